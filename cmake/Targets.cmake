@@ -1,0 +1,49 @@
+# How every target of the project is compiled.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+    -Wall -Wextra -Wshadow -Wvla $<$<BOOL:${GNOMON_WERROR}>:-Werror>
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    # Watertight edges, and equal results on every tier, need each product rounded as written.
+    -ffp-contract=off -fno-math-errno
+    $<$<COMPILE_LANG_AND_ID:C,Clang>:-flax-vector-conversions=none>)
+
+# The vector tiers, and the flags that each is compiled with.
+set(GNOMON_TIERS baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND GNOMON_TIERS avx2 avx512)
+    set(GNOMON_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+    set(GNOMON_FLAGS_avx512 ${GNOMON_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+endif()
+
+# gnomon_objects(<name> <sources>...): objects that see the library's private headers.
+function(gnomon_objects name)
+    add_library(${name} OBJECT ${ARGN})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include
+                                               ${PROJECT_SOURCE_DIR}/src)
+endfunction()
+
+# gnomon_library(<name> <object libraries>...): <name> shared and <name>-static, from one compile.
+function(gnomon_library name)
+    list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
+    add_library(${name} SHARED ${objects})
+    add_library(${name}-static STATIC ${objects})
+    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name})
+    foreach(target ${name} ${name}-static)
+        add_library(gnomon::${target} ALIAS ${target})
+        target_include_directories(${target} INTERFACE
+            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    endforeach()
+endfunction()

@@ -1,0 +1,98 @@
+/* A model is what a file holds: meshes with their looks, where they stand, lights and cameras.
+ * It is plain data, which jobs read and gn_model_build_scene turns into occluders.
+ * Part of libgnomon-tools (pkg-config gnomon-tools). */
+#ifndef GNOMON_MODEL_H
+#define GNOMON_MODEL_H
+
+#include <gnomon/gnomon.h>
+
+typedef enum gn_up_axis {
+    GN_UP_UNKNOWN, /* the format does not say */
+    GN_UP_Y,
+    GN_UP_Z
+} gn_up_axis;
+
+typedef struct gn_texture {
+    uint8_t *rgba; /* sRGB colour and linear alpha, top row first */
+    uint32_t width, height;
+} gn_texture;
+
+typedef struct gn_material {
+    float color[4];   /* linear base colour and alpha; multiplies texture and vertex colours */
+    uint32_t texture; /* the base colour texture, or GN_NONE */
+    gn_wrap wrap_u, wrap_v;
+    bool nearest;       /* the texture is not to be interpolated */
+    float alpha_cutoff; /* above 0: the surface exists only where alpha reaches it */
+} gn_material;
+
+typedef struct gn_model_mesh {
+    gn_vec3 origin;   /* added to every position, so that floats can hold map coordinates */
+    float *positions; /* 3 a vertex */
+    float *normals;   /* 3 a vertex, or NULL */
+    float *uvs;       /* 2 a vertex, with (0, 0) at the texture's top left; or NULL */
+    float *colors;    /* 3 a vertex, linear; or NULL */
+    size_t vertex_count;
+    uint32_t *indices; /* 3 a triangle */
+    size_t triangle_count;
+    uint32_t material; /* or GN_NONE */
+} gn_model_mesh;
+
+/* One appearance of a mesh: world = transform (origin + position). */
+typedef struct gn_model_instance {
+    uint32_t mesh;
+    gn_transform transform;
+} gn_model_instance;
+
+typedef struct gn_model_camera {
+    char *name;
+    gn_camera camera;
+} gn_model_camera;
+
+typedef struct gn_model {
+    gn_context *context;
+    gn_up_axis up;
+    double metres_per_unit; /* 0 if the format does not say */
+    double precision; /* how far printed digits may have moved a vertex; 0 for binary numbers */
+
+    gn_model_mesh *meshes;
+    size_t mesh_count;
+    gn_model_instance *instances;
+    size_t instance_count;
+    gn_material *materials;
+    size_t material_count;
+    gn_texture *textures;
+    size_t texture_count;
+    gn_light *lights;
+    size_t light_count;
+    gn_model_camera *cameras;
+    size_t camera_count;
+} gn_model;
+
+GN_API gn_status gn_model_create(gn_context *context, gn_model **model);
+GN_API void gn_model_destroy(gn_model *model);
+
+/* Each appends a copy, and gives its index in `id` unless that is NULL. */
+GN_API gn_status gn_model_add_mesh(gn_model *model, const gn_model_mesh *mesh, uint32_t *id);
+GN_API gn_status gn_model_add_material(gn_model *model, const gn_material *material, uint32_t *id);
+GN_API gn_status gn_model_add_instance(gn_model *model, uint32_t mesh,
+                                       const gn_transform *transform);
+GN_API gn_status gn_model_add_light(gn_model *model, const gn_light *light);
+
+/* The bounds of all instances' triangles. */
+GN_API gn_bounds gn_model_bounds(const gn_model *model);
+
+/* Makes a committed scene whose mesh and instance ids are the model's indices. */
+GN_API gn_status gn_model_build_scene(const gn_model *model, gn_scene **scene);
+
+typedef struct gn_load_options {
+    gn_up_axis up;      /* overrides the first input's up axis */
+    bool geometry_only; /* skip what casts no shadow: normals, colours and opaque textures */
+} gn_load_options;
+
+/* Loads files into one model, in the coordinates of the first. An input is a path, which may be
+ * followed by a placement: "tower.glb:at=40,0,25:rotate=90:up=y:units=mm". `options` may be NULL.
+ */
+GN_API gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t count,
+                               const gn_load_options *options, gn_model **model);
+
+#endif

@@ -1,0 +1,45 @@
+/* A technique is a way to compute visibility, with its settings. */
+#ifndef GNOMON_TECHNIQUE_H
+#define GNOMON_TECHNIQUE_H
+
+#include <gnomon/options.h>
+
+typedef enum gn_technique_kind {
+    GN_TECHNIQUE_RAY,
+    GN_TECHNIQUE_KIND_COUNT
+} gn_technique_kind;
+
+typedef struct gn_technique {
+    gn_technique_kind kind;
+    uint32_t samples; /* positions on a light that has a size */
+} gn_technique;
+
+GN_API gn_technique gn_technique_default(gn_technique_kind kind);
+
+/* Reads a spec such as "ray:samples=256". */
+GN_API gn_status gn_technique_parse(gn_context *context, const char *spec, gn_technique *technique);
+GN_API void gn_technique_format(const gn_technique *technique, char spec[GN_SPEC_SIZE]);
+
+/* What a technique can do. Asked for anything else, it refuses and names those that can. */
+typedef enum gn_capability {
+    GN_CAN_BE_EXACT = 1 << 0,     /* no resolution or bias limits the result */
+    GN_CAN_SOFTEN = 1 << 1,       /* penumbras follow the light's real size */
+    GN_CAN_QUERY_POINTS = 1 << 2, /* receivers need not be a camera's view */
+    GN_CAN_AREA_LIGHTS = 1 << 3,  /* rect and disc lights */
+    GN_CAN_CUT_OUT = 1 << 4       /* alpha-tested meshes */
+} gn_capability;
+
+#define GN_CAPABILITY_COUNT 5
+
+/* A word for one capability, such as "exact". */
+GN_API const char *gn_capability_name(gn_capability capability);
+
+typedef struct gn_technique_info {
+    gn_option_table table; /* its name, a line about it, and its keys */
+    uint32_t capabilities; /* a set of gn_capability */
+} gn_technique_info;
+
+/* NULL past the last kind. */
+GN_API const gn_technique_info *gn_technique_describe(gn_technique_kind kind);
+
+#endif

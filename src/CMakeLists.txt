@@ -1,0 +1,21 @@
+# libgnomon. Sources in a `lanes` folder are compiled once for each vector tier.
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c scene/*.c cpu/*.c techniques/*.c)
+set(lane_sources ${sources})
+list(FILTER lane_sources INCLUDE REGEX "/cpu/lanes/")
+list(FILTER sources EXCLUDE REGEX "/cpu/lanes/")
+
+gnomon_objects(core-objects ${sources})
+set(objects core-objects)
+if(lane_sources)
+foreach(tier ${GNOMON_TIERS})
+    gnomon_objects(${tier}-objects ${lane_sources})
+    target_compile_options(${tier}-objects PRIVATE ${GNOMON_FLAGS_${tier}})
+    target_compile_definitions(${tier}-objects PRIVATE GN_TIER=${tier})
+    list(APPEND objects ${tier}-objects)
+endforeach()
+endif()
+
+gnomon_library(gnomon ${objects})
+target_link_libraries(gnomon PRIVATE Threads::Threads m)
+target_link_libraries(gnomon-static PUBLIC Threads::Threads m)

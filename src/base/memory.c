@@ -1,0 +1,95 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+/* Faulting in small pages can cost as much as building the tree that fills them, so large blocks
+ * ask for huge ones. */
+static void *system_allocate(void *user, size_t bytes, size_t alignment)
+{
+    (void)user;
+    void *memory;
+    if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : alignment, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (bytes >= HUGE_PAGE)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+static void system_release(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+gn_allocator gn_allocator_default(void)
+{
+    return (gn_allocator){system_allocate, system_release, NULL};
+}
+
+/* A block's size is kept one alignment unit before it. */
+static size_t *header_of(void *memory)
+{
+    return (size_t *)((char *)memory - GN_ALIGNMENT);
+}
+
+void *gn_allocate(gn_context *context, size_t count, size_t size)
+{
+    const gn_allocator *allocator = &context->options.allocator;
+    size_t bytes;
+    size_t *header = NULL;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX - GN_ALIGNMENT)
+        header = allocator->allocate(allocator->user, bytes + GN_ALIGNMENT, GN_ALIGNMENT);
+    if (!header) {
+        gn_report(context, GN_ERROR_MEMORY, "out of memory: could not allocate %.1f MB",
+                  (double)count * (double)size / 1e6);
+        return NULL;
+    }
+    *header = bytes;
+    atomic_fetch_add(&context->bytes_held, bytes);
+    return (char *)header + GN_ALIGNMENT;
+}
+
+void *gn_allocate_zeroed(gn_context *context, size_t count, size_t size)
+{
+    void *memory = gn_allocate(context, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void *gn_duplicate(gn_context *context, const void *source, size_t count, size_t size)
+{
+    void *memory = gn_allocate(context, count, size);
+    return memory && count ? memcpy(memory, source, count * size) : memory;
+}
+
+void gn_release(gn_context *context, void *memory)
+{
+    if (!memory)
+        return;
+    gn_allocator allocator = context->options.allocator; /* `memory` may be the context itself */
+    atomic_fetch_sub(&context->bytes_held, *header_of(memory));
+    allocator.release(allocator.user, header_of(memory));
+}
+
+gn_status gn_grow(gn_context *context, void *array, size_t count, size_t size)
+{
+    void *old;
+    memcpy(&old, array, sizeof old);
+    size_t capacity = old ? *header_of(old) / size : 0;
+    if (old && count <= capacity)
+        return GN_OK;
+
+    void *grown = gn_allocate(context, count > 2 * capacity ? count : 2 * capacity, size);
+    if (!grown)
+        return GN_ERROR_MEMORY;
+    if (old)
+        memcpy(grown, old, capacity * size);
+    gn_release(context, old);
+    memcpy(array, &grown, sizeof grown);
+    return GN_OK;
+}

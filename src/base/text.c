@@ -1,0 +1,104 @@
+#include "base/text.h"
+
+#include "base/maths.h"
+
+#include <gnomon/options.h>
+
+#include <ctype.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    LONGEST_NAME = 63
+};
+
+static locale_t enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+static void leave_c_locale(locale_t hosts)
+{
+    freelocale(uselocale(hosts));
+}
+
+double gn_number_parse(const char *text, char **end)
+{
+    locale_t hosts = enter_c_locale();
+    double value = strtod(text, end);
+    leave_c_locale(hosts);
+    return value;
+}
+
+void gn_number_format(double value, char text[GN_NUMBER_SIZE])
+{
+    locale_t hosts = enter_c_locale();
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, GN_NUMBER_SIZE, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    leave_c_locale(hosts);
+}
+
+void gn_text_append(char *text, size_t size, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t rows = strnlen(a, LONGEST_NAME), columns = strnlen(b, LONGEST_NAME);
+    uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = gn_size_min(gn_size_min(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                   cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                best = gn_size_min(best, cost[i - 2][j - 2] + 1u);
+            cost[i][j] = (uint8_t)best;
+        }
+    return cost[rows][columns];
+}
+
+gn_status gn_name_find(gn_context *context, const char *what, const char *word,
+                       const char *const *names, size_t *index)
+{
+    for (*index = 0; names[*index]; ++*index)
+        if (strcasecmp(word, names[*index]) == 0)
+            return GN_OK;
+
+    char all[GN_SPEC_SIZE] = "";
+    const char *nearest = NULL;
+    size_t least = strlen(word) / 3 + 2; /* any further off, a suggestion would mislead */
+    for (size_t i = 0; names[i]; i++) {
+        gn_text_append(all, sizeof all, "%s%s", i ? ", " : "", names[i]);
+        size_t distance = edit_distance(word, names[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = names[i];
+        }
+    }
+    if (nearest)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "unknown %s '%s'; did you mean '%s'?", what,
+                       word, nearest);
+    return GN_FAIL(context, GN_ERROR_ARGUMENT, "unknown %s '%s'; choose from: %s", what, word,
+                   *all ? all : "(there are none)");
+}

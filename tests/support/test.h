@@ -1,0 +1,44 @@
+/* What every test program needs: cmocka, a context that remembers its last message, and seeded
+ * random numbers. */
+#ifndef TEST_SUPPORT_TEST_H
+#define TEST_SUPPORT_TEST_H
+
+#include "base/maths.h"
+
+#include <gnomon/gnomon.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* Destroying it checks that nothing leaked. `options` may be NULL. */
+gn_context *test_context_create(const gn_context_options *options);
+void test_context_destroy(gn_context *context);
+
+/* The last message that any test context was handed on this thread. */
+const char *test_message(void);
+
+void test_check_status(gn_status status, gn_status expected, const char *words, const char *file,
+                       int line);
+void test_check_near(double value, double expected, double within, const char *file, int line);
+
+#define assert_ok(call) test_check_status((call), GN_OK, "", __FILE__, __LINE__)
+
+/* The call fails with `status`, and its message contains `words`. */
+#define assert_fails(call, status, words)                                                          \
+    test_check_status((call), (status), (words), __FILE__, __LINE__)
+
+#define assert_near(value, expected, within)                                                       \
+    test_check_near((value), (expected), (within), __FILE__, __LINE__)
+
+typedef struct test_random {
+    uint64_t state;
+} test_random;
+
+/* Uniform in [low, high). */
+double test_uniform(test_random *random, double low, double high);
+gn_vec3 test_direction(test_random *random);
+
+#endif
