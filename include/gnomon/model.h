@@ -71,12 +71,15 @@ typedef struct gn_model {
 GN_API gn_status gn_model_create(gn_context *context, gn_model **model);
 GN_API void gn_model_destroy(gn_model *model);
 
-/* Each appends a copy, and gives its index in `id` unless that is NULL. */
+/* Each appends a copy, and gives its index in `id` unless that is NULL. A NULL transform is the
+ * identity. */
 GN_API gn_status gn_model_add_mesh(gn_model *model, const gn_model_mesh *mesh, uint32_t *id);
+GN_API gn_status gn_model_add_texture(gn_model *model, const gn_texture *texture, uint32_t *id);
 GN_API gn_status gn_model_add_material(gn_model *model, const gn_material *material, uint32_t *id);
 GN_API gn_status gn_model_add_instance(gn_model *model, uint32_t mesh,
                                        const gn_transform *transform);
 GN_API gn_status gn_model_add_light(gn_model *model, const gn_light *light);
+GN_API gn_status gn_model_add_camera(gn_model *model, const char *name, const gn_camera *camera);
 
 /* The bounds of all instances' triangles. */
 GN_API gn_bounds gn_model_bounds(const gn_model *model);

@@ -1,0 +1,32 @@
+/* Whole files in memory, and what their names say. */
+#ifndef GN_FORMATS_FILE_H
+#define GN_FORMATS_FILE_H
+
+#include "base/context.h"
+
+typedef struct gn_file {
+    char *bytes; /* followed by a zero byte, at which text scanners stop; free with gn_release */
+    size_t size;
+} gn_file;
+
+/* Reads a regular file. Folders, pipes and devices are refused, so a read always ends. */
+gn_status gn_file_read(gn_context *context, const char *path, gn_file *file);
+
+/* Makes the checks of gn_file_read, and gives the size without reading. */
+gn_status gn_file_measure(gn_context *context, const char *path, size_t *size);
+
+bool gn_file_exists(const char *path);
+
+/* The file's text, after any UTF-8 byte-order mark. */
+const char *gn_file_text(const gn_file *file);
+
+/* What follows the last dot of the file's name, or "". Compare it without regard to case. */
+const char *gn_path_extension(const char *path);
+
+/* Fails because this build lacks the Debian `package` that `what` needs. */
+#define GN_FAIL_WITHOUT(context, path, what, package)                                              \
+    GN_FAIL((context), GN_ERROR_UNSUPPORTED,                                                       \
+            "%s: this build has no support for %s; install %s and build again", (path), (what),    \
+            (package))
+
+#endif
