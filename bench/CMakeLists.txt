@@ -1,0 +1,30 @@
+# Each folder but harness/ is one program, which times a technique against a peer.
+
+if(NOT TARGET gnomon-tools)
+    message(FATAL_ERROR "The benchmarks read their scenes through gnomon-tools: set GNOMON_TOOLS")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS harness/*.c)
+add_library(bench-harness STATIC ${sources})
+target_include_directories(bench-harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                                                ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench-harness PUBLIC gnomon-tools gnomon m)
+
+add_custom_target(benchmarks)
+
+# gnomon_benchmark(<folder> <libraries>...): the program bench-<folder>.
+function(gnomon_benchmark folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    add_executable(bench-${folder} ${sources})
+    target_link_libraries(bench-${folder} PRIVATE bench-harness ${ARGN})
+    add_dependencies(benchmarks bench-${folder})
+endfunction()
+
+find_package(embree 4 CONFIG QUIET)
+if(embree_FOUND)
+    gnomon_benchmark(ray embree)
+    # Lets the compiler vectorise the code that sets up Embree's packets.
+    set_source_files_properties(ray/embree_trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+else()
+    message(STATUS "bench-ray is left out: `make bench` fetches Embree 4, or set embree_ROOT")
+endif()

@@ -1,0 +1,35 @@
+/* One row of the benchmark on one scene, described so that either side can run it. */
+#ifndef BENCH_RAY_WORKLOAD_H
+#define BENCH_RAY_WORKLOAD_H
+
+#include "harness/scenes.h"
+
+#define SOFT_SAMPLES 64
+
+/* What a frame does to the tree, on the clock, before its query. */
+typedef enum tree_work {
+    TREE_KEPT,
+    TREE_BUILT,
+    TREE_UPDATED
+} tree_work;
+
+typedef struct frame {
+    gn_light light;
+    gn_receivers receivers;
+    float *vertices; /* for TREE_UPDATED */
+} frame;
+
+typedef struct workload {
+    const bench_scene *scene;
+    tree_work tree;
+    uint32_t samples; /* 1 for hard shadows */
+    frame frames[BENCH_MAX_FRAMES];
+    size_t frame_count;
+} workload;
+
+static inline size_t workload_receiver_count(const workload *work)
+{
+    return work->frames[0].receivers.width * work->frames[0].receivers.height;
+}
+
+#endif
