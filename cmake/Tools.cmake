@@ -31,12 +31,45 @@ gnomon_optional(WEBP libwebp-dev webp/decode.h webp)
 gnomon_optional(OPENEXR libopenexr-dev openexr.h OpenEXRCore OpenEXR)
 gnomon_optional(ZLIB zlib1g-dev zlib.h z)
 
+list(APPEND GNOMON_TOOLS_DEFINES GN_HAVE_ASSIMP=0)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+    set(GNOMON_WITH_DRACO OFF)
+endif()
+gnomon_optional(DRACO libdraco-dev draco/compression/decode.h draco)
+
 file(GLOB_RECURSE tools_sources CONFIGURE_DEPENDS src/model/*.c src/jobs/*.c src/formats/*.c)
+if(NOT GNOMON_HAVE_JANSSON)
+    list(FILTER tools_sources EXCLUDE REGEX "/src/formats/(gltf/[^/]*|json.c|scene_file.c)$")
+endif()
 gnomon_objects(tools-objects ${tools_sources})
 target_include_directories(tools-objects SYSTEM PRIVATE ${GNOMON_TOOLS_INCLUDES})
 target_compile_definitions(tools-objects PRIVATE ${GNOMON_TOOLS_DEFINES})
 
 gnomon_library(gnomon-tools tools-objects)
+
+# C++ leaves a weak symbol for each inline function that it uses. They are made local, so that the
+# static library defines only gn_ names.
+if(GNOMON_HAVE_DRACO)
+    enable_language(CXX)
+    gnomon_objects(draco-objects src/formats/gltf/draco.cpp)
+    set_target_properties(draco-objects PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
+    target_include_directories(draco-objects SYSTEM PRIVATE ${GNOMON_DRACO_INCLUDE})
+    target_compile_options(draco-objects PRIVATE -fno-lto)
+    set(shim ${PROJECT_BINARY_DIR}/draco-shim.o)
+    add_custom_command(OUTPUT ${shim} VERBATIM DEPENDS draco-objects $<TARGET_OBJECTS:draco-objects>
+        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gn_* --remove-section=.group
+                $<TARGET_OBJECTS:draco-objects> ${shim})
+    add_custom_target(draco-shim DEPENDS ${shim})
+    foreach(target gnomon-tools gnomon-tools-static)
+        target_sources(${target} PRIVATE ${shim})
+        add_dependencies(${target} draco-shim)
+    endforeach()
+    list(APPEND GNOMON_TOOLS_LIBRARIES stdc++)
+endif()
+
 target_link_libraries(gnomon-tools PUBLIC gnomon PRIVATE ${GNOMON_TOOLS_LIBRARIES} m)
 target_link_libraries(gnomon-tools-static PUBLIC gnomon-static PRIVATE ${GNOMON_TOOLS_LIBRARIES})
 

@@ -98,4 +98,7 @@ typedef struct gn_load_options {
 GN_API gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t count,
                                const gn_load_options *options, gn_model **model);
 
+/* The keys of a placement, for help texts. */
+GN_API const gn_option_table *gn_placement_options(void);
+
 #endif

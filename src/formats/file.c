@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,17 +15,27 @@ static gn_status cannot_read(gn_context *context, const char *path, const char *
     return GN_FAIL(context, GN_ERROR_FILE, "cannot read %s: %s", path, cause);
 }
 
-gn_status gn_file_measure(gn_context *context, const char *path, size_t *size)
+static const char *inspect(const char *path, struct stat *about)
+{
+    if (stat(path, about) != 0 || access(path, R_OK) != 0)
+        return strerror(errno);
+    if (S_ISDIR(about->st_mode))
+        return "it is a folder, not a file";
+    return S_ISREG(about->st_mode) ? NULL : "it is a pipe or a device, not a regular file";
+}
+
+const char *gn_file_fault(const char *path)
 {
     struct stat about;
-    if (stat(path, &about) != 0 || access(path, R_OK) != 0)
-        return cannot_read(context, path, strerror(errno));
-    if (S_ISDIR(about.st_mode))
-        return cannot_read(context, path, "it is a folder, not a file");
-    if (!S_ISREG(about.st_mode))
-        return cannot_read(context, path, "it is a pipe or a device, not a regular file");
+    return inspect(path, &about);
+}
+
+gn_status gn_file_measure(gn_context *context, const char *path, size_t *size)
+{
+    struct stat about = {0};
+    const char *fault = inspect(path, &about);
     *size = (size_t)about.st_size;
-    return GN_OK;
+    return fault ? cannot_read(context, path, fault) : GN_OK;
 }
 
 /* Returns why the read failed, or NULL. */
@@ -62,6 +73,42 @@ gn_status gn_file_read(gn_context *context, const char *path, gn_file *file)
     bytes[size] = '\0';
     *file = (gn_file){bytes, size};
     return GN_OK;
+}
+
+/* Leaves the file as it is if it cannot be converted. */
+static gn_status convert_utf16(gn_context *context, gn_file *file)
+{
+    size_t left = file->size, capacity = left / 2 * 3, room = capacity;
+    char *text = gn_allocate(context, capacity + 1, 1), *from = file->bytes, *to = text;
+    if (!text)
+        return GN_ERROR_MEMORY;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter != -1) {
+        iconv(converter, &from, &left, &to, &room);
+        iconv_close(converter);
+    }
+    *to = '\0';
+    gn_release(context, left ? text : file->bytes);
+    if (!left)
+        *file = (gn_file){text, capacity - room};
+    return GN_OK;
+}
+
+gn_status gn_file_read_text(gn_context *context, const char *path, gn_file *file)
+{
+    GN_TRY(gn_file_read(context, path, file));
+    gn_status status = GN_OK;
+    if (strncmp(file->bytes, "\xFF\xFE", 2) == 0 || strncmp(file->bytes, "\xFE\xFF", 2) == 0)
+        status = convert_utf16(context, file);
+    if (status == GN_OK && strlen(file->bytes) < file->size)
+        status =
+            GN_FAIL(context, GN_ERROR_FORMAT, "%s: byte %zu is zero, so this is not UTF-8 text",
+                    path, strlen(file->bytes));
+    if (status != GN_OK) {
+        gn_release(context, file->bytes);
+        *file = (gn_file){0};
+    }
+    return status;
 }
 
 bool gn_file_exists(const char *path)

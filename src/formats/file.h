@@ -15,7 +15,14 @@ gn_status gn_file_read(gn_context *context, const char *path, gn_file *file);
 /* Makes the checks of gn_file_read, and gives the size without reading. */
 gn_status gn_file_measure(gn_context *context, const char *path, size_t *size);
 
+/* Like gn_file_read, for text: UTF-16 with a byte-order mark becomes UTF-8, and a zero byte inside
+ * the file is refused. */
+gn_status gn_file_read_text(gn_context *context, const char *path, gn_file *file);
+
 bool gn_file_exists(const char *path);
+
+/* Why gn_file_read would refuse the path, or NULL. */
+const char *gn_file_fault(const char *path);
 
 /* The file's text, after any UTF-8 byte-order mark. */
 const char *gn_file_text(const gn_file *file);

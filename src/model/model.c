@@ -17,6 +17,18 @@ gn_status gn_model_create(gn_context *context, gn_model **model)
     return GN_OK;
 }
 
+gn_status gn_model_mesh_allocate(gn_context *context, gn_model_mesh *mesh, bool normals, bool uvs,
+                                 bool colors)
+{
+    if (normals)
+        GN_TRY(GN_RESERVE(context, mesh->normals, 3 * mesh->vertex_count));
+    if (uvs)
+        GN_TRY(GN_RESERVE(context, mesh->uvs, 2 * mesh->vertex_count));
+    if (colors)
+        GN_TRY(GN_RESERVE(context, mesh->colors, 3 * mesh->vertex_count));
+    return GN_RESERVE(context, mesh->positions, 3 * mesh->vertex_count);
+}
+
 void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh)
 {
     gn_release(context, mesh->positions);

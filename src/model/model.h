@@ -15,7 +15,22 @@ static inline gn_material gn_material_plain(void)
 
 gn_status gn_model_take_mesh(gn_model *model, gn_model_mesh *mesh, uint32_t *id);
 gn_status gn_model_take_texture(gn_model *model, gn_texture *texture, uint32_t *id);
+
+/* Makes room for `vertex_count` positions, and for the other arrays that are asked for. */
+gn_status gn_model_mesh_allocate(gn_context *context, gn_model_mesh *mesh, bool normals, bool uvs,
+                                 bool colors);
 void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh);
+
+/* Moves the instances, lights, cameras, up axis, units and precision into a new model: a part,
+ * whose instances still name the meshes of `model`. */
+gn_status gn_model_split(gn_model *model, gn_model **part);
+
+/* Adds what a part split from `model` shows. The transform must not stretch or shear. */
+gn_status gn_model_place(gn_model *model, const gn_model *part, const gn_transform *transform,
+                         bool with_cameras);
+
+/* The quarter turn about x that takes one known up axis to another. */
+gn_transform gn_transform_upright(gn_up_axis from, gn_up_axis to);
 
 /* The first of `count` indices that is not below `limit`, or `count`. */
 size_t gn_indices_find_bad(const uint32_t *indices, size_t count, size_t limit);

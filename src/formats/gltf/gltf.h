@@ -1,0 +1,119 @@
+/* glTF 2.0. The reader starts from the scene's nodes and reads only what they lead to, each thing
+ * once. Every file of this folder handles one layer: bytes, accessors, materials, meshes, nodes. */
+#ifndef GN_FORMATS_GLTF_GLTF_H
+#define GN_FORMATS_GLTF_GLTF_H
+
+#include "formats/json.h"
+
+typedef struct gn_bytes {
+    const uint8_t *data; /* NULL until it is read */
+    size_t size;
+} gn_bytes;
+
+typedef enum gn_gltf_type {
+    GN_GLTF_INT8 = 5120,
+    GN_GLTF_UINT8,
+    GN_GLTF_INT16,
+    GN_GLTF_UINT16,
+    GN_GLTF_UINT32 = 5125,
+    GN_GLTF_FLOAT
+} gn_gltf_type;
+
+/* Elements that all lie within their buffer, with any sparse ones filled in. */
+typedef struct gn_gltf_accessor {
+    const uint8_t *data; /* NULL if there is no such accessor */
+    size_t count, stride, components;
+    gn_gltf_type type;
+    bool normalized;
+} gn_gltf_accessor;
+
+typedef struct gn_gltf_material {
+    bool is_read;
+    uint32_t id;
+    size_t uv_set;
+    double uv_map[2][3]; /* KHR_texture_transform, by rows */
+} gn_gltf_material;
+
+/* The model's meshes that a glTF mesh became. */
+typedef struct gn_gltf_mesh {
+    bool is_read;
+    size_t first, count;
+} gn_gltf_mesh;
+
+/* How a node deforms its mesh. */
+typedef struct gn_gltf_pose {
+    double *weights; /* of the morph targets */
+    size_t weight_count;
+    gn_transform *joints;
+    size_t joint_count; /* 0 without a skin */
+} gn_gltf_pose;
+
+/* The vertices of a primitive that its triangles use. */
+typedef struct gn_gltf_vertices {
+    gn_json primitive;
+    size_t stored_count, count;
+    const uint32_t *chosen; /* their indices among the stored ones, or NULL for all */
+    struct gn_draco *draco; /* where they are stored, if they are compressed */
+} gn_gltf_vertices;
+
+typedef struct gn_gltf {
+    gn_reader *reader;
+    gn_json_document document;
+    gn_json root;
+    gn_bytes binary_chunk;
+    gn_bytes *buffers, *views;
+    gn_gltf_accessor *accessors;
+    gn_gltf_material *materials;
+    gn_gltf_mesh *meshes;
+    uint32_t *slots; /* scratch for choosing vertices */
+    size_t slot_count;
+    void **blocks;
+    size_t block_count;
+} gn_gltf;
+
+/* Memory that lasts until the file is read. NULL means failure. */
+void *gn_gltf_allocate(gn_gltf *gltf, size_t count, size_t size);
+gn_status gn_gltf_keep(gn_gltf *gltf, void *block);
+
+static inline gn_json gn_gltf_extension(gn_json object, const char *name)
+{
+    return gn_json_object(gn_json_object(object, "extensions"), name);
+}
+
+static inline gn_json gn_gltf_follow(gn_json object, const char *key, const char *array)
+{
+    return gn_json_follow(object, key, gn_json_root(object.document), array);
+}
+
+/* Gives the bytes of a data URI, or else the path of a file. Other schemes are never fetched:
+ * they leave both empty. */
+gn_status gn_gltf_resolve_uri(gn_gltf *gltf, gn_json owner, const char *uri, gn_bytes *bytes,
+                              char path[PATH_MAX]);
+
+/* The decompressed bytes of the view that `owner` names, from its `byteOffset` on. */
+gn_status gn_gltf_view(gn_gltf *gltf, gn_json owner, gn_bytes *bytes);
+
+/* Finds the accessor whose index stands at `key`, if any. It must have at least `components`. */
+gn_status gn_gltf_accessor_at(gn_gltf *gltf, gn_json owner, const char *key, size_t components,
+                              gn_gltf_accessor *accessor);
+
+/* Converts the first `components` of `count` elements: the `chosen` ones, or else the first. */
+void gn_gltf_floats(const gn_gltf_accessor *accessor, const uint32_t *chosen, size_t count,
+                    size_t components, float *floats);
+gn_status gn_gltf_indices(gn_json owner, const gn_gltf_accessor *accessor, uint32_t *indices);
+
+/* Reads the attribute `name` of `attributes` into a new array, or leaves it NULL if it is absent.
+ */
+gn_status gn_gltf_attribute(gn_gltf *gltf, const gn_gltf_vertices *vertices, gn_json attributes,
+                            const char *name, size_t components, float **floats);
+
+gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_material *material);
+gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_gltf_pose *pose,
+                            gn_gltf_mesh *made);
+gn_status gn_gltf_deform(gn_gltf *gltf, const gn_gltf_vertices *vertices, const gn_gltf_pose *pose,
+                         gn_model_mesh *mesh);
+gn_status gn_gltf_read_light(gn_gltf *gltf, gn_json node, const gn_transform *world);
+gn_status gn_gltf_read_camera(gn_gltf *gltf, gn_json node, const gn_transform *world);
+gn_status gn_gltf_read_scene(gn_gltf *gltf);
+
+#endif

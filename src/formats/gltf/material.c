@@ -1,0 +1,111 @@
+/* Of a glTF material: the base colour, its texture, and the alpha test. */
+#include "formats/gltf/gltf.h"
+
+#include "formats/texture.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    NEAREST = 9728,
+    CLAMP_TO_EDGE = 33071,
+    MIRRORED_REPEAT = 33648
+};
+
+static gn_wrap read_wrap(gn_json sampler, const char *key)
+{
+    size_t code = gn_json_size(sampler, key, 0);
+    if (code == MIRRORED_REPEAT)
+        return GN_WRAP_MIRROR;
+    return code == CLAMP_TO_EDGE ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
+}
+
+static gn_json image_of(gn_json texture)
+{
+    gn_json webp = gn_gltf_extension(texture, "EXT_texture_webp");
+    bool takes_webp = webp.value && (GN_HAVE_WEBP || !gn_json_has(texture, "source"));
+    return gn_gltf_follow(takes_webp ? webp : texture, "source", "images");
+}
+
+static gn_status read_image(gn_gltf *gltf, gn_json texture, bool cuts_holes, uint32_t *id)
+{
+    gn_json image = image_of(texture);
+    const char *uri = gn_json_string(image, "uri", NULL);
+    GN_TRY(gltf->document.status);
+    char name[PATH_MAX] = "";
+    gn_bytes bytes = {0};
+    gn_texture_source source = {.name = name, .cuts_holes = cuts_holes};
+    if (uri)
+        GN_TRY(gn_gltf_resolve_uri(gltf, image, uri, &bytes, name));
+    else if (image.value)
+        GN_TRY(gn_gltf_view(gltf, image, &bytes));
+    if (!*name) {
+        snprintf(name, sizeof name, "%s[%zu]", image.array, image.index);
+        source.bytes = bytes.data;
+        source.size = bytes.size;
+        if (!bytes.data)
+            source.fault = uri ? "it is on a network, which Gnomon never uses"
+                               : "it has no PNG, JPEG or WebP image";
+    }
+    return gn_textures_add(gltf->reader, &source, id);
+}
+
+static void read_uv_map(gn_json reference, gn_gltf_material *made)
+{
+    gn_json transform = gn_gltf_extension(reference, "KHR_texture_transform");
+    made->uv_set = gn_json_size(transform, "texCoord", gn_json_size(reference, "texCoord", 0));
+    double offset[2] = {0, 0}, scale[2] = {1, 1}, angle = gn_json_number(transform, "rotation", 0);
+    gn_json_numbers(transform, "offset", offset, 2);
+    gn_json_numbers(transform, "scale", scale, 2);
+    const double map[2][3] = {{cos(angle) * scale[0], sin(angle) * scale[1], offset[0]},
+                              {-sin(angle) * scale[0], cos(angle) * scale[1], offset[1]}};
+    memcpy(made->uv_map, map, sizeof map);
+}
+
+static gn_status read_texture(gn_gltf *gltf, gn_json reference, gn_material *material)
+{
+    gn_json texture = gn_gltf_follow(reference, "index", "textures");
+    gn_json sampler = gn_gltf_follow(texture, "sampler", "samplers");
+    material->wrap_u = read_wrap(sampler, "wrapS");
+    material->wrap_v = read_wrap(sampler, "wrapT");
+    material->nearest = gn_json_size(sampler, "magFilter", 0) == NEAREST;
+    bool cuts_holes = material->alpha_cutoff > 0;
+    if (!texture.value || (gltf->reader->geometry_only && !cuts_holes))
+        return gltf->document.status;
+    return read_image(gltf, texture, cuts_holes, &material->texture);
+}
+
+static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *made)
+{
+    gn_json glossy = gn_gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
+    gn_json base = glossy.value ? glossy : gn_json_object(json, "pbrMetallicRoughness");
+    gn_json reference = gn_json_object(base, glossy.value ? "diffuseTexture" : "baseColorTexture");
+    double color[4] = {1, 1, 1, 1};
+    gn_json_numbers(base, glossy.value ? "diffuseFactor" : "baseColorFactor", color, 4);
+
+    gn_material material = gn_material_plain();
+    for (size_t i = 0; i < 4; i++)
+        material.color[i] = (float)fmin(fmax(color[i], 0), 1);
+    const char *mode = gn_json_string(json, "alphaMode", "OPAQUE");
+    if (strcmp(mode, "MASK") == 0)
+        material.alpha_cutoff = (float)fmin(fmax(gn_json_number(json, "alphaCutoff", 0.5), 0), 2);
+    else if (strcmp(mode, "BLEND") != 0)
+        material.color[3] = 1;
+    read_uv_map(reference, made);
+    GN_TRY(read_texture(gltf, reference, &material));
+    made->is_read = true;
+    return gn_model_add_material(gltf->reader->model, &material, &made->id);
+}
+
+gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_material *material)
+{
+    *material = (gn_gltf_material){.id = GN_NONE};
+    gn_json json = gn_gltf_follow(primitive, "material", "materials");
+    if (!json.value)
+        return gltf->document.status;
+    gn_gltf_material *known = &gltf->materials[json.index];
+    if (!known->is_read)
+        GN_TRY(read_material(gltf, json, known));
+    *material = *known;
+    return GN_OK;
+}

@@ -1,0 +1,185 @@
+/* MTL files: the diffuse colour, its texture, and the opacity map that cuts holes. Only the
+ * materials that faces use are made, so a large shared library costs no time or messages. */
+#include "formats/obj/obj.h"
+
+#include "formats/texture.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct texture_map {
+    char path[PATH_MAX]; /* empty if there is none */
+    gn_obj_tiling tiling;
+    bool clamped;
+} texture_map;
+
+static bool is_keyword(gn_span word, const char *keyword)
+{
+    return word.length == strlen(keyword) && strncasecmp(word.text, keyword, word.length) == 0;
+}
+
+static void find_file(const char *base, gn_span name, char path[PATH_MAX])
+{
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%.*s", (int)gn_size_min(name.length, PATH_MAX), name.text);
+    gn_path_find(base, text, path);
+}
+
+/* Reads up to three finite numbers that stand as words of their own, and returns how many. */
+static size_t read_numbers(const char **text, float numbers[3])
+{
+    size_t count = 0;
+    for (double value; count < 3; numbers[count++] = (float)value) {
+        const char *end = gn_scan_number(gn_obj_skip(*text), &value, NULL);
+        if (!end || (unsigned char)*end > ' ' || !gn_is_coordinate(value))
+            break;
+        *text = end;
+    }
+    return count;
+}
+
+/* Options such as "-s 2 2 1 -clamp on" come before the file's name. */
+static void read_map(const char *library, const char *text, texture_map *map)
+{
+    *map = (texture_map){.tiling.scale = {1, 1, 1}};
+    for (text = gn_obj_skip(text); *text == '-'; text = gn_obj_skip(text)) {
+        gn_span option = gn_obj_word(text);
+        if (gn_obj_ends_line(*gn_obj_skip(text + option.length)))
+            break;
+        text += option.length;
+        float ignored[3], *numbers = is_keyword(option, "-s") ? map->tiling.scale : ignored;
+        if (read_numbers(&text, is_keyword(option, "-o") ? map->tiling.offset : numbers))
+            continue;
+        gn_span value = gn_obj_word(gn_obj_skip(text));
+        map->clamped |= is_keyword(option, "-clamp") && is_keyword(value, "on");
+        text = value.text + value.length;
+    }
+    gn_span name = gn_obj_rest(text);
+    if (name.length)
+        find_file(library, name, map->path);
+}
+
+static gn_texture_source source_of(const texture_map *map)
+{
+    return (gn_texture_source){.name = *map->path ? map->path : NULL};
+}
+
+/* Reads the statements that follow the `newmtl` at `text`. */
+static gn_status read_material(gn_reader *reader, const char *library, const char *text,
+                               gn_obj_run *run)
+{
+    gn_material material = gn_material_plain();
+    texture_map color = {.tiling.scale = {1, 1, 1}}, mask = color;
+    for (text = gn_obj_next_line(text); *text; text = gn_obj_next_line(text)) {
+        gn_span keyword = gn_obj_word(text);
+        text += keyword.length;
+        if (is_keyword(keyword, "newmtl"))
+            break;
+        if (is_keyword(keyword, "Kd") && read_numbers(&text, material.color) == 1)
+            material.color[1] = material.color[2] = material.color[0];
+        if (is_keyword(keyword, "map_Kd"))
+            read_map(library, text, &color);
+        if (is_keyword(keyword, "map_d"))
+            read_map(library, text, &mask);
+    }
+    /* Some exporters write a black colour where the texture alone is meant. */
+    if (*color.path && material.color[0] + material.color[1] + material.color[2] == 0)
+        material = gn_material_plain();
+    const texture_map *leading = *mask.path ? &mask : &color;
+    material.wrap_u = material.wrap_v = leading->clamped ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
+    run->tiling = leading->tiling;
+    return gn_textures_add_material(reader, material, source_of(&color), source_of(&mask),
+                                    &run->material);
+}
+
+/* The first of the sorted runs whose name is not before `name`. */
+static size_t first_run(const gn_obj *obj, gn_span name)
+{
+    size_t low = 0, high = obj->run_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (gn_span_compare(obj->runs[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static gn_status read_library_text(gn_obj *obj, const char *library, const char *text)
+{
+    for (text = gn_scan_blanks(text); *text; text = gn_obj_next_line(text)) {
+        gn_span keyword = gn_obj_word(text);
+        if (!is_keyword(keyword, "newmtl"))
+            continue;
+        gn_span name = gn_obj_rest(text + keyword.length);
+        gn_obj_run *first = obj->runs + first_run(obj, name), *end = obj->runs + obj->run_count;
+        if (first == end || gn_span_compare(first->name, name) != 0 || first->material != GN_NONE)
+            continue;
+        GN_TRY(read_material(obj->reader, library, text, first));
+        for (gn_obj_run *run = first + 1; run < end && !gn_span_compare(run->name, name); run++) {
+            run->material = first->material;
+            run->tiling = first->tiling;
+        }
+    }
+    return GN_OK;
+}
+
+static gn_status read_library(gn_obj *obj, const char *path, bool *complete)
+{
+    const char *fault = gn_file_fault(path);
+    if (fault) {
+        gn_reader_report(obj->reader, GN_OK, "going on without the colours and cut-outs in %s: %s",
+                         path, fault);
+        *complete = false;
+        return GN_OK;
+    }
+    gn_file file;
+    GN_TRY(gn_file_read_text(obj->reader->context, path, &file));
+    gn_status status = read_library_text(obj, path, gn_file_text(&file));
+    gn_release(obj->reader->context, file.bytes);
+    return status;
+}
+
+/* `mtllib` is followed by one name with spaces in it, or by several names. */
+static gn_status read_libraries(gn_obj *obj, gn_span names, bool *complete)
+{
+    char whole[PATH_MAX], single[PATH_MAX];
+    find_file(obj->reader->path, names, whole);
+    find_file(obj->reader->path, gn_obj_word(names.text), single);
+    if (gn_file_exists(whole) || !gn_file_exists(single))
+        return read_library(obj, whole, complete);
+    for (gn_span name = gn_obj_word(names.text); name.length && *name.text != '#';
+         name = gn_obj_word(gn_obj_skip(name.text + name.length))) {
+        find_file(obj->reader->path, name, single);
+        GN_TRY(read_library(obj, single, complete));
+    }
+    return GN_OK;
+}
+
+static int compare_runs(const void *first, const void *second)
+{
+    const gn_obj_run *a = first, *b = second;
+    int order = gn_span_compare(a->name, b->name);
+    if (order || a->has_normals != b->has_normals)
+        return order ? order : a->has_normals - b->has_normals;
+    return (a->first_face > b->first_face) - (a->first_face < b->first_face);
+}
+
+gn_status gn_obj_read_materials(gn_obj *obj)
+{
+    qsort(obj->runs, obj->run_count, sizeof *obj->runs, compare_runs);
+    bool complete = obj->library_count > 0;
+    for (size_t i = 0; i < obj->library_count; i++)
+        if (i == 0 || gn_span_compare(obj->libraries[i], obj->libraries[i - 1]) != 0)
+            GN_TRY(read_libraries(obj, obj->libraries[i], &complete));
+    for (size_t i = 0; complete && i < obj->run_count; i++) {
+        gn_span name = obj->runs[i].name;
+        complete = obj->runs[i].material != GN_NONE || !name.length;
+        if (!complete)
+            gn_reader_report(obj->reader, GN_OK, "no MTL file defines the material '%.*s'",
+                             (int)gn_size_min(name.length, PATH_MAX), name.text);
+    }
+    return GN_OK;
+}

@@ -1,0 +1,99 @@
+/* A file is turned to the model's up axis and brought to its units, then scaled, rotated about
+ * the up axis and moved, in that order. */
+#include "formats/placement.h"
+
+#include <string.h>
+
+#define FIELD(name) offsetof(gn_placement, name)
+#define FAR GN_MAX_COORDINATE
+
+const char *const gn_up_names[] = {"auto", "y", "z", NULL};
+const char *const gn_unit_names[] = {"auto", "mm", "cm", "m", "km", "in", "ft", "yd", NULL};
+
+static const gn_option options[] = {
+    {"at", GN_OPTION_VECTOR, FIELD(at), "0,0,0", -FAR, FAR, NULL, "where its origin goes, X,Y,Z"},
+    {"rotate", GN_OPTION_NUMBER, FIELD(rotate), "0", -1e6, 1e6, NULL,
+     "degrees about the up axis, anticlockwise from above"},
+    {"scale", GN_OPTION_NUMBER, FIELD(scale), "1", 1e-9, 1e9, NULL, "a factor on its size"},
+    {"up", GN_OPTION_CHOICE, FIELD(up), "auto", 0, 0, gn_up_names, "the file's up axis"},
+    {"units", GN_OPTION_CHOICE, FIELD(units), "auto", 0, 0, gn_unit_names, "the file's units"},
+};
+
+static const gn_option_table table = {"placement", "where an input stands", options,
+                                      GN_COUNT(options)};
+
+const gn_option_table *gn_placement_options(void)
+{
+    return &table;
+}
+
+double gn_unit_metres(size_t unit)
+{
+    static const double metres[] = {0, 0.001, 0.01, 1, 1000, 0.0254, 0.3048, 0.9144};
+    return metres[unit];
+}
+
+/* Paths may hold colons too, so the longest one that exists wins. If none does, the path ends
+ * before the first `:key=`, which serves the message that it is missing. */
+static size_t path_length(char *input)
+{
+    size_t length = strlen(input), likely = length;
+    if (gn_file_exists(input))
+        return length;
+    while (length--) {
+        if (input[length] != ':')
+            continue;
+        input[length] = '\0';
+        bool exists = gn_file_exists(input);
+        input[length] = ':';
+        if (exists)
+            return length;
+        const char *key = input + length + 1;
+        if (key[strcspn(key, "=:/")] == '=')
+            likely = length;
+    }
+    return likely;
+}
+
+gn_status gn_placement_split(const gn_reader *reader, char *input, gn_placement *placement)
+{
+    char *keys = input + path_length(input);
+    if (*keys)
+        *keys++ = '\0';
+    gn_relay relay;
+    return gn_options_parse(gn_relay_open(&relay, reader, "%s", input), &table, keys, placement);
+}
+
+gn_frame gn_placement_frame(const gn_placement *placement, gn_frame stated)
+{
+    return (gn_frame){placement->up ? placement->up : stated.up,
+                      placement->units ? gn_unit_metres(placement->units) : stated.metres_per_unit};
+}
+
+/* Quarter turns are exact, so that walls stay square to the axes. */
+static gn_transform rotation(gn_up_axis up, double degrees, double scale)
+{
+    double c = cos(gn_radians(degrees)), s = sin(gn_radians(degrees));
+    if (fmod(degrees, 90) == 0) {
+        c = round(c);
+        s = round(s);
+    }
+    c *= scale;
+    s *= scale;
+    if (up == GN_UP_Z)
+        return (gn_transform){{{c, -s, 0, 0}, {s, c, 0, 0}, {0, 0, scale, 0}}};
+    return (gn_transform){{{c, 0, s, 0}, {0, scale, 0, 0}, {-s, 0, c, 0}}};
+}
+
+gn_transform gn_placement_transform(const gn_placement *placement, gn_frame from, gn_frame to)
+{
+    gn_up_axis up = to.up ? to.up : GN_UP_Y;
+    gn_transform upright = gn_transform_upright(from.up ? from.up : up, up);
+    double scale = placement->scale;
+    if (from.metres_per_unit > 0)
+        scale *= from.metres_per_unit / (to.metres_per_unit > 0 ? to.metres_per_unit : 1);
+    gn_transform turn = rotation(up, placement->rotate, scale);
+    gn_transform move = gn_transform_translation(placement->at);
+    turn = gn_transform_compose(&turn, &upright);
+    return gn_transform_compose(&move, &turn);
+}

@@ -1,0 +1,73 @@
+/* What every reader of scene files is given, and the steps that they share. */
+#ifndef GN_FORMATS_READER_H
+#define GN_FORMATS_READER_H
+
+#include "base/maths.h"
+#include "base/memory.h"
+#include "formats/file.h"
+#include "model/model.h"
+
+#include <limits.h>
+
+/* A reader adds its file's contents to `model`, in the file's own coordinates, and sets the up
+ * axis, units and precision if it knows them. The model may hold other files' meshes, materials
+ * and textures already, but has no instances, lights or cameras. */
+typedef struct gn_reader {
+    gn_context *context;
+    gn_model *model;
+    const char *path; /* NULL for the list of inputs that the host gave */
+    bool geometry_only;
+    gn_up_axis up;       /* what the user says the file's up axis is */
+    size_t loose_points; /* vertices of points and lines, which cast no shadow */
+    struct gn_texture_queue *textures;
+    struct gn_loader *loader;
+} gn_reader;
+
+gn_status gn_gltf_read(gn_reader *reader);
+gn_status gn_obj_read(gn_reader *reader);
+gn_status gn_ply_read(gn_reader *reader);
+gn_status gn_assimp_read(gn_reader *reader);
+gn_status gn_scene_file_read(gn_reader *reader);
+
+/* Reports "path: text". With GN_OK it is a note. */
+void gn_reader_report(const gn_reader *reader, gn_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#define GN_READ_FAIL(reader, status, ...)                                                          \
+    (gn_reader_report((reader), (status), __VA_ARGS__), (status))
+#define GN_DAMAGED(reader, ...) GN_READ_FAIL((reader), GN_ERROR_FORMAT, __VA_ARGS__)
+
+/* Puts the file and a place in it before the messages of calls that know neither. */
+typedef struct gn_relay {
+    gn_context context; /* only for calls that report but do not allocate */
+    const gn_reader *reader;
+    char place[256];
+} gn_relay;
+
+gn_context *gn_relay_open(gn_relay *relay, const gn_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The path of what the file at `base` calls `name`. Backslashes separate folders too. */
+void gn_path_join(const char *base, const char *name, char path[PATH_MAX]);
+
+/* Likewise, but exporters often write paths from their own machine: if there is no such file and
+ * `base` has a neighbour of that name, it is taken. */
+void gn_path_find(const char *base, const char *name, char path[PATH_MAX]);
+
+/* Takes a mesh with checked positions and indices. Other values that are not finite become 0. */
+gn_status gn_reader_take_mesh(const gn_reader *reader, gn_model_mesh *mesh, uint32_t *id);
+
+/* Whether every number is finite, and small enough for a scene. */
+bool gn_transform_is_usable(const gn_transform *transform);
+
+static inline bool gn_is_coordinate(double value)
+{
+    return fabs(value) <= GN_MAX_COORDINATE;
+}
+
+#define GN_NOT_A_COORDINATE "is NaN, infinite or beyond 1e12"
+
+/* A colour from 0 to 1, as files of vertex colours store it, made linear. */
+float gn_color_linear(double srgb);
+
+#endif
