@@ -16,7 +16,7 @@ typedef struct gn_queued_texture {
     char *name;
     gn_file image;
     uint32_t id;
-    bool cuts_holes;
+    gn_texture_use use;
     gn_status status;
     char fault[GN_CODEC_FAULT_SIZE];
 } queued_texture;
@@ -28,11 +28,13 @@ typedef struct gn_queued_mask {
 
 static gn_status report_lost(const gn_reader *reader, const queued_texture *queued)
 {
-    if (queued->cuts_holes)
+    if (queued->use == GN_TEXTURE_CUTOUT)
         return GN_READ_FAIL(reader, queued->status,
                             "cannot read the texture %s, whose holes shape the shadows: %s",
                             queued->name, queued->fault);
-    gn_reader_report(reader, GN_OK, "going on without the texture %s: %s", queued->name,
+    gn_reader_report(reader, GN_OK, "going on without the texture %s%s: %s", queued->name,
+                     queued->use == GN_TEXTURE_OPACITY ? ", so its surfaces cast solid shadows"
+                                                       : "",
                      queued->fault);
     return GN_OK;
 }
@@ -77,22 +79,24 @@ gn_status gn_textures_add(gn_reader *reader, const gn_texture_source *source, ui
 {
     gn_texture_queue *queue = reader->textures;
     *id = GN_NONE;
-    if (!source->name || (reader->geometry_only && !source->cuts_holes))
+    if (!source->name || (reader->geometry_only && source->use == GN_TEXTURE_COLOR))
         return GN_OK;
     for (size_t i = 0; i < queue->texture_count; i++) {
         queued_texture *known = &queue->textures[i];
         if (strcmp(known->name, source->name) != 0)
             continue;
         *id = known->id;
-        known->cuts_holes |= source->cuts_holes;
-        return known->cuts_holes && known->status != GN_OK ? report_lost(reader, known) : GN_OK;
+        if (source->use <= known->use)
+            return GN_OK;
+        known->use = source->use;
+        return known->status == GN_OK ? GN_OK : report_lost(reader, known);
     }
     GN_TRY(GN_RESERVE(reader->context, queue->textures, queue->texture_count + 1));
     char *name = gn_duplicate(reader->context, source->name, strlen(source->name) + 1, 1);
     if (!name)
         return GN_ERROR_MEMORY;
     queued_texture *queued = &queue->textures[queue->texture_count++];
-    *queued = (queued_texture){.name = name, .id = GN_NONE, .cuts_holes = source->cuts_holes};
+    *queued = (queued_texture){.name = name, .id = GN_NONE, .use = source->use};
     GN_TRY(open_texture(reader, source, queued));
     *id = queued->id;
     return GN_OK;
@@ -103,14 +107,14 @@ gn_status gn_textures_add_material(gn_reader *reader, gn_material material, gn_t
 {
     gn_texture_queue *queue = reader->textures;
     queued_mask queued;
-    mask.cuts_holes = true;
     GN_TRY(gn_textures_add(reader, &mask, &queued.mask));
     GN_TRY(gn_textures_add(reader, &color, &queued.color));
-    bool masked = queued.mask != GN_NONE;
+    bool masked = mask.name && queued.mask != GN_NONE;
     material.texture = masked ? queued.mask : queued.color;
     material.alpha_cutoff = masked ? 0.5f : 0;
     GN_TRY(gn_model_add_material(reader->model, &material, id));
-    if (masked) {
+    /* One image for both has its opacity in its alpha, and its dark parts are no holes. */
+    if (masked && !(color.name && strcmp(color.name, mask.name) == 0)) {
         queued.material = *id;
         GN_TRY(GN_RESERVE(reader->context, queue->masks, queue->mask_count + 1));
         queue->masks[queue->mask_count++] = queued;
@@ -135,9 +139,6 @@ static gn_status merge_mask(gn_model *model, queued_mask *queued)
     gn_texture color =
         queued->color == GN_NONE ? (gn_texture){white, 1, 1} : model->textures[queued->color];
     int channel = has_alpha(&mask) ? 3 : 1;
-    queued->merged = queued->mask;
-    if (channel == 3 && queued->color == queued->mask)
-        return GN_OK;
     merged.rgba = gn_allocate(model->context, (size_t)mask.width * mask.height, 4);
     if (!merged.rgba)
         return GN_ERROR_MEMORY;

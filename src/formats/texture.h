@@ -4,12 +4,18 @@
 
 #include "formats/reader.h"
 
+typedef enum gn_texture_use {
+    GN_TEXTURE_COLOR,
+    GN_TEXTURE_OPACITY, /* it may cut holes: losing it gets a note that says so */
+    GN_TEXTURE_CUTOUT   /* it cuts holes: losing it is a failure */
+} gn_texture_use;
+
 typedef struct gn_texture_source {
     const char *name;  /* a path, or what messages call an embedded image */
     const void *bytes; /* an embedded image, or NULL */
     size_t size;
     const char *fault; /* why there is no image, if the reader knows already */
-    bool cuts_holes;   /* shadows depend on it, so losing it is a failure and not just a note */
+    gn_texture_use use;
 } gn_texture_source;
 
 typedef struct gn_texture_queue {
@@ -19,7 +25,7 @@ typedef struct gn_texture_queue {
     size_t mask_count;
 } gn_texture_queue;
 
-/* Gives GN_NONE for a texture that is not needed, or that cannot be read and cuts no holes. */
+/* Gives GN_NONE for a texture that is not needed, or that cannot be read and is no cutout. */
 gn_status gn_textures_add(gn_reader *reader, const gn_texture_source *source, uint32_t *id);
 
 /* Adds a material whose colour and opacity are separate images. Either may have no name. */

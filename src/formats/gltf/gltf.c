@@ -27,7 +27,7 @@ static const char *const known_extensions[] = {
     "EXT_texture_avif",
     "KHR_animation_pointer",
     "KHR_materials_",
-    "KHR_techniques_webgl",
+    "KHR_technique",
     "KHR_texture_basisu",
     "KHR_xmp",
     "MSFT_texture_dds",

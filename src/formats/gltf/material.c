@@ -34,7 +34,8 @@ static gn_status read_image(gn_gltf *gltf, gn_json texture, bool cuts_holes, uin
     GN_TRY(gltf->document.status);
     char name[PATH_MAX] = "";
     gn_bytes bytes = {0};
-    gn_texture_source source = {.name = name, .cuts_holes = cuts_holes};
+    gn_texture_source source = {.name = name,
+                                .use = cuts_holes ? GN_TEXTURE_CUTOUT : GN_TEXTURE_COLOR};
     if (uri)
         GN_TRY(gn_gltf_resolve_uri(gltf, image, uri, &bytes, name));
     else if (image.value)

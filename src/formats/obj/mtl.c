@@ -60,9 +60,9 @@ static void read_map(const char *library, const char *text, texture_map *map)
         find_file(library, name, map->path);
 }
 
-static gn_texture_source source_of(const texture_map *map)
+static gn_texture_source source_of(const texture_map *map, gn_texture_use use)
 {
-    return (gn_texture_source){.name = *map->path ? map->path : NULL};
+    return (gn_texture_source){.name = *map->path ? map->path : NULL, .use = use};
 }
 
 /* Reads the statements that follow the `newmtl` at `text`. */
@@ -89,8 +89,8 @@ static gn_status read_material(gn_reader *reader, const char *library, const cha
     const texture_map *leading = *mask.path ? &mask : &color;
     material.wrap_u = material.wrap_v = leading->clamped ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
     run->tiling = leading->tiling;
-    return gn_textures_add_material(reader, material, source_of(&color), source_of(&mask),
-                                    &run->material);
+    return gn_textures_add_material(reader, material, source_of(&color, GN_TEXTURE_COLOR),
+                                    source_of(&mask, GN_TEXTURE_CUTOUT), &run->material);
 }
 
 /* The first of the sorted runs whose name is not before `name`. */

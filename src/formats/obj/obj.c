@@ -34,6 +34,11 @@ static size_t line_of(const parser *p, const char *place)
     return gn_scan_line_number(p->start, place);
 }
 
+static int quoted_length(const char *word)
+{
+    return (int)gn_size_min(gn_obj_word(word).length, QUOTED_LENGTH);
+}
+
 static gn_status unexpected(const parser *p, const char *expected)
 {
     gn_span word = gn_obj_word(p->at);
@@ -41,7 +46,7 @@ static gn_status unexpected(const parser *p, const char *expected)
         return GN_DAMAGED(p->obj.reader, "line %zu: expected %s, but the %s ends",
                           line_of(p, p->at), expected, *p->at ? "line" : "file");
     return GN_DAMAGED(p->obj.reader, "line %zu: expected %s, not '%.*s'%s", line_of(p, p->at),
-                      expected, (int)gn_size_min(word.length, QUOTED_LENGTH), word.text,
+                      expected, quoted_length(p->at), word.text,
                       memchr(word.text, ',', word.length) ? "; OBJ has no commas in numbers" : "");
 }
 
@@ -233,7 +238,21 @@ static gn_status read_face(parser *p)
         return add_face(p, size, has_normals);
     /* Some exporters write an edge as a face. At the very end, it is a face cut short. */
     p->obj.corner_count -= size;
-    return *p->at ? GN_OK : unexpected(p, "a face's third corner");
+    return *p->at && size ? GN_OK : unexpected(p, "a face's third corner");
+}
+
+/* Comments, and the statements of the format that make no surface. */
+static bool is_harmless(gn_span keyword)
+{
+    static const char *const keywords[] = {"g",     "o",      "s",      "l",          "p",
+                                           "vp",    "mg",     "cstype", "deg",        "bmat",
+                                           "step",  "curv",   "curv2",  "parm",       "end",
+                                           "ctech", "stech",  "bevel",  "c_interp",   "d_interp",
+                                           "lod",   "maplib", "usemap", "shadow_obj", "trace_obj"};
+    bool found = !keyword.length || *keyword.text == '#';
+    for (size_t i = 0; !found && i < GN_COUNT(keywords); i++)
+        found = gn_span_is(keyword, keywords[i]);
+    return found;
 }
 
 static gn_status read_rare_statement(parser *p, gn_span keyword)
@@ -248,8 +267,7 @@ static gn_status read_rare_statement(parser *p, gn_span keyword)
         return GN_READ_FAIL(obj->reader, GN_ERROR_UNSUPPORTED,
                             "line %zu: free-form surfaces are not supported; export polygons",
                             line_of(p, p->at));
-    } else if (!p->first_stranger && *keyword.text != '#' && !gn_span_is(keyword, "o") &&
-               !gn_span_is(keyword, "g") && !gn_span_is(keyword, "s")) {
+    } else if (!p->first_stranger && !is_harmless(keyword)) {
         p->first_stranger = keyword.text;
     }
     return GN_OK;
@@ -308,6 +326,10 @@ static gn_status parse(parser *p)
         p->at = p->first_stranger;
         return unexpected(p, "an OBJ statement");
     }
+    if (p->first_stranger)
+        gn_reader_report(
+            obj->reader, GN_OK, "line %zu: passing over '%.*s', which is no OBJ statement",
+            line_of(p, p->first_stranger), quoted_length(p->first_stranger), p->first_stranger);
     GN_TRY(check_indices(p));
     if (obj->colors)
         GN_TRY(finish_colors(obj));

@@ -112,6 +112,14 @@ static gn_status skip_property(parser *p, const gn_ply_property *property)
     return GN_OK;
 }
 
+/* A row of text with a value too many or too few would otherwise shift all that follow. */
+static gn_status end_row(const parser *p)
+{
+    if (p->header.encoding != GN_PLY_ASCII || (unsigned char)*gn_scan_blanks(p->at) < ' ')
+        return GN_OK;
+    return fail_at_row(p, "does not have as many values as the header declares");
+}
+
 static bool has_roles(const gn_ply_element *element, gn_ply_role first, gn_ply_role last)
 {
     unsigned wanted = (2u << last) - (1u << first);
@@ -150,7 +158,7 @@ static gn_status read_vertex(parser *p, const gn_ply_property *properties)
         p->mesh.uvs[2 * p->row] = (float)v[GN_PLY_U];
         p->mesh.uvs[2 * p->row + 1] = (float)(1 - v[GN_PLY_V]);
     }
-    return GN_OK;
+    return end_row(p);
 }
 
 static gn_status read_vertices(parser *p, const gn_ply_property *properties)
@@ -241,11 +249,13 @@ static gn_status read_rows(parser *p, const gn_ply_property *properties, bool wi
 {
     const gn_ply_element *element = p->element;
     bool is_strip = strcasecmp(element->name, "tristrips") == 0;
-    for (p->row = 0; p->row < element->count; p->row++)
+    for (p->row = 0; p->row < element->count; p->row++) {
         for (size_t i = 0; i < element->property_count; i++)
             GN_TRY(with_faces && properties[i].role == GN_PLY_CORNERS
                        ? read_face(p, &properties[i], is_strip)
                        : skip_property(p, &properties[i]));
+        GN_TRY(end_row(p));
+    }
     return GN_OK;
 }
 
