@@ -178,10 +178,12 @@ static gn_transform restore_root(const sender *s, gn_assimp_end *end)
     gn_transform root = transform_of(s->scene->mRootNode);
     gn_vec3 z = gn_transform_vector(&root, (gn_vec3){0, 0, 1});
     double scale = gn_vec3_length(z);
-    if (format->root_is_turned && z.y > 0.999 * scale) {
+    if (format->root_is_turned && z.y > (1 - 1e-9) * scale) {
         gn_transform back = gn_transform_upright(GN_UP_Y, GN_UP_Z);
         root = gn_transform_compose(&back, &root);
         end->up = GN_UP_Z;
+        /* In floats its quarter turn is not quite one, which would tilt every floor. */
+        root.m[0][2] = root.m[1][2] = root.m[2][0] = root.m[2][1] = 0;
     }
     if (format->root_has_metres && scale > 0) {
         end->metres_per_unit = scale;

@@ -167,6 +167,11 @@ void gn_gltf_floats(const gn_gltf_accessor *accessor, const uint32_t *chosen, si
         memcpy(floats, from.data, count * from.stride);
         return;
     }
+    if (!chosen && from.type == GN_GLTF_FLOAT && components == 3) { /* interleaved vertices */
+        for (size_t i = 0; i < count; i++)
+            memcpy(floats + 3 * i, from.data + i * from.stride, sizeof(float[3]));
+        return;
+    }
     size_t size = size_of(from.type);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *element = from.data + (chosen ? chosen[i] : i) * from.stride;
