@@ -161,7 +161,7 @@ static gn_status read_vertex(parser *p, const gn_ply_property *properties)
     return end_row(p);
 }
 
-static gn_status read_vertices(parser *p, const gn_ply_property *properties)
+static gn_status read_vertices(parser *p)
 {
     const gn_ply_element *element = p->element;
     gn_reader *reader = p->reader;
@@ -177,7 +177,7 @@ static gn_status read_vertices(parser *p, const gn_ply_property *properties)
         looks && *p->header.texture && has_roles(element, GN_PLY_U, GN_PLY_V),
         looks && has_roles(element, GN_PLY_RED, GN_PLY_BLUE)));
     for (p->row = 0; p->row < element->count; p->row++)
-        GN_TRY(read_vertex(p, properties));
+        GN_TRY(read_vertex(p, p->header.properties + element->first_property));
     return GN_OK;
 }
 
@@ -245,8 +245,9 @@ static gn_status read_face(parser *p, const gn_ply_property *property, bool is_s
 }
 
 /* Reads the faces of an element if `with_faces`, and otherwise only passes over it. */
-static gn_status read_rows(parser *p, const gn_ply_property *properties, bool with_faces)
+static gn_status read_rows(parser *p, bool with_faces)
 {
+    const gn_ply_property *properties = p->header.properties + p->element->first_property;
     const gn_ply_element *element = p->element;
     bool is_strip = strcasecmp(element->name, "tristrips") == 0;
     for (p->row = 0; p->row < element->count; p->row++) {
@@ -280,11 +281,10 @@ static gn_status read_elements(parser *p)
         bool has_faces = holds_faces(p->element);
         if (has_faces && !has_roles(p->element, GN_PLY_CORNERS, GN_PLY_CORNERS))
             return GN_DAMAGED(p->reader, "its faces have no list 'vertex_indices'");
-        const gn_ply_property *properties = header->properties + p->element->first_property;
         if (strcasecmp(p->element->name, "vertex") == 0)
-            GN_TRY(read_vertices(p, properties));
+            GN_TRY(read_vertices(p));
         else if (p->element->property_count)
-            GN_TRY(read_rows(p, properties, has_faces && step >= vertices));
+            GN_TRY(read_rows(p, has_faces && step >= vertices));
     }
     return GN_OK;
 }
