@@ -4,7 +4,8 @@
 #include "formats/polygon.h"
 
 enum {
-    SMALL_POLYGON = 32
+    SMALL_POLYGON = 32,
+    GRID_BITS = 25 /* products of differences then fit in a double */
 };
 
 typedef struct point {
@@ -76,18 +77,24 @@ static bool is_ear(const corner *ring, const corner *tip)
     return true;
 }
 
-/* Drops the axis that the polygon faces, and mirrors it if need be so that it turns left. */
+/* Drops the axis that the polygon faces, and mirrors it if need be so that it turns left. Corners
+ * go on a grid on which `turn` is exact, so that those nearly in line get consistent answers. */
 static void flatten(const polygon *p, corner *ring)
 {
     int axis = gn_vec3_major_axis(p->normal);
-    double sign = gn_vec3_get(p->normal, axis) < 0 ? -1 : 1;
+    double sign = gn_vec3_get(p->normal, axis) < 0 ? -1 : 1, reach = 0;
+    for (size_t i = 0; i < p->count; i++)
+        reach = fmax(reach, gn_vec3_length(corner_at(p, i)));
+    int exponent;
+    frexp(reach, &exponent);
+    double scale = ldexp(1, GRID_BITS - exponent);
     for (size_t i = 0; i < p->count; i++) {
-        gn_vec3 at = corner_at(p, i);
-        ring[i] =
-            (corner){{sign * gn_vec3_get(at, (axis + 1) % 3), gn_vec3_get(at, (axis + 2) % 3)},
-                     (uint32_t)((i + p->count - 1) % p->count),
-                     (uint32_t)((i + 1) % p->count),
-                     false};
+        gn_vec3 at = gn_vec3_scale(corner_at(p, i), scale);
+        ring[i] = (corner){
+            {sign * round(gn_vec3_get(at, (axis + 1) % 3)), round(gn_vec3_get(at, (axis + 2) % 3))},
+            (uint32_t)((i + p->count - 1) % p->count),
+            (uint32_t)((i + 1) % p->count),
+            false};
     }
     for (size_t i = 0; i < p->count; i++)
         ring[i].is_ear = is_ear(ring, &ring[i]);

@@ -113,8 +113,7 @@ static void finds_its_buffer_anywhere_but_on_a_network(void **state)
     test_write_bytes("caf\xC3\xA9 1.bin", draft.bytes, draft.size);
     const char *const uris[] = {
         ",'uri':'caf%C3%A9%201.bin'", ",'uri':'caf\xC3\xA9 1.bin'",
-        ",'uri':'data:application/"
-        "octet-stream;base64,AAAAAAAAAAAAAAAAAAAAQAAAAAAAAAAAAAAAAAAAgD8AAAAA'"};
+        ",'uri':'data:a/b;base64,AAAAAAAAAAAAAAAAAAAAQAAAAAAAAAAAAAAAAAAAgD8AAAAA'"};
     for (size_t i = 0; i < GN_COUNT(uris); i++) {
         assert_ok(try_gltf(uris[i], MESH "," ONE_NODE));
         assert_bounds(loaded(), 0, 0, 0, 2, 1, 0);

@@ -81,6 +81,30 @@ static void covers_concave_faces_exactly(void **state)
     }
 }
 
+/* Floor plans: columns of random heights above and below a corridor. Many corners lie in line. */
+static void covers_stepped_faces_exactly(void **state)
+{
+    (void)state;
+    test_random random = {4};
+    for (int round = 0; round < 500; round++) {
+        int columns = 2 + round % 12, count = 4 * columns, area = 0;
+        double angle = round % 5 ? test_uniform(&random, 0, 1) : 0, c = cos(angle), s = sin(angle);
+        char text[4096] = "";
+        for (int i = 0; i < 2 * columns; i++) {
+            int height = (int)test_uniform(&random, 1, 4), side = i < columns ? -1 : 1;
+            int x = i < columns ? i : 2 * columns - i;
+            for (int end = 0; end < 2; end++, x -= side)
+                gn_text_append(text, sizeof text, "v %.17g %.17g 0\n", c * x - s * side * height,
+                               s * x + c * side * height);
+            area += height;
+        }
+        gn_text_append(text, sizeof text, "f");
+        for (int i = 0; i < count; i++)
+            gn_text_append(text, sizeof text, " %d", (i + round) % count + 1);
+        assert_near(surface_area(load_obj(text)), area, 1e-4);
+    }
+}
+
 static void leaves_a_window_open(void **state)
 {
     (void)state;
@@ -195,6 +219,7 @@ int main(void)
         cmocka_unit_test(reads_every_spelling_alike),
         cmocka_unit_test(keeps_millimetres_on_a_map),
         cmocka_unit_test(covers_concave_faces_exactly),
+        cmocka_unit_test(covers_stepped_faces_exactly),
         cmocka_unit_test(leaves_a_window_open),
         cmocka_unit_test(takes_nothing_as_ordinary),
         cmocka_unit_test(names_the_line_and_the_cause),
