@@ -73,7 +73,7 @@ if(GNOMON_HAVE_DRACO)
     gnomon_objects(draco-objects src/formats/gltf/draco.cpp)
     set_target_properties(draco-objects PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
     target_include_directories(draco-objects SYSTEM PRIVATE ${GNOMON_DRACO_INCLUDE})
-    target_compile_options(draco-objects PRIVATE -fno-lto)
+    target_compile_options(draco-objects PRIVATE -fno-lto -fno-rtti)
     set(shim ${PROJECT_BINARY_DIR}/draco-shim.o)
     add_custom_command(OUTPUT ${shim} VERBATIM DEPENDS draco-objects $<TARGET_OBJECTS:draco-objects>
         COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gn_* --remove-section=.group

@@ -103,6 +103,15 @@ static void covers_stepped_faces_exactly(void **state)
             gn_text_append(text, sizeof text, " %d", (i + round) % count + 1);
         assert_near(surface_area(load_obj(text)), area, 1e-4);
     }
+    /* Unit squares, turned and rounded so that only exact arithmetic orders their corners. */
+    const char *turned =
+        "v 0.391684 -0.920100 0\nv 0.000000 0.000000 0\nv 0.920100 0.391684 0\n"
+        "v 1.311784 -0.528415 0\nv 2.231884 -0.136731 0\nv 1.840199 0.783369 0\n"
+        "v 2.760299 1.175053 0\nv 2.368614 2.095153 0\nv 1.448515 1.703469 0\n"
+        "v 0.528415 1.311784 0\nv -0.391684 0.920100 0\nv -1.311784 0.528415 0\n"
+        "v -0.920100 -0.391684 0\nv -0.528415 -1.311784 0\nv -0.136731 -2.231884 0\n"
+        "v 0.783369 -1.840199 0\nf 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16\n";
+    assert_near(surface_area(load_obj(turned)), 7, 1e-4);
 }
 
 static void leaves_a_window_open(void **state)
