@@ -1,0 +1,155 @@
+/* No self-shadowing, and no epsilon from the user.
+ *
+ * A receiver is first moved off its surface by the rounding of its own numbers (see tile.c). That
+ * is as small as can be, since it shifts shadows. What it leaves is settled here, by rules that
+ * shift nothing and let no light through a wall that the receiver stands beside:
+ *
+ * - With a normal, a surface that is parallel to the receiver's and within the slack is its own.
+ * - With a camera, the receiver has been moved to the side that is seen, so only the rounding of
+ *   the triangle itself is forgiven.
+ * - With neither, a hit is forgiven while the ray is still beneath some surface that the receiver
+ *   lies on. That need not be the one hit: near a convex edge, the ray comes out next door. */
+#include "cpu/contact.h"
+
+typedef struct facet {
+    gn_vec3 corners[3];
+    gn_vec3 normal;  /* unit, or zero if there is no area */
+    double rounding; /* of the corners, along the normal */
+} facet;
+
+static gn_vec3 absolute(gn_vec3 a)
+{
+    return (gn_vec3){fabs(a.x), fabs(a.y), fabs(a.z)};
+}
+
+static facet facet_of(gn_triangle_ref triangle)
+{
+    facet f;
+    gn_bounds reach = gn_bounds_empty();
+    for (int i = 0; i < 3; i++) {
+        f.corners[i] = gn_placement_corner(triangle.placement, triangle.leaf, triangle.member, i);
+        reach = gn_bounds_include(reach, absolute(f.corners[i]));
+    }
+    f.normal = gn_vec3_normalize(gn_vec3_cross(gn_vec3_sub(f.corners[1], f.corners[0]),
+                                               gn_vec3_sub(f.corners[2], f.corners[0])));
+    f.rounding = gn_vec3_dot(absolute(f.normal), reach.max) * 0x1p-22;
+    return f;
+}
+
+static double height_above(const facet *f, gn_vec3 point)
+{
+    return gn_vec3_dot(f->normal, gn_vec3_sub(point, f->corners[0]));
+}
+
+static double distance_to_segment(gn_vec3 point, gn_vec3 a, gn_vec3 b)
+{
+    gn_vec3 along = gn_vec3_sub(b, a), offset = gn_vec3_sub(point, a);
+    double t = fmin(fmax(gn_vec3_dot(offset, along) / gn_vec3_dot(along, along), 0), 1);
+    return gn_vec3_length(gn_vec3_step(offset, along, -t));
+}
+
+static bool is_within(const facet *f, gn_vec3 point, double distance)
+{
+    distance += f->rounding;
+    if (fabs(height_above(f, point)) > distance || gn_vec3_dot(f->normal, f->normal) == 0)
+        return false;
+    bool is_over = true;
+    for (int i = 0; i < 3; i++) {
+        gn_vec3 a = f->corners[i], b = f->corners[(i + 1) % 3];
+        if (gn_vec3_dot(gn_vec3_cross(gn_vec3_sub(b, a), gn_vec3_sub(point, a)), f->normal) >= 0)
+            continue;
+        if (distance_to_segment(point, a, b) <= distance)
+            return true;
+        is_over = false;
+    }
+    return is_over;
+}
+
+/* Looks for a surface near `origin` that the ray has not yet come out of at `hit`. */
+typedef struct search {
+    const gn_world *world;
+    gn_vec3 origin, direction, hit;
+    double distance;
+} search;
+
+static bool is_beneath(const search *s, const facet *f)
+{
+    double risen = height_above(f, s->hit) * copysign(1, gn_vec3_dot(f->normal, s->direction));
+    return risen <= f->rounding + s->world->magnitude * 0x1p-21 &&
+           is_within(f, s->origin, s->distance);
+}
+
+static bool box_is_near(const search *s, const gn_placement *placement, const gn_node *node,
+                        int child)
+{
+    static const float identity[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    for (int row = 0; row < 3; row++) {
+        const float *m = placement ? placement->to_local[row] : identity[row];
+        double centre = m[3], extent = s->distance;
+        for (int axis = 0; axis < 3; axis++) {
+            centre += (double)m[axis] * node->centre[axis].at[child];
+            extent += fabsf(m[axis]) * node->extent[axis].at[child];
+        }
+        if (fabs(centre - gn_vec3_get(s->origin, row)) > extent)
+            return false;
+    }
+    return true;
+}
+
+/* `placement` is NULL in the world's own tree. */
+static bool search_link(const search *s, const gn_placement *placement, uint32_t link)
+{
+    if (!gn_link_is_leaf(link)) {
+        const gn_node *node = &(placement ? placement->shape->tree : s->world->tree).nodes[link];
+        GN_EACH_BIT (child, gn_node_children(node))
+            if (box_is_near(s, placement, node, child) &&
+                search_link(s, placement, node->links[child]))
+                return true;
+        return false;
+    }
+    if (!placement) {
+        placement = &s->world->placements[gn_leaf_first(link)];
+        return search_link(s, placement, placement->shape->tree.node_count - 1);
+    }
+    for (int member = 0; member < (int)gn_leaf_count(link); member++) {
+        facet f = facet_of((gn_triangle_ref){placement, link, member});
+        if (is_beneath(s, &f))
+            return true;
+    }
+    return false;
+}
+
+static bool is_still_beneath(const gn_query *query, gn_vec3 origin, gn_vec3 direction,
+                             const facet *f)
+{
+    /* The receiver has already slid toward the light by its tolerance. */
+    search s = {query->world, origin, gn_vec3_normalize(direction),
+                .distance = 2 * query->receivers.tolerance + gn_contact_slack(query->world)};
+    if (is_within(f, origin, s.distance))
+        return true;
+    double t = -height_above(f, origin) / gn_vec3_dot(f->normal, s.direction);
+    if (!(t >= 0 && t <= gn_contact_range(query)))
+        return false;
+    s.hit = gn_vec3_step(origin, s.direction, t);
+    return search_link(&s, NULL, query->world->tree.node_count - 1);
+}
+
+int gn_contact_side(const gn_query *query, const gn_shadow_ray *ray, gn_triangle_ref triangle)
+{
+    facet f = facet_of(triangle);
+    gn_vec3 origin = gn_vec3_from_floats(ray->origin), normal = gn_vec3_from_floats(ray->normal);
+    gn_vec3 direction = gn_vec3_from_floats(ray->direction);
+    double height = height_above(&f, origin), slack = f.rounding + gn_contact_slack(query->world);
+
+    bool is_forgiven;
+    if (gn_vec3_dot(normal, normal) > 0)
+        is_forgiven = fabs(height) <= slack && fabs(gn_vec3_dot(normal, f.normal)) > 0.7;
+    else if (query->receivers.camera && query->receivers.tolerance == 0)
+        is_forgiven = fabs(height) <= f.rounding;
+    else
+        is_forgiven = is_still_beneath(query, origin, direction, &f);
+
+    if (!query->emitter->is_distant && query->emitter->shape == GN_EMITTER_POINT)
+        is_forgiven |= fabs(height_above(&f, gn_vec3_from_floats(query->emitter->centre))) <= slack;
+    return is_forgiven ? 0 : (height < 0) - (height > 0);
+}

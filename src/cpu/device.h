@@ -1,0 +1,33 @@
+/* The CPU device: the heavy steps of every technique, compiled once for each vector tier. */
+#ifndef GN_CPU_DEVICE_H
+#define GN_CPU_DEVICE_H
+
+#include "scene/query.h"
+#include "scene/samples.h"
+
+typedef struct gn_device {
+    /* Shadow rays to a light of no size, and to `samples` of one that has a size. */
+    gn_status (*trace_hard)(const gn_query *query);
+    gn_status (*trace_soft)(const gn_query *query, const gn_samples *samples);
+
+    /* Nearest surfaces. The lens and the rays are in the caller's coordinates. */
+    gn_status (*trace_view)(const gn_world *world, const gn_lens *lens, size_t width, size_t height,
+                            gn_hit *hits);
+    gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
+} gn_device;
+
+extern const gn_device gn_cpu_baseline, gn_cpu_avx2, gn_cpu_avx512;
+
+static inline const gn_device *gn_context_device(const gn_context *context)
+{
+#ifdef __x86_64__
+    if (context->options.simd == GN_SIMD_AVX512)
+        return &gn_cpu_avx512;
+    if (context->options.simd == GN_SIMD_AVX2)
+        return &gn_cpu_avx2;
+#endif
+    (void)context;
+    return &gn_cpu_baseline;
+}
+
+#endif

@@ -1,0 +1,104 @@
+#include "cpu/lanes/fan.h"
+
+/* A light as one receiver sees it. A sample (a, b) lies toward centre + a u + b v. */
+typedef struct outline {
+    float centre[3], u[3], v[3];
+    float cap_height; /* above 0 for a sun or a sphere, whose three vectors have unit length */
+    float distance, radius; /* of a sphere */
+} outline;
+
+GN_INLINE outline outline_of(const gn_emitter *emitter, const float to_centre[3])
+{
+    outline seen = {.cap_height = emitter->cap_height};
+    memcpy(seen.centre, to_centre, sizeof seen.centre);
+    memcpy(seen.u, emitter->axes[0], sizeof seen.u);
+    memcpy(seen.v, emitter->axes[1], sizeof seen.v);
+    if (emitter->shape != GN_EMITTER_CAP && emitter->shape != GN_EMITTER_SPHERE)
+        return seen;
+
+    gn_vec3 axis = gn_vec3_from_floats(to_centre), u, v;
+    double distance = gn_vec3_length(axis);
+    axis = gn_vec3_scale(axis, 1 / distance);
+    gn_vec3_basis(axis, &u, &v);
+    gn_vec3_to_floats(axis, seen.centre);
+    gn_vec3_to_floats(u, seen.u);
+    gn_vec3_to_floats(v, seen.v);
+    if (emitter->shape == GN_EMITTER_SPHERE) {
+        double sine = emitter->radius / distance;
+        seen.cap_height = (float)(sine * sine / (1 + sqrt(1 - sine * sine)));
+        seen.distance = (float)distance;
+        seen.radius = emitter->radius;
+    }
+    return seen;
+}
+
+/* The vectors to one part of a batch: the whole way to the light, or of unit length for a sun.
+ * A cap takes the disc's areas to solid angles, by 1 - cos(angle) = (a^2 + b^2) x its height. */
+GN_INLINE lanes3 directions_to(const outline *seen, bool is_cap, const gn_sample_batch *batch,
+                               int part)
+{
+    lanes a = lanes_load(batch->a + part), b = lanes_load(batch->b + part);
+    lanes3 aside = lanes3_step(lanes3_scale(lanes3_splat(seen->u), a), lanes3_splat(seen->v), b);
+    if (!is_cap)
+        return lanes3_add(lanes3_splat(seen->centre), aside);
+
+    lanes drop = (a * a + b * b) * seen->cap_height;
+    lanes3 direction = lanes3_step(lanes3_scale(aside, lanes_sqrt(seen->cap_height * (2 - drop))),
+                                   lanes3_splat(seen->centre), 1 - drop);
+    if (seen->radius == 0)
+        return direction;
+    lanes miss_squared = seen->distance * seen->distance * drop * (2 - drop);
+    lanes half_chord =
+        lanes_sqrt(lanes_max(seen->radius * seen->radius - miss_squared, lanes_splat(0)));
+    return lanes3_scale(direction, seen->distance * (1 - drop) - half_chord);
+}
+
+static bool is_cap(const gn_emitter *emitter)
+{
+    return emitter->shape == GN_EMITTER_CAP || emitter->shape == GN_EMITTER_SPHERE;
+}
+
+GN_INLINE void turn(float xyz[3], gn_axes axes)
+{
+    memcpy(xyz, (float[]){xyz[axes.x], xyz[axes.y], xyz[axes.z]}, 3 * sizeof(float));
+}
+
+void gn_fan_fill(gn_fan *fan, const gn_emitter *emitter, const float to_centre[3],
+                 const gn_sample_batch *batch, gn_axes axes)
+{
+    outline seen = outline_of(emitter, to_centre);
+    turn(seen.centre, axes);
+    turn(seen.u, axes);
+    turn(seen.v, axes);
+    GN_EACH_SAMPLE_PART (part) {
+        lanes3 direction = directions_to(&seen, is_cap(emitter), batch, part);
+        gn_lines lines = gn_lines_along(direction, direction);
+        lanes_store(fan->slope_x + part, lines.slope_x);
+        lanes_store(fan->slope_y + part, lines.slope_y);
+        lanes_store(fan->reach + part, lanes_abs(direction.z));
+    }
+}
+
+float gn_trace_each_sample(const gn_tile *tile, const gn_samples *samples, int packet, int lane)
+{
+    const gn_emitter *emitter = tile->query->emitter;
+    gn_shadow_ray ray = gn_tile_ray(tile, packet, lane);
+    if (emitter->shape == GN_EMITTER_SPHERE &&
+        gn_vec3_length(gn_vec3_from_floats(ray.direction)) <= emitter->radius)
+        return 1;
+
+    outline seen = outline_of(emitter, ray.direction);
+    const gn_sample_batch *pattern =
+        samples->batches + gn_tile_pattern(tile, samples, packet, lane) * samples->batch_count;
+    uint32_t lit = 0;
+    for (uint32_t batch = 0; batch < samples->batch_count; batch++)
+        GN_EACH_SAMPLE_PART (part) {
+            lanes3 d = directions_to(&seen, is_cap(emitter), &pattern[batch], part);
+            gn_bits above = mask_to_bits(gn_is_above_horizon(lanes3_splat(ray.normal), d), 0);
+            GN_EACH_BIT (i, above & gn_batch_members(samples, batch) >> part) {
+                memcpy(ray.direction, (float[]){d.x[i], d.y[i], d.z[i]}, sizeof ray.direction);
+                lit += !gn_ray_is_blocked(tile->query, &ray);
+            }
+        }
+    return (float)lit / (float)samples->count;
+}

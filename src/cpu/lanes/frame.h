@@ -1,0 +1,100 @@
+/* Light space, made on the fly.
+ *
+ * A frame shears the world so that a chosen line becomes its z axis. A box's bounds in the frame
+ * then cost a few multiply-adds, through any instance's matrix, so no tree is ever refitted for a
+ * light and no ray is ever moved into an instance. */
+#ifndef GN_CPU_LANES_FRAME_H
+#define GN_CPU_LANES_FRAME_H
+
+#include "cpu/lanes/triangle.h"
+
+/* Covers the rounding of frames and of the triangle test, relative to the numbers involved. */
+#define GN_FRAME_SLACK 0x1p-20f
+
+typedef struct gn_frame {
+    gn_axes axes;
+    float slope_x, slope_y;
+    float offset[3];
+} gn_frame;
+
+/* The frame of the line through `point`, whose axes are in turn, with z = 0 there. */
+GN_INLINE gn_frame gn_frame_through(gn_axes axes, gn_vec3 point, float slope_x, float slope_y)
+{
+    return (gn_frame){axes,
+                      slope_x,
+                      slope_y,
+                      {(float)(slope_x * point.z - point.x), (float)(slope_y * point.z - point.y),
+                       (float)(-axes.sign * point.z)}};
+}
+
+/* `p` has its axes in turn. In the result, z grows along the rays. */
+GN_INLINE lanes3 gn_frame_apply(const gn_frame *frame, lanes3 p)
+{
+    return (lanes3){
+        lanes_mul_add(lanes_splat(-frame->slope_x), p.z, p.x) + frame->offset[0],
+        lanes_mul_add(lanes_splat(-frame->slope_y), p.z, p.y) + frame->offset[1],
+        lanes_mul_add(lanes_splat(frame->axes.sign), p.z, lanes_splat(frame->offset[2]))};
+}
+
+/* A tree, and the map from its coordinates to a frame's. */
+typedef struct gn_framed_tree {
+    quad rows[3], magnitudes[3];
+    const gn_node *nodes;
+    const gn_placement *placement; /* NULL for the world's own tree */
+    uint32_t root;
+} gn_framed_tree;
+
+GN_INLINE gn_framed_tree gn_frame_tree(const gn_frame *frame, const gn_world *world,
+                                       const gn_placement *placement)
+{
+    static const float identity[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    const float(*m)[4] = placement ? placement->to_local : identity;
+    const gn_tree *tree = placement ? &placement->shape->tree : &world->tree;
+    quad z = quad_load(m[frame->axes.z]);
+    gn_framed_tree framed = {.rows = {quad_load(m[frame->axes.x]) - frame->slope_x * z,
+                                      quad_load(m[frame->axes.y]) - frame->slope_y * z,
+                                      frame->axes.sign * z},
+                             .nodes = tree->nodes,
+                             .placement = placement,
+                             .root = tree->node_count - 1};
+    for (int i = 0; i < 3; i++) {
+        framed.rows[i] += (quad){0, 0, 0, frame->offset[i]};
+        framed.magnitudes[i] = quad_max(framed.rows[i], -framed.rows[i]);
+    }
+    return framed;
+}
+
+typedef struct gn_boxes {
+    lanes3 low, high;
+} gn_boxes;
+
+GN_INLINE lanes gn_row_times(quad row, lanes3 p, lanes start)
+{
+    return lanes_mul_add(
+        lanes_splat(row[0]), p.x,
+        lanes_mul_add(lanes_splat(row[1]), p.y, lanes_mul_add(lanes_splat(row[2]), p.z, start)));
+}
+
+/* The bounds, in the frame, of one part of a node's children. */
+GN_INLINE gn_boxes gn_frame_children(const gn_framed_tree *tree, const gn_node *node, int part)
+{
+    lanes3 centre = lanes3_load(node->centre, part), extent = lanes3_load(node->extent, part);
+    lanes middle[3], half[3];
+    for (int i = 0; i < 3; i++) {
+        middle[i] = gn_row_times(tree->rows[i], centre, lanes_splat(tree->rows[i][3]));
+        half[i] = gn_row_times(tree->magnitudes[i], extent, lanes_splat(0));
+    }
+    return (gn_boxes){{middle[0] - half[0], middle[1] - half[1], middle[2] - half[2]},
+                      {middle[0] + half[0], middle[1] + half[1], middle[2] + half[2]}};
+}
+
+/* The member of `members`, which is not empty, that has the least value. */
+GN_INLINE int gn_least_member(const gn_group *values, gn_bits members)
+{
+    int least = gn_bits_first(members);
+    GN_EACH_BIT (member, members & (members - 1))
+        least = values->at[member] < values->at[least] ? member : least;
+    return least;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* This tier's entries in gn_device. */
+#ifndef GN_CPU_LANES_OPERATIONS_H
+#define GN_CPU_LANES_OPERATIONS_H
+
+#include "cpu/device.h"
+
+gn_status GN_TIERED(gn_trace_hard)(const gn_query *query);
+gn_status GN_TIERED(gn_trace_soft)(const gn_query *query, const gn_samples *samples);
+gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, size_t width,
+                                   size_t height, gn_hit *hits);
+gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, size_t count,
+                                   gn_hit *hits);
+
+#endif

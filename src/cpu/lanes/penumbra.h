@@ -1,0 +1,50 @@
+/* What soft.c, which sets up a tile for a light with a size, shares with cover.c, which finds the
+ * samples that each triangle hides. */
+#ifndef GN_CPU_LANES_PENUMBRA_H
+#define GN_CPU_LANES_PENUMBRA_H
+
+#include "cpu/lanes/beam.h"
+#include "cpu/lanes/fan.h"
+
+/* The rectangle of slopes that holds all the rays of each receiver in a packet. */
+typedef struct gn_cones {
+    gn_group middle_x, middle_y, half_x, half_y;
+} gn_cones;
+
+typedef struct gn_penumbra {
+    gn_beam beam;
+    gn_cones cones[GN_GROUP];
+    uint64_t open[GN_GROUP][GN_GROUP]; /* the batch's samples that each receiver still sees */
+    gn_bits has_fan[GN_GROUP];         /* the others have seen either all of the light or none */
+    const gn_fan *fan_of[GN_GROUP][GN_GROUP];
+
+    const gn_tile *tile;
+    const gn_samples *samples;
+    uint32_t batch;
+    float doubt; /* a triangle whose plane is nearer a receiver than this is settled in doubles */
+
+    const gn_placement *last_placement; /* with last_leaf, what last hid a receiver wholly */
+    uint32_t last_leaf;
+
+    /* One fan a receiver or, since a sun looks the same from everywhere, one a pattern. */
+    uint64_t sun_fans_filled;
+    gn_fan fans[GN_GROUP * GN_GROUP];
+} gn_penumbra;
+
+#define gn_penumbra_add_fans GN_TIERED(gn_penumbra_add_fans)
+void gn_penumbra_add_fans(gn_penumbra *self, int packet, gn_bits receivers);
+
+GN_INLINE void gn_penumbra_need_fans(gn_penumbra *self, int packet, gn_bits receivers)
+{
+    if (receivers & ~self->has_fan[packet])
+        gn_penumbra_add_fans(self, packet, receivers & ~self->has_fan[packet]);
+}
+
+/* The beam's `visit` and `narrow`. */
+#define gn_penumbra_visit GN_TIERED(gn_penumbra_visit)
+void gn_penumbra_visit(gn_beam *beam, const gn_visit *visit);
+
+#define gn_penumbra_narrow GN_TIERED(gn_penumbra_narrow)
+gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, gn_bits packets);
+
+#endif

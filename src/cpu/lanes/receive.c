@@ -1,0 +1,259 @@
+/* A point that was meant to be on a surface is a little to one side of it. Each is moved to the
+ * open side by no more than its rounding: along its normal, toward its camera, or failing both,
+ * toward the light. What that leaves, cpu/contact.c settles. */
+#include "cpu/lanes/receive.h"
+
+/* A few roundings of a float, relative to its size. */
+#define ROUNDING 0x1p-22f
+
+/* Rasterisers snap corners to 1/256 of a pixel, which moves a slanted surface's depth by more. */
+#define PIXEL_SHARE (1.0f / 32)
+
+/* Beyond this, squares overflow. Such a point is outside every scene, and counts as a hole. */
+#define FARTHEST 1e15f
+
+/* A packet's x, y, z triples, in four rows of four. */
+typedef struct block {
+    const char *first;
+    size_t row_stride;
+} block;
+
+GN_INLINE lanes3 block_load(block triples, int part)
+{
+    return lanes3_load_quads(triples.first + part / 4 * triples.row_stride, triples.row_stride);
+}
+
+static bool is_in_place(const gn_tile *tile, gn_bits present, size_t stride, size_t packed)
+{
+    return !tile->spots && present == GN_WHOLE_GROUP && stride == packed;
+}
+
+GN_INLINE block block_in_place(const gn_tile *tile, int packet, const float *array,
+                               size_t row_stride)
+{
+    size_t x = tile->x + gn_tile_column(packet, 0), y = tile->y + gn_tile_row(packet, 0);
+    block triples = {gn_element(array, 3 * sizeof(float), row_stride, x, y), row_stride};
+    /* Sixteen rows are more streams than the processor follows by itself. */
+    for (size_t row = 0; row < 4; row++)
+        __builtin_prefetch((const void *)((uintptr_t)triples.first + row * row_stride +
+                                          2 * GN_TILE_SIDE * 3 * sizeof(float)));
+    return triples;
+}
+
+GN_INLINE block find_positions(const gn_tile *tile, int packet, gn_bits present,
+                               float spare[GN_GROUP][3])
+{
+    const gn_receivers *r = &tile->query->receivers;
+    if (r->positions && is_in_place(tile, present, r->position_stride, sizeof *spare))
+        return block_in_place(tile, packet, r->positions, r->position_row_stride);
+    memset(spare, 0, GN_GROUP * sizeof *spare);
+    GN_EACH_BIT (lane, present)
+        if (tile->spots)
+            memcpy(spare[lane], tile->spots[packet * GN_GROUP + lane].xyz, sizeof *spare);
+        else
+            gn_query_read_position(tile->query, tile->x + gn_tile_column(packet, lane),
+                                   tile->y + gn_tile_row(packet, lane), spare[lane]);
+    return (block){(const char *)spare, 4 * sizeof *spare};
+}
+
+GN_INLINE block find_normals(const gn_tile *tile, int packet, gn_bits present,
+                             float spare[GN_GROUP][3])
+{
+    const gn_receivers *r = &tile->query->receivers;
+    if (r->normals && is_in_place(tile, present, r->normal_stride, sizeof *spare))
+        return block_in_place(tile, packet, r->normals, r->normal_row_stride);
+    memset(spare, 0, GN_GROUP * sizeof *spare);
+    GN_EACH_BIT (lane, r->normals ? present : 0) {
+        size_t x, y;
+        gn_tile_locate(tile, packet, lane, &x, &y);
+        memcpy(spare[lane], gn_element(r->normals, r->normal_stride, r->normal_row_stride, x, y),
+               sizeof *spare);
+    }
+    return (block){(const char *)spare, 4 * sizeof *spare};
+}
+
+/* A stored depth value, from 0 to 1 unless it is linear. */
+static double read_depth_value(const gn_depth_image *image, size_t x, size_t y)
+{
+    const char *element = gn_element(image->values, image->stride, image->row_stride, x, y);
+    uint16_t narrow;
+    uint32_t wide;
+    float real;
+    switch (image->format) {
+    case GN_DEPTH_UNORM16:
+        memcpy(&narrow, element, sizeof narrow);
+        return narrow / 65535.0;
+    case GN_DEPTH_UNORM24:
+    case GN_DEPTH_UNORM24_HIGH:
+        memcpy(&wide, element, sizeof wide);
+        return (image->format == GN_DEPTH_UNORM24 ? wide & 0xffffff : wide >> 8) / 16777215.0;
+    default:
+        memcpy(&real, element, sizeof real);
+        return real;
+    }
+}
+
+/* Depths along the view's axis, at the near end of what each value may stand for; NaN for holes. */
+static void read_depths(const gn_tile *tile, int packet, gn_bits present, gn_group *depths)
+{
+    static const float steps[] = {[GN_DEPTH_UNORM16] = 0x1p-16f,
+                                  [GN_DEPTH_UNORM24] = 0x1p-24f,
+                                  [GN_DEPTH_UNORM24_HIGH] = 0x1p-24f,
+                                  [GN_DEPTH_FLOAT32_FROM_24] = 0x1p-24f};
+    const gn_depth_image *image = &tile->query->receivers.depth;
+    const gn_lens *lens = &tile->query->lens;
+    bool far_is_one = image->convention <= GN_DEPTH_DIRECT3D;
+    *depths = (gn_group){{0}};
+    GN_EACH_BIT (lane, present) {
+        double value = read_depth_value(image, tile->x + gn_tile_column(packet, lane),
+                                        tile->y + gn_tile_row(packet, lane));
+        depths->at[lane] = (float)(far_is_one ? 1 - value : value);
+    }
+    float near = (float)lens->near_plane, far = (float)lens->far_plane;
+    GN_EACH_PART (part) {
+        lanes value = lanes_load(depths->at + part), depth = value;
+        lanes nearness = value + steps[image->format] +
+                         (far_is_one ? lanes_splat(ROUNDING / 2) : value * ROUNDING);
+        if (image->convention != GN_DEPTH_LINEAR)
+            depth = lens->is_perspective ? 1 / (1 / far + nearness * (1 / near - 1 / far))
+                                         : far - nearness * (far - near);
+        lanes_store(depths->at + part,
+                    lanes_select(lanes_less(lanes_splat(0), value), depth, lanes_splat(NAN)));
+    }
+}
+
+static lanes3 unproject(const gn_tile *tile, int packet, int part, lanes depth)
+{
+    const gn_lens *lens = &tile->query->lens;
+    lanes x, y;
+    gn_tile_pixels(tile->x, tile->y, packet, part, &x, &y);
+    lanes3 offset = gn_lens_offsets(lens, x, y);
+    lanes3 from_eye = lanes3_step(lens->is_perspective ? lanes3_scale(offset, depth) : offset,
+                                  lanes3_from_vec3(lens->forward), depth);
+    return lanes3_add(lanes3_from_vec3(lens->eye), from_eye);
+}
+
+/* Anything that has no length, or no finite one, becomes zero. */
+GN_INLINE lanes3 normalize(lanes3 a)
+{
+    lanes square = lanes3_dot(a, a), zero = {0};
+    lane_mask is_usable = lanes_less(zero, square) & lanes_less(square, lanes_splat(INFINITY));
+    a = lanes3_scale(a, 1 / lanes_sqrt(square));
+    return (lanes3){lanes_select(is_usable, a.x, zero), lanes_select(is_usable, a.y, zero),
+                    lanes_select(is_usable, a.z, zero)};
+}
+
+/* Toward the eye is the open side of every surface that meets in a crease. */
+GN_INLINE lanes3 move_toward_eye(const gn_query *query, lanes3 point, lanes rounding,
+                                 lane_mask is_bare)
+{
+    const gn_lens *lens = &query->lens;
+    lanes3 to_eye = lanes3_from_vec3(gn_vec3_scale(lens->forward, -1));
+    lanes margin = lanes_splat((float)gn_vec3_length(lens->down) * PIXEL_SHARE);
+    if (lens->is_perspective) {
+        lanes3 offset = lanes3_sub(lanes3_from_vec3(lens->eye), point);
+        margin *= lanes3_dot(offset, to_eye);
+        to_eye = normalize(offset);
+    }
+    if (!query->receivers.depth.values)
+        margin = lanes_select(is_bare, margin, lanes_splat(0));
+    return lanes3_step(point, to_eye, 4 * rounding + margin + (float)query->receivers.tolerance);
+}
+
+/* `given` is how large each coordinate was in the caller's floats. */
+GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 given, lanes3 normal)
+{
+    float tolerance = (float)query->receivers.tolerance;
+    lanes rounding = (lanes3_magnitude(point) + query->world->magnitude) * ROUNDING;
+    lanes lift = rounding + lanes3_dot(lanes3_abs(normal), given) * (ROUNDING / 4) + tolerance;
+    lane_mask is_bare = lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
+    point = lanes3_step(point, normal, lift);
+    if (query->receivers.camera)
+        return move_toward_eye(query, point, rounding + lanes3_magnitude(given) * (ROUNDING / 8),
+                               is_bare);
+    if (!mask_to_bits(is_bare, 0))
+        return point;
+    lanes slide = lanes_select(is_bare, 4 * rounding + tolerance, lanes_splat(0));
+    return lanes3_step(point, normalize(gn_toward_light(query->emitter, point)), slide);
+}
+
+GN_INLINE lane_mask is_in_cone(const gn_emitter *emitter, lanes3 point)
+{
+    lanes3 chord =
+        lanes3_add(normalize(gn_toward_light(emitter, point)), lanes3_splat(emitter->cone_axis));
+    return lanes_at_most(lanes3_dot(chord, chord),
+                         lanes_splat(emitter->cone_chord * emitter->cone_chord));
+}
+
+void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
+{
+    const gn_query *query = tile->query;
+    const gn_receivers *r = &query->receivers;
+
+    /* Floats are moved to the local frame in two steps, which together carry a double's worth. */
+    float coarse[3] = {0}, fine[3] = {0};
+    if (r->positions) {
+        gn_vec3_to_floats(query->to_local, coarse);
+        gn_vec3_to_floats(gn_vec3_sub(query->to_local, gn_vec3_from_floats(coarse)), fine);
+    }
+    tile->packets = 0;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        tile->wanted[packet] = 0;
+        if (!present[packet])
+            continue;
+        float spare[2][GN_GROUP][3];
+        gn_group depths;
+        block positions = {0}, normals = find_normals(tile, packet, present[packet], spare[1]);
+        if (r->depth.values)
+            read_depths(tile, packet, present[packet], &depths);
+        else
+            positions = find_positions(tile, packet, present[packet], spare[0]);
+
+        gn_bits wanted = 0;
+        GN_EACH_PART (part) {
+            lanes3 given = positions.first
+                               ? block_load(positions, part)
+                               : unproject(tile, packet, part, lanes_load(depths.at + part));
+            lanes3 point = lanes3_add(lanes3_add(given, lanes3_splat(coarse)), lanes3_splat(fine));
+            lanes3 normal = normalize(block_load(normals, part)), size = lanes3_abs(given);
+            lane_mask is_wanted = lanes_less(size.x + size.y + size.z, lanes_splat(FARTHEST));
+            lanes visibility = lanes_splat(1);
+            if (query->emitter->has_cone) {
+                lane_mask is_solid = is_wanted;
+                is_wanted &= is_in_cone(query->emitter, point);
+                visibility = lanes_select(is_solid ^ is_wanted, lanes_splat(0), visibility);
+            }
+            lanes3_store(tile->position[packet], part,
+                         move_off_surface(query, point, size, normal));
+            lanes3_store(tile->normal[packet], part, normal);
+            lanes_store(tile->visibility[packet].at + part, visibility);
+            wanted |= mask_to_bits(is_wanted, part);
+        }
+        tile->wanted[packet] = wanted & present[packet];
+        tile->packets |= (gn_bits)(tile->wanted[packet] != 0) << packet;
+    }
+}
+
+void gn_tile_write(const gn_tile *tile, const gn_bits present[GN_GROUP])
+{
+    const gn_output out = tile->query->output;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        const float *values = tile->visibility[packet].at;
+        size_t x, y;
+        if (out.channels == 1 && is_in_place(tile, present[packet], out.stride, sizeof(float))) {
+            gn_tile_locate(tile, packet, 0, &x, &y);
+            char *first = (char *)out.values + y * out.row_stride + x * sizeof(float);
+            for (size_t row = 0; row < 4; row++)
+                memcpy(first + row * out.row_stride, values + 4 * row, 4 * sizeof(float));
+            __builtin_prefetch((const void *)((uintptr_t)first + packet % 4 * out.row_stride +
+                                              2 * GN_TILE_SIDE * sizeof(float)));
+            continue;
+        }
+        GN_EACH_BIT (lane, present[packet]) {
+            gn_tile_locate(tile, packet, lane, &x, &y);
+            char *element = (char *)out.values + y * out.row_stride + x * out.stride;
+            for (size_t channel = 0; channel < out.channels; channel++)
+                memcpy(element + channel * sizeof(float), &values[lane], sizeof(float));
+        }
+    }
+}

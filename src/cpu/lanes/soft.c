@@ -1,0 +1,240 @@
+/* Soft shadows. The tree is walked once for all samples of all receivers in a tile, and each
+ * receiver keeps a bit for every sample that it still sees. Most receivers see all of the light or
+ * none, and for those no sample is ever made. */
+#include "cpu/lanes/operations.h"
+#include "cpu/lanes/penumbra.h"
+
+/* A light is too wide for a beam if its depth along z is more than this share of its distance, or
+ * its rays' slopes stray further than this from the middle. */
+#define DEEPEST_LIGHT 0.6f
+#define WIDEST_CONE 2.0f
+
+void gn_penumbra_add_fans(gn_penumbra *self, int packet, gn_bits receivers)
+{
+    const gn_emitter *emitter = self->tile->query->emitter;
+    self->has_fan[packet] |= receivers;
+    GN_EACH_BIT (lane, receivers) {
+        uint32_t pattern = gn_tile_pattern(self->tile, self->samples, packet, lane);
+        gn_fan *fan =
+            &self->fans[emitter->is_distant ? pattern : (uint32_t)(packet * GN_GROUP + lane)];
+        self->fan_of[packet][lane] = fan;
+        if (emitter->is_distant && self->sun_fans_filled >> pattern & 1)
+            continue;
+        self->sun_fans_filled |= (uint64_t)1 << pattern;
+        gn_fan_fill(fan, emitter, gn_tile_ray(self->tile, packet, lane).direction,
+                    &self->samples->batches[pattern * self->samples->batch_count + self->batch],
+                    self->beam.frame.axes);
+    }
+}
+
+/* How far the light reaches from its centre along `direction`, times that vector's length. */
+GN_INLINE lanes light_extent(const gn_emitter *emitter, gn_axes axes, lanes3 direction)
+{
+    lanes3 along = {lanes3_dot(gn_axes_splat(axes, emitter->axes[0]), direction),
+                    lanes3_dot(gn_axes_splat(axes, emitter->axes[1]), direction),
+                    lanes3_dot(gn_axes_splat(axes, emitter->axes[2]), direction)};
+    lanes extent = emitter->shape == GN_EMITTER_RECT ? lanes_abs(along.x) + lanes_abs(along.y)
+                                                     : lanes_sqrt(lanes3_dot(along, along));
+    return extent * (1 + 0x1p-12f);
+}
+
+/* The light's half-sizes in the frame of lines with these slopes. */
+GN_INLINE lanes3 sheared_extents(const gn_emitter *emitter, gn_axes axes, lanes slope_x,
+                                 lanes slope_y)
+{
+    lanes zero = {0}, one = lanes_splat(1);
+    return (lanes3){light_extent(emitter, axes, (lanes3){one, zero, -slope_x}),
+                    light_extent(emitter, axes, (lanes3){zero, one, -slope_y}),
+                    light_extent(emitter, axes, (lanes3){zero, zero, one})};
+}
+
+typedef struct survey {
+    gn_bits wide[GN_GROUP];    /* traced ray by ray */
+    gn_bits setting[GN_GROUP]; /* the horizon may cut the light */
+} survey;
+
+/* Finds the live receivers' cones, and drops those that the beam need not or cannot trace. */
+static void survey_receivers(gn_penumbra *self, gn_tile *tile, gn_axes axes, survey *found)
+{
+    const gn_emitter *emitter = tile->query->emitter;
+    gn_lines centre = {0};
+    lanes3 half = {0};
+    lane_mask is_narrow = {0};
+    bool is_known = false;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        gn_bits live = self->beam.live[packet], narrow = 0, risen = 0, set = 0;
+        GN_EACH_PART (part) {
+            if (!live)
+                break;
+            if (!is_known) {
+                lanes3 direction = gn_axes_splat(axes, emitter->centre);
+                if (!emitter->is_distant)
+                    direction =
+                        lanes3_sub(direction, gn_axes_load(axes, tile->position[packet], part));
+                centre = gn_lines_along(direction, direction);
+                half = sheared_extents(emitter, axes, centre.slope_x, centre.slope_y);
+                lanes distance = lanes_abs(direction.z), inverse = 1 / (distance - half.z);
+                half.x = half.x * inverse + GN_FRAME_SLACK;
+                half.y = half.y * inverse + GN_FRAME_SLACK;
+                is_narrow = lanes_less(half.z, distance * DEEPEST_LIGHT) &
+                            lanes_less(lanes_max(half.x, half.y), lanes_splat(WIDEST_CONE));
+                is_known = emitter->is_distant;
+            }
+            gn_cones *cones = &self->cones[packet];
+            lanes_store(cones->middle_x.at + part, centre.slope_x);
+            lanes_store(cones->middle_y.at + part, centre.slope_y);
+            lanes_store(cones->half_x.at + part, half.x);
+            lanes_store(cones->half_y.at + part, half.y);
+
+            lanes3 n = gn_axes_load(axes, tile->normal[packet], part);
+            lanes height = (n.x * centre.slope_x + n.y * centre.slope_y + n.z) * axes.sign;
+            lanes swing = lanes_abs(n.x) * half.x + lanes_abs(n.y) * half.y;
+            narrow |= mask_to_bits(is_narrow, part);
+            risen |= mask_to_bits(lanes_at_most(swing, height), part);
+            set |= mask_to_bits(lanes_less(height, -swing), part);
+        }
+        found->wide[packet] = live & ~narrow;
+        found->setting[packet] = live & narrow & ~risen & ~set;
+        self->beam.live[packet] = live & narrow & ~set;
+        if (live)
+            gn_tile_darken(tile, packet, live & narrow & set);
+    }
+}
+
+/* For a light that is not distant, the apex lies at its far end along z, and the spread covers
+ * where any ray through it crosses that plane. */
+static gn_aim aim_at_light(gn_penumbra *self, gn_tile *tile, gn_axes axes)
+{
+    const gn_emitter *emitter = tile->query->emitter;
+    gn_aim aim =
+        gn_aim_at(&self->beam, tile->position, axes, emitter->centre, !emitter->is_distant);
+    lanes stray = {0};
+    for (int packet = 0; packet < GN_GROUP; packet++)
+        GN_EACH_PART (part) {
+            if (!self->beam.live[packet])
+                break;
+            const gn_cones *cones = &self->cones[packet];
+            lanes x = lanes_abs(lanes_load(cones->middle_x.at + part) - aim.slope_x);
+            lanes y = lanes_abs(lanes_load(cones->middle_y.at + part) - aim.slope_y);
+            lanes most = lanes_max(x + lanes_load(cones->half_x.at + part),
+                                   y + lanes_load(cones->half_y.at + part));
+            stray = lanes_select(mask_from_bits(self->beam.live[packet], part),
+                                 lanes_max(most, stray), stray);
+        }
+    aim.spread = -lanes_least(-stray);
+    if (aim.converges) {
+        lanes3 half =
+            sheared_extents(emitter, axes, lanes_splat(aim.slope_x), lanes_splat(aim.slope_y));
+        aim.apex =
+            gn_vec3_step(aim.apex, (gn_vec3){aim.slope_x, aim.slope_y, 1}, half.z[0] * axes.sign);
+        aim.spread = fmaxf(half.x[0], half.y[0]) + aim.spread * 2 * half.z[0];
+    }
+    return aim;
+}
+
+static void hide_below_horizon(gn_penumbra *self, int packet, gn_bits receivers)
+{
+    gn_axes axes = self->beam.frame.axes;
+    gn_penumbra_need_fans(self, packet, receivers);
+    GN_EACH_BIT (lane, receivers) {
+        const gn_fan *fan = self->fan_of[packet][lane];
+        lanes3 n = gn_axes_splat(axes, gn_tile_ray(self->tile, packet, lane).normal);
+        uint64_t above = 0;
+        GN_EACH_SAMPLE_PART (part) {
+            lanes height =
+                n.x * lanes_load(fan->slope_x + part) + n.y * lanes_load(fan->slope_y + part) + n.z;
+            above |= (uint64_t)mask_to_bits(lanes_less(lanes_splat(0), height * axes.sign), 0)
+                     << part;
+        }
+        self->open[packet][lane] &= above;
+        if (!self->open[packet][lane])
+            gn_beam_retire(&self->beam, packet, 1u << lane);
+    }
+}
+
+/* Traces the current batch for the live receivers, and leaves live those that see any of it. */
+static void trace_batch(gn_penumbra *self, gn_tile *tile, const gn_aim *aim, const survey *found)
+{
+    gn_beam *beam = &self->beam;
+    gn_beam_aim(beam, aim, tile->position);
+    memset(self->has_fan, 0, sizeof self->has_fan);
+    if (self->samples->batch_count > 1)
+        self->sun_fans_filled = 0;
+    uint64_t members = gn_batch_members(self->samples, self->batch);
+    GN_EACH_BIT (packet, beam->live_packets) {
+        for (int lane = 0; lane < GN_GROUP; lane++)
+            self->open[packet][lane] = members;
+        if (found->setting[packet])
+            hide_below_horizon(self, packet, found->setting[packet] & beam->live[packet]);
+    }
+    if (self->last_placement)
+        gn_beam_try(beam, self->last_placement, self->last_leaf);
+    gn_beam_walk(beam);
+}
+
+static void trace_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
+{
+    gn_beam *beam = &self->beam;
+    survey found;
+    survey_receivers(self, tile, axes, &found);
+    gn_bits traced[GN_GROUP], any = 0;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        GN_EACH_BIT (lane, found.wide[packet])
+            tile->visibility[packet].at[lane] =
+                gn_trace_each_sample(tile, self->samples, packet, lane);
+        any |= traced[packet] = beam->live[packet];
+    }
+    if (!any)
+        return;
+
+    gn_aim aim = aim_at_light(self, tile, axes);
+    for (self->batch = 0; any && self->batch < self->samples->batch_count; self->batch++) {
+        memcpy(beam->live, traced, sizeof traced);
+        trace_batch(self, tile, &aim, &found);
+        any = 0;
+        for (int packet = 0; packet < GN_GROUP; packet++) {
+            if (self->batch == 0) {
+                /* Those with no fan saw all of the light or none, as they would in any batch. */
+                if (traced[packet])
+                    gn_tile_darken(tile, packet,
+                                   traced[packet] & (~beam->live[packet] | self->has_fan[packet]));
+                traced[packet] = self->has_fan[packet];
+            }
+            any |= traced[packet];
+            GN_EACH_BIT (lane, traced[packet] & beam->live[packet])
+                tile->visibility[packet].at[lane] += (float)gn_bits_count(self->open[packet][lane]);
+        }
+    }
+    for (int packet = 0; packet < GN_GROUP; packet++)
+        GN_EACH_BIT (lane, traced[packet])
+            tile->visibility[packet].at[lane] /= (float)self->samples->count;
+}
+
+static void trace_tile(const void *data, gn_tile *tile, void *scratch)
+{
+    gn_penumbra *self = scratch;
+    const gn_query *query = tile->query;
+    if (tile->starts_run) {
+        self->beam.world = query->world;
+        self->beam.visit = gn_penumbra_visit;
+        self->beam.narrow = gn_penumbra_narrow;
+        self->beam.needs_order = false;
+        self->tile = tile;
+        self->samples = data;
+        self->doubt = gn_contact_range(query);
+        self->last_placement = NULL;
+        self->sun_fans_filled = 0;
+    }
+    gn_faces faces = {0};
+    GN_EACH_BIT (packet, tile->packets)
+        gn_faces_add_toward_light(&faces, tile, packet, tile->wanted[packet]);
+    for (int face = 0; face < GN_FACES; face++)
+        if (gn_beam_choose_face(&self->beam, &faces, face))
+            trace_face(self, tile, gn_face_axes(face));
+}
+
+gn_status GN_TIERED(gn_trace_soft)(const gn_query *query, const gn_samples *samples)
+{
+    return gn_each_tile(query, &(gn_tile_kernel){trace_tile, samples, sizeof(gn_penumbra),
+                                                 .effort = samples->batch_count * 16});
+}

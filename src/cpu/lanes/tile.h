@@ -1,0 +1,107 @@
+/* Runs a kernel over a query's receivers, a tile at a time, on all threads.
+ *
+ * A tile is 16 packets of 16 receivers that lie close together: 4 x 4 blocks of 4 x 4 pixels of an
+ * image, or a run of a list that has been sorted in space. Reading every kind of receiver, holes,
+ * a spot's cone and writing the results are dealt with here, for all techniques. */
+#ifndef GN_CPU_LANES_TILE_H
+#define GN_CPU_LANES_TILE_H
+
+#include "cpu/order.h"
+
+#define GN_TILE_SIDE 16
+
+typedef struct gn_tile {
+    gn_group position[GN_GROUP][3]; /* in the local frame, moved just off the surface */
+    gn_group normal[GN_GROUP][3];   /* of unit length, or zero where there is none */
+
+    /* The kernel sets this for the receivers in `wanted`, and leaves the others. It starts as 1. */
+    gn_group visibility[GN_GROUP];
+    gn_bits wanted[GN_GROUP];
+    gn_bits packets; /* those with a wanted receiver; in the others only `wanted` may be read */
+
+    const gn_query *query;
+    size_t x, y;          /* of an image's tile: its first pixel */
+    const gn_spot *spots; /* of a sorted tile, else NULL; their numbers count from `first` */
+    size_t first;
+    bool starts_run; /* the scratch holds nothing from an earlier tile */
+} gn_tile;
+
+typedef struct gn_tile_kernel {
+    void (*run)(const void *data, gn_tile *tile, void *scratch);
+    const void *data;
+    size_t scratch_size;
+    uint32_t effort; /* roughly, in hard shadow rays a receiver; keeps cancelling prompt */
+} gn_tile_kernel;
+
+#define gn_each_tile GN_TIERED(gn_each_tile)
+gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel);
+
+/* Where a packet's lane lies in an image's tile. */
+GN_INLINE size_t gn_tile_column(int packet, int lane)
+{
+    return (size_t)(packet % 4 * 4 + lane % 4);
+}
+
+GN_INLINE size_t gn_tile_row(int packet, int lane)
+{
+    return (size_t)(packet / 4 * 4 + lane / 4);
+}
+
+/* The pixel centres of one part of a packet, in a tile that starts at (x, y). */
+GN_INLINE void gn_tile_pixels(size_t x, size_t y, int packet, int part, lanes *across, lanes *down)
+{
+    int_lanes lane = int_lanes_count() + part;
+    *across =
+        __builtin_convertvector(lane & 3, lanes) + ((float)(x + gn_tile_column(packet, 0)) + 0.5f);
+    *down =
+        __builtin_convertvector(lane >> 2, lanes) + ((float)(y + gn_tile_row(packet, 0)) + 0.5f);
+}
+
+/* A receiver's column and row in the query. */
+GN_INLINE void gn_tile_locate(const gn_tile *tile, int packet, int lane, size_t *x, size_t *y)
+{
+    *x = tile->x + gn_tile_column(packet, lane);
+    *y = tile->y + gn_tile_row(packet, lane);
+    if (tile->spots) {
+        size_t index = tile->first + tile->spots[packet * GN_GROUP + lane].number;
+        size_t width = tile->query->receivers.width;
+        *y = index < width ? 0 : index / width;
+        *x = index - *y * width;
+    }
+}
+
+GN_INLINE void gn_tile_darken(gn_tile *tile, int packet, gn_bits receivers)
+{
+    float *values = tile->visibility[packet].at;
+    GN_EACH_PART (part)
+        lanes_store(values + part, lanes_select(mask_from_bits(receivers, part), lanes_splat(0),
+                                                lanes_load(values + part)));
+}
+
+/* From points to the light's centre: the whole way, or a unit vector for a sun. */
+GN_INLINE lanes3 gn_toward_light(const gn_emitter *emitter, lanes3 points)
+{
+    lanes3 centre = lanes3_splat(emitter->centre);
+    return emitter->is_distant ? centre : lanes3_sub(centre, points);
+}
+
+/* Where a direction is above the horizon, as it always is for a receiver with no normal. */
+GN_INLINE lane_mask gn_is_above_horizon(lanes3 normal, lanes3 direction)
+{
+    return lanes_less(lanes_splat(0), lanes3_dot(normal, direction)) |
+           lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
+}
+
+GN_INLINE lanes3 lanes3_from_vec3(gn_vec3 a)
+{
+    return lanes3_splat((float[]){(float)a.x, (float)a.y, (float)a.z});
+}
+
+/* gn_lens_ray for points of a picture: the offset that each looks through. */
+GN_INLINE lanes3 gn_lens_offsets(const gn_lens *lens, lanes x, lanes y)
+{
+    lanes3 offset = lanes3_step(lanes3_from_vec3(lens->corner), lanes3_from_vec3(lens->across), x);
+    return lanes3_step(offset, lanes3_from_vec3(lens->down), y);
+}
+
+#endif

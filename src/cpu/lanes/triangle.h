@@ -1,0 +1,185 @@
+/* The ray-triangle test (Woop, Benthin and Wald, "Watertight ray/triangle intersection", 2013).
+ *
+ * Corners are sheared so that the ray becomes the z axis, and the three edge functions then weigh
+ * them. A corner is sheared alike in every triangle that has it, and rounding never flips the sign
+ * of a difference of two products, so no ray slips between neighbours. Where rounding gives zero,
+ * doubles and a half-open rule give the ray to exactly one of them.
+ *
+ * The lanes may hold many rays or many triangles; the arithmetic, and so the answer, is the same.
+ */
+#ifndef GN_CPU_LANES_TRIANGLE_H
+#define GN_CPU_LANES_TRIANGLE_H
+
+#include "cpu/contact.h"
+
+/* The world's axes in turn, such that rays run mostly along z; `sign` is that of their z. */
+typedef struct gn_axes {
+    int x, y, z;
+    float sign;
+} gn_axes;
+
+/* Directions fall on the six faces of a cube: face 2 a is along axis a, and 2 a + 1 against it. */
+#define GN_FACES 6
+
+GN_INLINE gn_axes gn_face_axes(int face)
+{
+    int z = face / 2;
+    return (gn_axes){(z + 1) % 3, (z + 2) % 3, z, face % 2 ? -1 : 1};
+}
+
+GN_INLINE int gn_face_of(const float direction[3])
+{
+    int axis = gn_vec3_major_axis(gn_vec3_from_floats(direction));
+    return 2 * axis + (direction[axis] < 0);
+}
+
+/* The rays of a tile, by face and packet. */
+typedef struct gn_faces {
+    gn_bits members[GN_FACES][GN_GROUP];
+} gn_faces;
+
+/* Adds those of one part's directions that are `among` a packet's. Zero is on no face. */
+GN_INLINE void gn_faces_add(gn_faces *faces, int packet, int part, lanes3 direction, gn_bits among)
+{
+    lanes3 size = lanes3_abs(direction);
+    const lanes along[] = {direction.x, direction.y, direction.z}, zero = {0};
+    gn_bits z = mask_to_bits(lanes_at_most(lanes_max(size.x, size.y), size.z), part);
+    const gn_bits major[] = {mask_to_bits(lanes_less(size.y, size.x), part) & ~z,
+                             mask_to_bits(lanes_at_most(size.x, size.y), part) & ~z, z};
+    for (int axis = 0; axis < 3; axis++) {
+        gn_bits members = major[axis] & among;
+        faces->members[2 * axis][packet] |=
+            members & mask_to_bits(lanes_less(zero, along[axis]), part);
+        faces->members[2 * axis + 1][packet] |=
+            members & mask_to_bits(lanes_less(along[axis], zero), part);
+    }
+}
+
+GN_INLINE lanes3 gn_axes_load(gn_axes axes, const gn_group xyz[3], int part)
+{
+    return (lanes3){lanes_load(xyz[axes.x].at + part), lanes_load(xyz[axes.y].at + part),
+                    lanes_load(xyz[axes.z].at + part)};
+}
+
+GN_INLINE lanes3 gn_axes_splat(gn_axes axes, const float xyz[3])
+{
+    return lanes3_splat((float[]){xyz[axes.x], xyz[axes.y], xyz[axes.z]});
+}
+
+/* A leaf's triangles in the local frame, with their axes in turn. */
+typedef struct gn_leaf {
+    gn_group corners[3][3];
+    gn_bits members;
+    const gn_placement *placement;
+    uint32_t link;
+} gn_leaf;
+
+GN_INLINE void gn_leaf_load(gn_leaf *leaf, const gn_placement *placement, uint32_t link,
+                            gn_axes axes)
+{
+    size_t count = gn_leaf_count(link);
+    const float *rows = placement->shape->corners + 9 * (size_t)gn_leaf_first(link);
+    leaf->members = (1u << count) - 1;
+    leaf->placement = placement;
+    leaf->link = link;
+    GN_EACH_PART (part)
+        for (int corner = 0; corner < 3; corner++) {
+            const float *x = rows + 3 * count * corner + part;
+            lanes3 p = {lanes_load(x + count * axes.x), lanes_load(x + count * axes.y),
+                        lanes_load(x + count * axes.z)};
+            if (!placement->is_identity) {
+                lanes3 q = {lanes_load(x), lanes_load(x + count), lanes_load(x + 2 * count)};
+                p = (lanes3){lanes3_apply_row(placement->to_local[axes.x], q),
+                             lanes3_apply_row(placement->to_local[axes.y], q),
+                             lanes3_apply_row(placement->to_local[axes.z], q)};
+            }
+            lanes3_store(leaf->corners[corner], part, p);
+        }
+}
+
+typedef struct gn_triangles {
+    lanes3 corners[3];
+} gn_triangles;
+
+GN_INLINE gn_triangles gn_leaf_part(const gn_leaf *leaf, int part)
+{
+    return (gn_triangles){{lanes3_load(leaf->corners[0], part), lanes3_load(leaf->corners[1], part),
+                           lanes3_load(leaf->corners[2], part)}};
+}
+
+GN_INLINE gn_triangles gn_leaf_member(const gn_leaf *leaf, int member)
+{
+    return (gn_triangles){{lanes3_member(leaf->corners[0], member),
+                           lanes3_member(leaf->corners[1], member),
+                           lanes3_member(leaf->corners[2], member)}};
+}
+
+/* Lines, with their axes in turn. */
+typedef struct gn_lines {
+    lanes3 origin;
+    lanes slope_x, slope_y; /* dx/dz and dy/dz */
+} gn_lines;
+
+GN_INLINE gn_lines gn_lines_along(lanes3 origin, lanes3 direction)
+{
+    lanes inverse = 1 / direction.z;
+    return (gn_lines){origin, direction.x * inverse, direction.y * inverse};
+}
+
+typedef struct gn_crossing {
+    lanes3 corners[3]; /* sheared, from the line's origin */
+    lanes weights[3];  /* of the corners, times `area` */
+    lanes area;        /* twice the signed area as the line sees it */
+    lanes rise;        /* z at the crossing, times `area` */
+    lane_mask is_met;  /* closed: an edge or a corner counts, and so does no area at all */
+} gn_crossing;
+
+GN_INLINE gn_crossing gn_triangles_cross(gn_triangles triangles, gn_lines lines)
+{
+    gn_crossing c;
+    for (int i = 0; i < 3; i++) {
+        lanes3 p = lanes3_sub(triangles.corners[i], lines.origin);
+        c.corners[i] = (lanes3){p.x - lines.slope_x * p.z, p.y - lines.slope_y * p.z, p.z};
+    }
+    for (int i = 0; i < 3; i++) {
+        lanes3 from = c.corners[(i + 1) % 3], to = c.corners[(i + 2) % 3];
+        c.weights[i] = from.x * to.y - from.y * to.x;
+    }
+    const lanes *w = c.weights, zero = {0};
+    c.area = w[0] + w[1] + w[2];
+    c.rise = w[0] * c.corners[0].z + w[1] * c.corners[1].z + w[2] * c.corners[2].z;
+    c.is_met = lanes_at_most(zero, lanes_min3(w[0], w[1], w[2])) |
+               lanes_at_most(lanes_max3(w[0], w[1], w[2]), zero);
+    return c;
+}
+
+/* Where gn_crossing_is_solid must be asked. */
+GN_INLINE lane_mask gn_crossing_needs_care(const gn_crossing *c, const gn_leaf *leaf)
+{
+    lanes least =
+        lanes_min3(lanes_abs(c->weights[0]), lanes_abs(c->weights[1]), lanes_abs(c->weights[2]));
+    return lanes_at_most(least, lanes_splat(leaf->placement->shape->alpha_map ? INFINITY : 0));
+}
+
+/* For one lane that is met: applies the half-open rule and the alpha test. */
+GN_INLINE bool gn_crossing_is_solid(const gn_crossing *c, int lane, const gn_leaf *leaf, int member)
+{
+    for (int i = 0; i < 3; i++) {
+        if (c->weights[i][lane] != 0)
+            continue;
+        const lanes3 *from = &c->corners[(i + 1) % 3], *to = &c->corners[(i + 2) % 3];
+        double x0 = from->x[lane], y0 = from->y[lane], x1 = to->x[lane], y1 = to->y[lane];
+        double side = x0 * y1 - y0 * x1;
+        /* On the edge itself, the line is taken to lie a hair toward +x, and less toward +y. */
+        if (side == 0)
+            side = y0 != y1 ? y0 - y1 : x1 - x0;
+        if (!(side * c->area[lane] > 0))
+            return false;
+    }
+    const gn_shape *shape = leaf->placement->shape;
+    return !shape->alpha_map || gn_shape_is_solid(shape, gn_leaf_first(leaf->link) + member,
+                                                  c->weights[1][lane] / c->area[lane],
+                                                  c->weights[2][lane] / c->area[lane]);
+}
+
+#endif

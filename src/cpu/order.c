@@ -1,0 +1,106 @@
+/* A radix sort by Morton code, from the top. Each bucket is fitted with a grid of its own, so that
+ * a dense cluster inside a wide scatter is resolved as well as the rest. */
+#include "cpu/order.h"
+
+enum {
+    PROBES = 32,
+    MOST_BITS = 4, /* of a cell's index on one axis */
+    DEEPEST = 8
+};
+
+static double distance_between(const gn_query *query, size_t x, size_t y, size_t x2, size_t y2)
+{
+    float a[3], b[3];
+    gn_query_read_position(query, x, y, a);
+    gn_query_read_position(query, x2, y2, b);
+    return gn_vec3_length(gn_vec3_sub(gn_vec3_from_floats(a), gn_vec3_from_floats(b)));
+}
+
+bool gn_receivers_are_coherent(const gn_query *query)
+{
+    size_t width = query->receivers.width, height = query->receivers.height;
+    if (query->receivers.camera)
+        return true;
+    if (width < GN_GROUP || height < GN_GROUP)
+        return false;
+    int votes = 0;
+    for (size_t probe = 0; probe < PROBES; probe++) {
+        size_t x = (width - GN_GROUP) * (probe * 13 % PROBES) / PROBES;
+        size_t y = (height - GN_GROUP) * probe / PROBES;
+        double next = distance_between(query, x, y, x + 1, y + 1);
+        double further = distance_between(query, x, y, x + GN_GROUP - 1, y + GN_GROUP - 1);
+        if (!isnan(next + further))
+            votes += 3 * next <= further ? 1 : -1;
+    }
+    return votes > 0;
+}
+
+GN_INLINE quad position_of(const gn_spot *spot)
+{
+    return (quad)((int_quad)quad_load(spot->xyz) & (int_quad){-1, -1, -1, 0});
+}
+
+typedef struct grid {
+    quad origin;
+    float scale;
+} grid;
+
+GN_INLINE uint32_t cell_of(const gn_spot *spot, grid cells)
+{
+    static const uint16_t spread[1 << MOST_BITS] = {0,   1,   8,   9,   64,  65,  72,  73,
+                                                    512, 513, 520, 521, 576, 577, 584, 585};
+    int_quad cell =
+        __builtin_convertvector((position_of(spot) - cells.origin) * cells.scale, int_quad);
+    return (uint32_t)(spread[cell[0]] | spread[cell[1]] << 1 | spread[cell[2]] << 2);
+}
+
+static void sort_spots(gn_spot *spots, gn_spot *spare, size_t count, int depth)
+{
+    gn_box box = gn_box_empty();
+    for (size_t i = 0; i < count; i++)
+        box = gn_box_include(box, position_of(&spots[i]));
+    float size = gn_quad_magnitude(box.high - box.low);
+    if (!(size > 1e-30f))
+        return;
+    int bits = 2 + (count > 128) + (count > 1024);
+    grid cells = {box.low, (float)(1 << bits) * 0.999f / size};
+
+    uint32_t ends[1 << 3 * MOST_BITS], cell_count = 1u << 3 * bits, start = 0;
+    memset(ends, 0, cell_count * sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[cell_of(&spots[i], cells)]++;
+    for (uint32_t cell = 0; cell < cell_count; cell++) {
+        uint32_t members = ends[cell];
+        ends[cell] = start;
+        start += members;
+    }
+    for (size_t i = 0; i < count; i++)
+        spare[ends[cell_of(&spots[i], cells)]++] = spots[i];
+    memcpy(spots, spare, count * sizeof *spots);
+
+    start = 0;
+    for (uint32_t cell = 0; cell < cell_count && depth < DEEPEST; start = ends[cell++])
+        if (ends[cell] - start > 2 * GN_GROUP)
+            sort_spots(spots + start, spare, ends[cell] - start, depth + 1);
+}
+
+size_t gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots)
+{
+    size_t width = query->receivers.width, x = first % width, y = first / width;
+    size_t solid = 0, holes = 0;
+    for (uint32_t number = 0; number < count; number++) {
+        gn_spot spot = {.number = number};
+        gn_query_read_position(query, x, y, spot.xyz);
+        bool is_solid = fabsf(spot.xyz[0]) + fabsf(spot.xyz[1]) + fabsf(spot.xyz[2]) < 1e30f;
+        spots[is_solid ? solid : count - 1 - holes] = spot;
+        solid += is_solid;
+        holes += !is_solid;
+        if (++x == width) {
+            x = 0;
+            y++;
+        }
+    }
+    if (solid > GN_GROUP)
+        sort_spots(spots, spots + count, solid, 0);
+    return solid;
+}

@@ -1,0 +1,20 @@
+/* Finds neighbours among receivers that come in no useful order. */
+#ifndef GN_CPU_ORDER_H
+#define GN_CPU_ORDER_H
+
+#include "scene/query.h"
+
+/* A receiver's position, and its number within a run of receivers. */
+typedef struct gn_spot {
+    _Alignas(16) float xyz[3];
+    uint32_t number;
+} gn_spot;
+
+/* Whether the receivers form an image in which neighbouring pixels are mostly close in space. */
+bool gn_receivers_are_coherent(const gn_query *query);
+
+/* Sorts `count` receivers, from number `first` in row order, along a space-filling curve, and
+ * returns how many are not holes; those come first. `spots` has room for twice `count`. */
+size_t gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
+
+#endif

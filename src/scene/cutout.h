@@ -1,0 +1,27 @@
+/* The alpha test. */
+#ifndef GN_SCENE_CUTOUT_H
+#define GN_SCENE_CUTOUT_H
+
+#include "base/context.h"
+
+#include <gnomon/scene.h>
+
+/* A packed copy of a gn_cutout, shared by the shapes that use it. */
+typedef struct gn_alpha_map {
+    atomic_uint references;
+    uint32_t width, height;
+    float threshold; /* out of 255 */
+    gn_wrap wrap_u, wrap_v;
+    bool nearest;
+    uint8_t alpha[];
+} gn_alpha_map;
+
+gn_status gn_alpha_map_create(gn_context *context, const gn_cutout *cutout, gn_alpha_map **map);
+
+/* Both accept NULL. */
+gn_alpha_map *gn_alpha_map_retain(gn_alpha_map *map);
+void gn_alpha_map_release(gn_context *context, gn_alpha_map *map);
+
+bool gn_alpha_map_is_solid(const gn_alpha_map *map, float u, float v);
+
+#endif

@@ -1,0 +1,55 @@
+/* One call of gn_shadow_query, checked and with every default filled in. */
+#ifndef GN_SCENE_QUERY_H
+#define GN_SCENE_QUERY_H
+
+#include "scene/camera.h"
+#include "scene/emitter.h"
+#include "scene/world.h"
+
+#include <gnomon/shadow.h>
+
+typedef struct gn_query {
+    const gn_world *world;
+    const gn_emitter *emitter;
+    gn_receivers receivers; /* no stride is 0, nor is the window's whole width */
+    gn_output output;       /* no stride is 0, nor is `channels` */
+    gn_vec3 to_local;       /* added to the receivers' positions */
+
+    /* If the receivers have a camera: their pixels, in the local frame. Row 0 is the receivers'
+     * first, so for a depth image that is stored bottom up, `down` points up. */
+    gn_lens lens;
+} gn_query;
+
+gn_status gn_query_prepare(const gn_world *world, const gn_emitter *emitter,
+                           const gn_receivers *receivers, const gn_output *output, gn_query *query);
+
+/* A receiver's place in the whole set, which seeds its samples. */
+static inline size_t gn_query_place(const gn_query *query, size_t x, size_t y)
+{
+    const gn_window *window = &query->receivers.window;
+    return (window->y + y) * window->whole_width + window->x + x;
+}
+
+/* Element (x, y) of a strided array. */
+static inline const char *gn_element(const void *array, size_t stride, size_t row_stride, size_t x,
+                                     size_t y)
+{
+    return (const char *)array + y * row_stride + x * stride;
+}
+
+/* A receiver's position: floats as they were given, doubles moved to the local frame. */
+static inline void gn_query_read_position(const gn_query *query, size_t x, size_t y, float xyz[3])
+{
+    const gn_receivers *r = &query->receivers;
+    if (r->positions) {
+        memcpy(xyz, gn_element(r->positions, r->position_stride, r->position_row_stride, x, y),
+               3 * sizeof(float));
+        return;
+    }
+    gn_vec3 p;
+    memcpy(&p, gn_element(r->positions_double, r->position_stride, r->position_row_stride, x, y),
+           sizeof p);
+    gn_vec3_to_floats(gn_vec3_add(p, query->to_local), xyz);
+}
+
+#endif

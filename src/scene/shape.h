@@ -1,0 +1,70 @@
+/* A shape is a mesh as devices read it: a tree, and the triangles in the order of its leaves.
+ * Commits share shapes, so one that has more than one reference is never changed. */
+#ifndef GN_SCENE_SHAPE_H
+#define GN_SCENE_SHAPE_H
+
+#include "scene/cutout.h"
+#include "scene/tree.h"
+
+/* Checked positions in floats, relative to an origin near them. */
+typedef struct gn_vertices {
+    float *xyz; /* with a spare float at the end */
+    gn_vec3 origin;
+} gn_vertices;
+
+typedef struct gn_shape {
+    atomic_uint references;
+    uint32_t triangle_count, vertex_count;
+    gn_tree tree;
+    double cost_when_built;
+
+    /* A leaf of n triangles starts at 9 x its first, and holds nine rows of n floats: x, y and z
+     * of the first corners, then of the second and third. A whole group may be read from any row.
+     */
+    float *corners;
+    uint32_t *numbers;      /* each triangle's place in the caller's mesh */
+    uint32_t (*indices)[3]; /* each triangle's vertices */
+
+    float (*uvs)[2]; /* of each vertex; NULL, like the map, if the shape is opaque */
+    gn_alpha_map *alpha_map;
+
+    gn_vec3 origin;  /* the caller's coordinates of the shape's zero */
+    gn_box box;      /* of its triangles */
+    float magnitude; /* the typical size of its coordinates, whatever a few huge triangles do */
+} gn_shape;
+
+/* Copies and checks the positions of `mesh`, which messages call mesh number `id`. */
+gn_status gn_vertices_copy(gn_context *context, const gn_mesh *mesh, uint32_t id,
+                           gn_vertices *vertices);
+
+/* Copies and checks the rest of `mesh`. The shape has no tree until it is updated. */
+gn_status gn_shape_create(gn_context *context, const gn_mesh *mesh, uint32_t id,
+                          gn_alpha_map *alpha_map, gn_shape **shape);
+gn_shape *gn_shape_retain(gn_shape *shape);
+void gn_shape_release(gn_context *context, gn_shape *shape);
+
+/* Replaces a shared shape with a copy that the caller may change. */
+gn_status gn_shape_unshare(gn_context *context, gn_shape **shape);
+
+typedef struct gn_shape_update {
+    gn_shape *shape; /* not shared */
+    gn_vertices vertices;
+} gn_shape_update;
+
+/* Gives shapes their vertices, building or refitting their trees. After a failure it can be
+ * repeated, and must be before the shapes are used. `updates` is reordered. */
+gn_status gn_shapes_update(gn_context *context, gn_shape_update *updates, size_t count);
+
+/* Corner 0, 1 or 2 of one triangle of a leaf, in the shape's coordinates. */
+GN_INLINE gn_vec3 gn_shape_corner(const gn_shape *shape, uint32_t leaf, int member, int corner)
+{
+    size_t count = gn_leaf_count(leaf);
+    const float *x = shape->corners + 9 * (size_t)gn_leaf_first(leaf) + 3 * count * corner + member;
+    return (gn_vec3){x[0], x[count], x[2 * count]};
+}
+
+/* The alpha test, at the point with weights u and v on a triangle's second and third corners.
+ * `triangle` is in the tree's order, and the shape must have an alpha map. */
+bool gn_shape_is_solid(const gn_shape *shape, uint32_t triangle, float u, float v);
+
+#endif

@@ -1,0 +1,10 @@
+/* Splits a run of items in two by the surface area heuristic. */
+#ifndef GN_SCENE_SPLIT_H
+#define GN_SCENE_SPLIT_H
+
+#include "scene/tree.h"
+
+/* Reorders two or more items and returns how many form the first part, never none or all. */
+uint32_t gn_items_split(gn_item *items, uint32_t count, uint32_t leaf_size);
+
+#endif

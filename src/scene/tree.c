@@ -1,0 +1,48 @@
+#include "scene/tree.h"
+
+/* Relative to a box's farthest corner: several roundings of a float. */
+#define PADDING 0x1p-20f
+
+void gn_node_set_box(gn_node *node, int child, gn_box box)
+{
+    quad centre = (box.low + box.high) * 0.5f;
+    float padding = gn_quad_magnitude(quad_max(-box.low, box.high)) * PADDING;
+    quad extent = box.high - centre + padding;
+    for (int axis = 0; axis < 3; axis++) {
+        node->centre[axis].at[child] = centre[axis];
+        node->extent[axis].at[child] = extent[axis];
+    }
+}
+
+gn_box gn_node_box(const gn_node *node, int child)
+{
+    quad centre = {node->centre[0].at[child], node->centre[1].at[child], node->centre[2].at[child]};
+    quad extent = {node->extent[0].at[child], node->extent[1].at[child], node->extent[2].at[child]};
+    return (gn_box){centre - extent, centre + extent};
+}
+
+static gn_box box_of_children(const gn_node *node)
+{
+    gn_box box = gn_box_empty();
+    GN_EACH_BIT (child, gn_node_children(node))
+        box = gn_box_union(box, gn_node_box(node, child));
+    return box;
+}
+
+void gn_tree_fit_inner_nodes(gn_tree *tree)
+{
+    for (gn_node *node = tree->nodes; node != tree->nodes + tree->node_count; node++)
+        GN_EACH_BIT (child, gn_node_children(node))
+            if (!gn_link_is_leaf(node->links[child]))
+                gn_node_set_box(node, child, box_of_children(&tree->nodes[node->links[child]]));
+}
+
+double gn_tree_cost(const gn_tree *tree)
+{
+    double area = 0;
+    for (uint32_t i = 0; i < tree->node_count; i++)
+        GN_EACH_BIT (child, gn_node_children(&tree->nodes[i]))
+            area += gn_box_half_area(gn_node_box(&tree->nodes[i], child));
+    return area > 0 ? area / gn_box_half_area(box_of_children(&tree->nodes[tree->node_count - 1]))
+                    : 0;
+}

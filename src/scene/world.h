@@ -1,0 +1,52 @@
+/* A world is one commit of a scene: placed shapes under a tree. It never changes, and lives as long
+ * as the scene or any shadow refers to it.
+ *
+ * Devices work in the world's local frame: the caller's coordinates less `origin`, in floats. */
+#ifndef GN_SCENE_WORLD_H
+#define GN_SCENE_WORLD_H
+
+#include "scene/shape.h"
+
+/* One appearance of a shape. */
+typedef struct gn_placement {
+    const gn_shape *shape;
+    float to_local[3][4]; /* from the shape's coordinates */
+    bool is_identity;
+    uint32_t mesh, instance; /* the caller's ids; `instance` may be GN_NONE */
+} gn_placement;
+
+typedef struct gn_world {
+    atomic_uint references;
+    gn_context *context;
+    gn_shape **shapes; /* by mesh id */
+    size_t shape_count;
+
+    gn_placement *placements; /* in the tree's order, one to a leaf; none is empty */
+    uint32_t placement_count;
+    gn_tree tree;
+
+    gn_vec3 origin;
+    gn_bounds bounds;        /* in the caller's coordinates */
+    float magnitude;         /* the typical size of a local coordinate */
+    uint64_t triangle_count; /* of all placements */
+    bool has_cutouts;
+} gn_world;
+
+/* An appearance as the caller gave it. */
+typedef struct gn_instance {
+    gn_transform transform;
+    uint32_t mesh, id;
+} gn_instance;
+
+gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t shape_count,
+                          const gn_instance *instances, size_t instance_count, gn_world **world);
+gn_world *gn_world_retain(gn_world *world);
+void gn_world_release(gn_world *world);
+
+/* A triangle's corner in the local frame, rounded just as vector code rounds it. */
+gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t leaf, int member, int corner);
+
+/* The scene's last commit. Fails if there is none. */
+gn_status gn_scene_world(const gn_scene *scene, gn_world **world);
+
+#endif

@@ -1,0 +1,88 @@
+/* The calls that every technique stands behind. */
+#include "base/memory.h"
+#include "techniques/technique.h"
+
+static uint32_t capabilities_needed(const gn_world *world, const gn_light *light)
+{
+    bool is_area = light->kind == GN_LIGHT_RECT || light->kind == GN_LIGHT_DISC;
+    return (is_area ? GN_CAN_AREA_LIGHTS : 0) | (world->has_cutouts ? GN_CAN_CUT_OUT : 0);
+}
+
+gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
+                           const gn_technique *technique, gn_shadow **shadow)
+{
+    if (shadow)
+        *shadow = NULL;
+    gn_world *world;
+    GN_TRY(gn_scene_world(scene, &world));
+    gn_context *context = world->context;
+    if (!shadow)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "gn_shadow_create: `shadow` is NULL");
+    gn_technique chosen = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
+    const gn_technique_row *row;
+    GN_TRY(gn_light_check(context, light));
+    GN_TRY(gn_technique_find(context, &chosen, &row));
+    GN_TRY(gn_technique_require(context, row, capabilities_needed(world, light)));
+
+    gn_shadow *made = gn_allocate(context, 1, sizeof *made);
+    void *state = made ? gn_allocate_zeroed(context, 1, row->state_size) : NULL;
+    if (!state) {
+        gn_release(context, made);
+        return GN_ERROR_MEMORY;
+    }
+    *made = (gn_shadow){.context = context,
+                        .device = gn_context_device(context),
+                        .world = gn_world_retain(world),
+                        .light = *light,
+                        .emitter = gn_emitter_from_light(light, world->origin),
+                        .technique = chosen,
+                        .row = row,
+                        .state = state};
+    gn_status status = row->prepare(made);
+    if (status == GN_OK)
+        *shadow = made;
+    else
+        gn_shadow_destroy(made);
+    return status;
+}
+
+void gn_shadow_destroy(gn_shadow *shadow)
+{
+    if (!shadow)
+        return;
+    shadow->row->release(shadow);
+    gn_world_release(shadow->world);
+    gn_release(shadow->context, shadow->state);
+    gn_release(shadow->context, shadow);
+}
+
+gn_status gn_shadow_focus(gn_shadow *shadow, const gn_focus *focus)
+{
+    if (!shadow || !focus)
+        return GN_FAIL(shadow ? shadow->context : NULL, GN_ERROR_ARGUMENT, "the focus is NULL");
+    if (focus->view)
+        GN_TRY(gn_view_check(shadow->context, focus->view));
+    if (focus->bounds && !gn_bounds_is_empty(*focus->bounds) &&
+        !gn_vec3_is_finite(gn_bounds_size(*focus->bounds)))
+        return GN_FAIL(shadow->context, GN_ERROR_ARGUMENT, "the bounds in focus are not finite");
+    return shadow->row->focus ? shadow->row->focus(shadow, focus) : GN_OK;
+}
+
+gn_status gn_shadow_query_into(const gn_shadow *shadow, const gn_receivers *receivers,
+                               const gn_output *output)
+{
+    if (!shadow)
+        return GN_ERROR_ARGUMENT;
+    gn_query query;
+    GN_TRY(gn_query_prepare(shadow->world, &shadow->emitter, receivers, output, &query));
+    if (!receivers->camera)
+        GN_TRY(gn_technique_require(shadow->context, shadow->row,
+                                    GN_CAN_QUERY_POINTS |
+                                        capabilities_needed(shadow->world, &shadow->light)));
+    return receivers->width ? shadow->row->query(shadow, &query) : GN_OK;
+}
+
+gn_status gn_shadow_query(const gn_shadow *shadow, const gn_receivers *receivers, float *visibility)
+{
+    return gn_shadow_query_into(shadow, receivers, &(gn_output){.values = visibility});
+}

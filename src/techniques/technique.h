@@ -1,0 +1,39 @@
+/* What a technique is to the rest of the library: one row in the table of techniques. */
+#ifndef GN_TECHNIQUES_TECHNIQUE_H
+#define GN_TECHNIQUES_TECHNIQUE_H
+
+#include "cpu/device.h"
+
+typedef struct gn_technique_row gn_technique_row;
+
+struct gn_shadow {
+    gn_context *context;
+    const gn_device *device;
+    gn_world *world;
+    gn_light light;
+    gn_emitter emitter;
+    gn_technique technique;
+    const gn_technique_row *row;
+    void *state; /* the technique's own: `state_size` bytes that start as zeros */
+};
+
+/* Arguments are checked, and capabilities too, before any of these is called. */
+struct gn_technique_row {
+    gn_technique_info info;
+    size_t state_size;
+    gn_status (*prepare)(gn_shadow *shadow);
+    void (*release)(gn_shadow *shadow); /* also called after `prepare` fails */
+    gn_status (*focus)(gn_shadow *shadow, const gn_focus *focus); /* may be NULL */
+    gn_status (*query)(const gn_shadow *shadow, const gn_query *query);
+};
+
+extern const gn_technique_row gn_ray_technique;
+
+/* Fails if the kind is unknown or a key is out of range. */
+gn_status gn_technique_find(gn_context *context, const gn_technique *technique,
+                            const gn_technique_row **row);
+
+/* Fails, naming the techniques that can, unless the row has all capabilities in `needed`. */
+gn_status gn_technique_require(gn_context *context, const gn_technique_row *row, uint32_t needed);
+
+#endif
