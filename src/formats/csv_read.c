@@ -1,0 +1,397 @@
+/* Reads points from text as people and spreadsheets save it. The table starts at the first line
+ * that makes sense, as a header or as numbers, with one of the usual separators; what stands above
+ * is a title. From there on a line is a point, empty, a comment or an error: none is dropped, so
+ * results line up with their points. */
+#include "formats/table.h"
+
+#include "base/maths.h"
+#include "base/memory.h"
+#include "formats/scan.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_COLUMNS = 1024,
+    MAX_TITLE_LINES = 1000,
+    NAME_SIZE = 32,
+    NUMBER_SIZE = 400, /* printf's %f gives a double up to 316 characters */
+    QUOTED_LENGTH = 40,
+    ROLE_COUNT = 6,
+    PROGRESS_ROWS = 65536
+};
+
+/* A space stands for any run of blanks. Commas come late, since they may be decimal marks. */
+static const char separators[] = "\t;|, ";
+
+/* What headers call x, y, z, nx, ny and nz, once reduced to small letters and digits. */
+static const char *const role_names[ROLE_COUNT][8] = {
+    {"x", "px", "posx", "positionx", "xcoord", "points0", "easting"},
+    {"y", "py", "posy", "positiony", "ycoord", "points1", "northing"},
+    {"z", "pz", "posz", "positionz", "zcoord", "points2", "elevation"},
+    {"nx", "normalx", "normx", "xnormal", "normals0"},
+    {"ny", "normaly", "normy", "ynormal", "normals1"},
+    {"nz", "normalz", "normz", "znormal", "normals2"},
+};
+
+/* A cell, without its quotes and the blanks around it. */
+typedef struct field {
+    const char *start, *end;
+} field;
+
+typedef struct record {
+    const char *start, *next;
+    size_t count; /* up to the last field that is not empty; fields past MAX_COLUMNS are not kept */
+    bool has_open_quote;
+    field fields[MAX_COLUMNS];
+} record;
+
+typedef struct reader {
+    gn_table *table;
+    const char *path;
+    const char *text, *end;
+    char separator;
+    const char *header; /* NULL if no line names the columns */
+    size_t column_count;
+    size_t role_count; /* 3 or 6 */
+    size_t columns[ROLE_COUNT];
+    char decimal_mark; /* the first that was seen */
+    gn_digits digits;
+    double *positions;
+    float *normals;
+    record line;
+} reader;
+
+__attribute__((format(printf, 2, 3))) static gn_status fail(const reader *csv, const char *format,
+                                                            ...)
+{
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return GN_FAIL(csv->table->context, GN_ERROR_FORMAT, "%s:%zu: %s", csv->path,
+                   gn_scan_line_number(csv->text, csv->line.start), cause);
+}
+
+static bool ends_line(char c)
+{
+    return c == '\n' || c == '\r' || c == '\0';
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static field trim(field cell)
+{
+    while (cell.start < cell.end && is_blank(*cell.start))
+        cell.start++;
+    while (cell.start < cell.end && is_blank(cell.end[-1]))
+        cell.end--;
+    return cell;
+}
+
+/* Returns the quote that closes a field, or NULL. A doubled one is part of the field. */
+static const char *find_closing_quote(const char *text)
+{
+    while ((text = strchr(text, '"')) && text[1] == '"')
+        text += 2;
+    return text;
+}
+
+/* Reads one field, and returns the separator or line end after it. */
+static const char *scan_field(const char *text, char separator, record *line, field *cell)
+{
+    while (*text == ' ')
+        text++;
+    const char *start = text, *closing = NULL;
+    if (*text == '"') {
+        closing = find_closing_quote(text + 1);
+        line->has_open_quote |= !closing;
+        text = closing ? closing : text;
+    }
+    char other_separator = (char)(separator == ' ' ? '\t' : separator);
+    while (*text != separator && *text != other_separator && !ends_line(*text))
+        text++;
+    *cell = trim((field){start, text});
+    if (closing && closing + 1 == cell->end)
+        *cell = trim((field){start + 1, closing});
+    return text;
+}
+
+static void split(const char *text, char separator, record *line)
+{
+    line->start = text;
+    line->count = 0;
+    line->has_open_quote = false;
+    for (size_t column = 0;; column++, text++) {
+        field cell;
+        text = scan_field(separator == ' ' ? gn_scan_blanks(text) : text, separator, line, &cell);
+        if (column < MAX_COLUMNS)
+            line->fields[column] = cell;
+        if (cell.start < cell.end)
+            line->count = column + 1;
+        if (ends_line(*text))
+            break;
+    }
+    line->next = text + (text[0] == '\r' && text[1] == '\n' ? 2 : 1);
+}
+
+static field field_at(const record *line, size_t column)
+{
+    return column < line->count && column < MAX_COLUMNS ? line->fields[column]
+                                                        : (field){line->start, line->start};
+}
+
+/* Reads a cell that holds one number, with a decimal point or comma, and says which in `mark`. */
+static bool parse_number(field cell, double *value, gn_digits *digits, char *mark)
+{
+    size_t length = (size_t)(cell.end - cell.start);
+    if (length >= NUMBER_SIZE)
+        return false;
+    char text[NUMBER_SIZE];
+    *mark = '\0';
+    for (size_t i = 0; i < length; i++) {
+        text[i] = cell.start[i];
+        if (text[i] == ',' || text[i] == '.') {
+            *mark = text[i];
+            text[i] = '.';
+        }
+    }
+    text[length] = '\0';
+    return gn_scan_number(text, value, digits) == text + length;
+}
+
+static size_t count_numbers(const record *line)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < line->count; column++) {
+        double value;
+        char mark;
+        count += parse_number(field_at(line, column), &value, NULL, &mark);
+    }
+    return count;
+}
+
+/* The role that a header's cell names, or ROLE_COUNT. A unit in brackets or after `_` is left out:
+ * "X [m]" and "x_m" are x. */
+static size_t find_role(field cell)
+{
+    char name[NAME_SIZE] = "";
+    size_t length = 0, before_unit = 0;
+    for (const char *c = cell.start; c < cell.end && !strchr("([", *c); c++) {
+        if (*c == '_')
+            before_unit = length;
+        else if (isalnum((unsigned char)*c) && length + 1 < NAME_SIZE)
+            name[length++] = (char)tolower((unsigned char)*c);
+    }
+    static const char *const units[] = {"m", "cm", "mm", "km", "ft"};
+    for (size_t i = 0; i < GN_COUNT(units); i++)
+        if (strcmp(name + before_unit, units[i]) == 0)
+            name[before_unit] = '\0';
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        for (const char *const *known = role_names[role]; *known; known++)
+            if (strcmp(name, *known) == 0)
+                return role;
+    return ROLE_COUNT;
+}
+
+static size_t count_roles(const record *line)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < line->count; column++)
+        count += find_role(field_at(line, column)) < ROLE_COUNT;
+    return count;
+}
+
+static gn_status assign_named_columns(reader *csv)
+{
+    const record *line = &csv->line;
+    /* NumPy puts "# " before a header, which is a column of its own between blanks. */
+    field first = line->fields[0];
+    size_t shift = csv->separator == ' ' && first.end - first.start == 1 && *first.start == '#';
+    unsigned found = 0;
+    for (size_t column = shift; column < line->count; column++) {
+        size_t role = find_role(field_at(line, column));
+        if (role == ROLE_COUNT)
+            continue;
+        if (found >> role & 1)
+            return fail(csv, "two columns stand for '%s'; rename one", role_names[role][0]);
+        found |= 1u << role;
+        csv->columns[role] = column - shift;
+    }
+    csv->role_count = found >> 3 ? 6 : 3;
+    for (size_t role = 0; role < csv->role_count; role++)
+        if (!(found >> role & 1))
+            return fail(csv, "the header has no column '%s'", role_names[role][0]);
+    csv->header = line->start;
+    csv->column_count = line->count - shift;
+    return GN_OK;
+}
+
+static gn_status assign_columns_in_order(reader *csv)
+{
+    size_t first = 0;
+    while (csv->line.fields[first].start == csv->line.fields[first].end)
+        first++;
+    csv->column_count = csv->line.count;
+    csv->role_count = csv->line.count - first;
+    if (csv->role_count != 3 && csv->role_count != 6)
+        return fail(csv,
+                    "%zu columns, where x,y,z or x,y,z,nx,ny,nz was expected; "
+                    "add a header that gives those names to the right ones",
+                    csv->role_count);
+    for (size_t role = 0; role < csv->role_count; role++)
+        csv->columns[role] = first + role;
+    return GN_OK;
+}
+
+static bool is_comment(const char *line)
+{
+    return *gn_scan_blanks(line) == '#';
+}
+
+/* Splits a line with the separator that gives it the highest `score`, and returns that. */
+static size_t split_best(reader *csv, const char *text, size_t (*score)(const record *line))
+{
+    size_t best = 0;
+    csv->separator = ',';
+    for (const char *separator = separators; *separator; separator++) {
+        split(text, *separator, &csv->line);
+        size_t found = gn_size_min(score(&csv->line), 3);
+        if (found > best) {
+            best = found;
+            csv->separator = *separator;
+        }
+    }
+    split(text, csv->separator, &csv->line);
+    return best;
+}
+
+/* Finds the separator and the columns, and gives the line from which points follow. */
+static gn_status find_start(reader *csv, const char **start)
+{
+    const char *header = NULL, *row = NULL, *text = csv->text;
+    size_t most_roles = 1;
+    for (size_t i = 0; i < MAX_TITLE_LINES && text < csv->end; i++, text = csv->line.next) {
+        /* The fullest header wins, and the last of equals, since a title may mention x, y and z. */
+        size_t roles = split_best(csv, text, count_roles);
+        if (roles >= 2 && roles >= most_roles) {
+            header = text;
+            most_roles = roles;
+            row = NULL;
+            continue;
+        }
+        /* A line that is partly numbers is a damaged first point, unless a header follows it. */
+        size_t numbers = is_comment(text) ? 0 : split_best(csv, text, count_numbers);
+        if (numbers >= 2 && !row)
+            row = text;
+        if (numbers >= 3 && (most_roles >= 3 || count_numbers(&csv->line) == csv->line.count))
+            break;
+    }
+    if (header) {
+        split_best(csv, header, count_roles);
+        *start = csv->line.next;
+        return assign_named_columns(csv);
+    }
+    if (!row)
+        return GN_FAIL(csv->table->context, GN_ERROR_FORMAT,
+                       "%s: found no line of numbers x,y,z, and no header with those names",
+                       csv->path);
+    split_best(csv, row, count_numbers);
+    *start = row;
+    return assign_columns_in_order(csv);
+}
+
+static gn_status read_cell(reader *csv, size_t role, double *value)
+{
+    field cell = field_at(&csv->line, csv->columns[role]);
+    const char *name = role_names[role][0];
+    int length = (int)gn_size_min((size_t)(cell.end - cell.start), QUOTED_LENGTH);
+    *value = 0;
+    if (length == 0) /* a point may go without a normal */
+        return role < 3 ? fail(csv, "'%s' is missing", name) : GN_OK;
+
+    char mark;
+    if (!parse_number(cell, value, role < 3 ? &csv->digits : NULL, &mark))
+        return fail(csv, "'%s' must be a plain number, with no unit or thousands marks, not '%.*s'",
+                    name, length, cell.start);
+    if (mark && csv->decimal_mark && mark != csv->decimal_mark)
+        return fail(csv,
+                    "'%.*s' has a '%c', but earlier numbers have the decimal mark '%c'; "
+                    "save the numbers without thousands marks",
+                    length, cell.start, mark, csv->decimal_mark);
+    if (mark)
+        csv->decimal_mark = mark;
+    return GN_OK;
+}
+
+static gn_status read_point(reader *csv)
+{
+    if (csv->line.has_open_quote)
+        return fail(csv, "a quote is never closed");
+    if (csv->line.count > csv->column_count)
+        return fail(csv, "%zu columns, but the table has %zu%s", csv->line.count, csv->column_count,
+                    csv->separator == ',' ? "; with decimal commas, separate by semicolons" : "");
+    double values[ROLE_COUNT] = {0};
+    for (size_t role = 0; role < csv->role_count; role++)
+        GN_TRY(read_cell(csv, role, &values[role]));
+
+    gn_context *context = csv->table->context;
+    size_t first = 3 * csv->table->points.width++;
+    GN_TRY(GN_RESERVE(context, csv->positions, first + 3));
+    memcpy(csv->positions + first, values, 3 * sizeof(double));
+    if (csv->role_count == 6) {
+        GN_TRY(GN_RESERVE(context, csv->normals, first + 3));
+        gn_vec3_to_floats((gn_vec3){values[3], values[4], values[5]}, csv->normals + first);
+    }
+    return GN_OK;
+}
+
+/* Files that were joined end to end repeat their header. */
+static bool repeats_header(const reader *csv)
+{
+    size_t length = (size_t)(csv->line.next - csv->line.start);
+    return csv->header && strncmp(csv->header, csv->line.start, length) == 0;
+}
+
+static gn_status read_points(reader *csv)
+{
+    gn_context *context = csv->table->context;
+    const char *text;
+    GN_TRY(find_start(csv, &text));
+    GN_TRY(GN_RESERVE(context, csv->positions, 3));
+    for (size_t row = 0; text < csv->end; row++, text = csv->line.next) {
+        if (row % PROGRESS_ROWS == 0)
+            GN_TRY(gn_progress(context, "read",
+                               (double)(text - csv->text) / (double)(csv->end - csv->text)));
+        split(text, csv->separator, &csv->line);
+        /* A row of the table may begin with '#' too, as an id. */
+        bool is_remark =
+            is_comment(text) && (csv->columns[0] == 0 || count_numbers(&csv->line) < 3);
+        if (csv->line.count && !is_remark && !repeats_header(csv))
+            GN_TRY(read_point(csv));
+    }
+    return gn_progress(context, "read", 1);
+}
+
+gn_status gn_csv_read_table(const char *path, const gn_file *file, gn_table *table)
+{
+    if (memchr(file->bytes, '\0', file->size))
+        return GN_FAIL(table->context, GN_ERROR_FORMAT,
+                       "%s: this is UTF-16 or a binary file; save it as CSV in UTF-8", path);
+    reader csv = {
+        .table = table, .path = path, .text = gn_file_text(file), .end = file->bytes + file->size};
+    gn_status status = read_points(&csv);
+    table->points.positions_double = csv.positions;
+    table->points.normals = csv.normals;
+    /* Rounding moves each coordinate by up to half a unit, and so a point by sqrt(3) times that. */
+    table->points.tolerance = sqrt(3) * gn_digits_precision(csv.digits);
+    table->shape[0] = table->points.width;
+    table->axis_count = 1;
+    return status;
+}

@@ -1,0 +1,32 @@
+/* What an image format provides to gn_image_writer. */
+#ifndef GN_FORMATS_IMAGE_WRITER_H
+#define GN_FORMATS_IMAGE_WRITER_H
+
+#include "formats/output.h"
+
+#include <gnomon/image.h>
+
+struct gn_image_writer {
+    const struct gn_image_encoder *encoder;
+    gn_image_layout layout;
+    size_t row_floats;
+    size_t rows_done; /* before the call to `append` that is running */
+    bool is_open;     /* false after a failure, and once finished */
+    void *state;      /* the encoder's: `state_size` bytes, zero at first */
+    gn_output_file file;
+};
+
+/* An encoder ends its file when it is given the last row. */
+typedef struct gn_image_encoder {
+    const char *extension;
+    const char *missing_package; /* NULL if this build can write the format */
+    bool is_linear;
+    size_t state_size;
+    gn_status (*begin)(gn_image_writer *writer);
+    gn_status (*append)(gn_image_writer *writer, const float *rows, size_t count);
+    void (*release)(gn_image_writer *writer); /* optional; called even if `begin` failed */
+} gn_image_encoder;
+
+extern const gn_image_encoder gn_png_encoder, gn_exr_encoder, gn_npy_encoder;
+
+#endif
