@@ -1,0 +1,31 @@
+/* A lighting is several lights with their shadows, each prepared once. Like a shadow, it may be
+ * queried from many threads, and only focusing changes it. Part of libgnomon-tools. */
+#ifndef GNOMON_LIGHTING_H
+#define GNOMON_LIGHTING_H
+
+#include <gnomon/shadow.h>
+
+typedef struct gn_lighting gn_lighting;
+
+/* Needs at least one light. `technique` may be NULL for `ray`. */
+GN_API gn_status gn_lighting_create(gn_context *context, const gn_scene *scene,
+                                    const gn_light *lights, size_t count,
+                                    const gn_technique *technique, gn_lighting **lighting);
+GN_API void gn_lighting_destroy(gn_lighting *lighting);
+
+/* The shadow of one light, or NULL past the last. */
+GN_API const gn_shadow *gn_lighting_shadow(const gn_lighting *lighting, size_t light);
+
+GN_API gn_status gn_lighting_focus(gn_lighting *lighting, const gn_focus *focus);
+
+/* Focuses on the bounds of the receivers, which must be positions, and on `view` unless NULL. */
+GN_API gn_status gn_lighting_focus_on_points(gn_lighting *lighting, const gn_receivers *points,
+                                             const gn_view *view);
+
+/* Writes 1 or 3 packed floats for each receiver; the receivers must be positions. With one light
+ * this is its V. With several it is the mean of their V, each weighted by the light's brightness at
+ * the receiver: luminance x intensity / distance^2, whichever way the receiver faces. */
+GN_API gn_status gn_lighting_query(const gn_lighting *lighting, const gn_receivers *points,
+                                   uint32_t channels, float *visibility);
+
+#endif

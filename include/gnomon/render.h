@@ -1,0 +1,65 @@
+/* Pictures of a model and its shadows. A picture is made in bands of rows and handed to a sink, so
+ * memory does not grow with its height. It is the same for any bands and any number of threads.
+ * Part of libgnomon-tools. */
+#ifndef GNOMON_RENDER_H
+#define GNOMON_RENDER_H
+
+#include <gnomon/image.h>
+#include <gnomon/lighting.h>
+#include <gnomon/model.h>
+
+typedef enum gn_pass {
+    GN_PASS_SHADED,   /* base colour x (ambient + exposure x the sum of light x (n.l) x V) */
+    GN_PASS_SHADOW,   /* gn_lighting_query at each pixel's centre; 1 on the background */
+    GN_PASS_CATCHER,  /* the share of a surface's direct light that shadows take away */
+    GN_PASS_DEPTH,    /* along the view's axis; infinite on the background */
+    GN_PASS_POSITION, /* NaN on the background */
+    GN_PASS_NORMAL,   /* geometric, on the camera's side; zero on the background */
+    GN_PASS_COUNT
+} gn_pass;
+
+typedef struct gn_pass_info {
+    const char *name, *help;
+    gn_image_content content;
+    bool needs_lights;
+    bool needs_looks; /* normals, colours and textures */
+} gn_pass_info;
+
+/* NULL past the last pass. */
+GN_API const gn_pass_info *gn_pass_describe(gn_pass pass);
+
+#define GN_MAX_PIXEL_SAMPLES 64
+
+typedef struct gn_render_options {
+    gn_camera camera;
+    size_t width, height;
+    gn_pass pass;
+    uint32_t pixel_samples; /* anti-aliasing of the shaded and catcher passes; 1 is none */
+    size_t band_rows;       /* the most rows that the sink gets at once; 0 chooses */
+
+    /* For the shaded pass. Colours are linear. */
+    double exposure; /* multiplies the lights */
+    gn_vec3 ambient;
+    double fill; /* a white light from the camera, which gives shape to what is in shadow */
+    gn_vec3 background;
+} gn_render_options;
+
+/* The shaded pass at 1920 x 1080. The camera is left for the caller. */
+GN_API gn_render_options gn_render_options_default(void);
+
+/* Takes packed rows from the top down, on the thread that called gn_render. */
+typedef struct gn_row_sink {
+    gn_status (*append)(void *user, const float *rows, size_t count);
+    void *user;
+} gn_row_sink;
+
+/* Describes the picture that gn_render will make, with the range of the values in view. */
+GN_API gn_status gn_render_layout(const gn_model *model, const gn_scene *scene,
+                                  const gn_render_options *options, gn_image_layout *layout);
+
+/* `scene` is the model's, from gn_model_build_scene. The call focuses `lighting` on the view; it
+ * may be NULL for a pass that needs no lights. */
+GN_API gn_status gn_render(const gn_model *model, const gn_scene *scene, gn_lighting *lighting,
+                           const gn_render_options *options, const gn_row_sink *sink);
+
+#endif

@@ -1,0 +1,14 @@
+/* libgnomon-tools (pkg-config gnomon-tools): files in, jobs on top of the shadow call, files out.
+ * It follows the core library's rules: no global state, and no printing, exiting or aborting. */
+#ifndef GNOMON_TOOLS_H
+#define GNOMON_TOOLS_H
+
+#include <gnomon/gnomon.h>
+#include <gnomon/image.h>
+#include <gnomon/lighting.h>
+#include <gnomon/model.h>
+#include <gnomon/render.h>
+#include <gnomon/stage.h>
+#include <gnomon/table.h>
+
+#endif

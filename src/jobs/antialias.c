@@ -1,0 +1,221 @@
+/* Multisampling with adaptive shading. Every pixel's centre is shaded first. Each further sample is
+ * a whole view through a camera shifted by part of a pixel, which costs far less than loose rays
+ * would. It is shaded only where it may differ from the centre: where it meets another surface, or
+ * where neighbouring centres contrast, as they do along shadow edges and in textures. */
+#include "jobs/antialias.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+
+/* Neighbours contrast when they differ by this share of their sum: about 5 of 255 in mid grey. */
+#define CONTRAST 0.04f
+#define LEAST_CONTRAST 0.002f
+/* Samples of one mesh whose depths differ by less than this share are on the same surface. */
+#define SAME_DEPTH 0.01f
+
+typedef struct centre {
+    uint32_t mesh;
+    float depth;
+} centre;
+
+struct gn_sampler {
+    gn_context *context;
+    const gn_scene *scene;
+    const gn_render_options *options;
+    gn_shader *shader;
+
+    gn_view band, padded; /* without and with its apron */
+    size_t apron_pixels;  /* above the band */
+    float *pixels;        /* the caller's */
+
+    gn_hit *hits;
+    gn_float4 *centre_colors; /* of the padded band; the rest are of the band */
+    centre *centres;
+    bool *contrasts, *wanted;
+    gn_float4 *colors;
+    gn_float4 *differences; /* of the samples so far from their centres, summed */
+};
+
+static gn_status allocate_buffers(const gn_model *model, const gn_lighting *lighting,
+                                  size_t row_count, gn_sampler *sampler)
+{
+    gn_context *context = sampler->context;
+    size_t count = sampler->options->width * (row_count + 2 * GN_APRON_ROWS);
+    GN_TRY(gn_shader_create(model, lighting, sampler->options, count, &sampler->shader));
+    GN_TRY(GN_RESERVE(context, sampler->hits, count));
+    GN_TRY(GN_RESERVE(context, sampler->centre_colors, count));
+    if (sampler->options->pixel_samples == 1)
+        return GN_OK;
+    GN_TRY(GN_RESERVE(context, sampler->centres, count));
+    GN_TRY(GN_RESERVE(context, sampler->contrasts, count));
+    GN_TRY(GN_RESERVE(context, sampler->wanted, count));
+    GN_TRY(GN_RESERVE(context, sampler->colors, count));
+    return GN_RESERVE(context, sampler->differences, count);
+}
+
+gn_status gn_sampler_create(const gn_model *model, const gn_scene *scene,
+                            const gn_lighting *lighting, const gn_render_options *options,
+                            size_t row_count, gn_sampler **sampler)
+{
+    gn_sampler draft = {.context = model->context, .scene = scene, .options = options};
+    *sampler = gn_duplicate(model->context, &draft, 1, sizeof draft);
+    if (!*sampler)
+        return GN_ERROR_MEMORY;
+    gn_status status = allocate_buffers(model, lighting, row_count, *sampler);
+    if (status != GN_OK) {
+        gn_sampler_destroy(*sampler);
+        *sampler = NULL;
+    }
+    return status;
+}
+
+void gn_sampler_destroy(gn_sampler *sampler)
+{
+    if (!sampler)
+        return;
+    gn_shader_destroy(sampler->shader);
+    void *buffers[] = {sampler->hits,       sampler->centre_colors, sampler->centres,
+                       sampler->contrasts,  sampler->wanted,        sampler->colors,
+                       sampler->differences};
+    for (size_t i = 0; i < GN_COUNT(buffers); i++)
+        gn_release(sampler->context, buffers[i]);
+    gn_release(sampler->context, sampler);
+}
+
+static gn_status each_row(gn_sampler *sampler, void (*body)(void *data, size_t y, void *scratch))
+{
+    gn_loop loop = {.body = body, .data = sampler, .count = sampler->band.height};
+    return gn_parallel_for(sampler->context, &loop);
+}
+
+typedef int32_t mask4 __attribute__((vector_size(16)));
+
+static inline mask4 contrast_between(gn_float4 a, gn_float4 b)
+{
+    gn_float4 difference = a - b, limit = (a + b) * CONTRAST + LEAST_CONTRAST;
+    return difference * difference > limit * limit;
+}
+
+static void study_centres(void *data, size_t y, void *scratch)
+{
+    (void)scratch;
+    const gn_sampler *sampler = data;
+    size_t width = sampler->band.width, first = sampler->apron_pixels + y * width;
+    const gn_float4 *row = sampler->centre_colors + first;
+    const gn_float4 *above = first ? row - width : row;
+    const gn_float4 *below = first + width < width * sampler->padded.height ? row + width : row;
+    for (size_t x = 0, pixel = y * width; x < width; x++, pixel++) {
+        mask4 found = contrast_between(row[x], above[x]) | contrast_between(row[x], below[x]) |
+                      contrast_between(row[x], row[x - (x > 0)]) |
+                      contrast_between(row[x], row[x + (x + 1 < width)]);
+        const gn_hit *hit = &sampler->hits[first + x];
+        sampler->contrasts[pixel] = found[0] | found[1] | found[2];
+        sampler->centres[pixel] = (centre){hit->mesh, hit->distance};
+        sampler->differences[pixel] = (gn_float4){0};
+    }
+}
+
+static void choose_samples(void *data, size_t y, void *scratch)
+{
+    (void)scratch;
+    const gn_sampler *sampler = data;
+    const gn_hit *hits = sampler->hits;
+    const centre *centres = sampler->centres;
+    const bool *contrasts = sampler->contrasts;
+    bool *wanted = sampler->wanted;
+    for (size_t pixel = y * sampler->band.width, end = pixel + sampler->band.width; pixel < end;
+         pixel++) {
+        float depth = centres[pixel].depth;
+        wanted[pixel] = contrasts[pixel] || hits[pixel].mesh != centres[pixel].mesh ||
+                        fabsf(hits[pixel].distance - depth) > SAME_DEPTH * depth;
+    }
+}
+
+static void add_samples(void *data, size_t y, void *scratch)
+{
+    (void)scratch;
+    const gn_sampler *sampler = data;
+    const gn_float4 *centre_colors = sampler->centre_colors + sampler->apron_pixels;
+    for (size_t pixel = y * sampler->band.width, end = pixel + sampler->band.width; pixel < end;
+         pixel++)
+        if (sampler->wanted[pixel])
+            sampler->differences[pixel] += sampler->colors[pixel] - centre_colors[pixel];
+}
+
+static void resolve(void *data, size_t y, void *scratch)
+{
+    (void)scratch;
+    const gn_sampler *sampler = data;
+    float count = (float)sampler->options->pixel_samples;
+    for (size_t pixel = y * sampler->band.width, end = pixel + sampler->band.width; pixel < end;
+         pixel++) {
+        gn_float4 color = sampler->centre_colors[sampler->apron_pixels + pixel];
+        if (sampler->differences)
+            color += sampler->differences[pixel] / count;
+        for (int i = 0; i < 3; i++) /* rounding may leave black a little below zero */
+            color[i] = color[i] > 0 ? color[i] : 0;
+        if (sampler->options->pass == GN_PASS_CATCHER)
+            sampler->pixels[pixel] = gn_saturate(color[0]);
+        else
+            gn_float4_store(color, sampler->pixels + 3 * pixel);
+    }
+}
+
+/* Samples lie on a lattice, (i, i x step) modulo their count, with one in each row and column of
+ * the pixel. This finds the step that keeps them furthest apart. */
+static int lattice_step(int count)
+{
+    int best_step = 1, best_gap = 0;
+    for (int step = 1; step < count; step++) {
+        int gap = count * count;
+        for (int i = 1; i < count && gap; i++) {
+            int x = i < count - i ? i : count - i, y = i * step % count;
+            y = y < count - y ? y : count - y;
+            int squared = y ? x * x + y * y : 0;
+            gap = squared < gap ? squared : gap;
+        }
+        if (gap > best_gap) {
+            best_gap = gap;
+            best_step = step;
+        }
+    }
+    return best_step;
+}
+
+static gn_status add_shifted_views(gn_sampler *sampler)
+{
+    GN_TRY(each_row(sampler, study_centres));
+    int count = (int)sampler->options->pixel_samples, step = lattice_step(count), half = count / 2;
+    for (int i = 0; i < count; i++) {
+        if (count % 2 && i == 0) /* the centre itself */
+            continue;
+        gn_view shifted = sampler->band;
+        shifted.camera.shift_x += ((i + half) % count + 0.5) / count - 0.5;
+        shifted.camera.shift_y += ((i * step + half) % count + 0.5) / count - 0.5;
+        GN_TRY(gn_scene_view(sampler->scene, &shifted, sampler->hits));
+        GN_TRY(each_row(sampler, choose_samples));
+        GN_TRY(gn_shader_run(sampler->shader, &shifted, sampler->hits, sampler->wanted,
+                             sampler->colors));
+        GN_TRY(each_row(sampler, add_samples));
+    }
+    return GN_OK;
+}
+
+gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels)
+{
+    size_t apron = sampler->differences ? GN_APRON_ROWS : 0;
+    size_t above = gn_size_min(apron, band->window.y);
+    size_t below = gn_size_min(apron, band->window.whole_height - band->window.y - band->height);
+    sampler->pixels = pixels;
+    sampler->band = sampler->padded = *band;
+    sampler->padded.window.y -= above;
+    sampler->padded.height += above + below;
+    sampler->apron_pixels = above * band->width;
+
+    GN_TRY(gn_scene_view(sampler->scene, &sampler->padded, sampler->hits));
+    GN_TRY(gn_shader_run(sampler->shader, &sampler->padded, sampler->hits, NULL,
+                         sampler->centre_colors));
+    if (sampler->differences)
+        GN_TRY(add_shifted_views(sampler));
+    return each_row(sampler, resolve);
+}

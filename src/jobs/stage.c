@@ -1,0 +1,269 @@
+/* Chooses among a few cameras and suns by how much of a thumbnail each lights, adds a ground, and
+ * meters the exposure as a photographer would: on the highlights. */
+#include <gnomon/stage.h>
+
+#include "base/memory.h"
+#include "jobs/framing.h"
+#include "jobs/lighting.h"
+
+#include <stdlib.h>
+
+#define INDOOR_FILL 0.2
+#define METERED_QUANTILE 0.9 /* of the lit pixels */
+#define METERED_LEVEL 0.85   /* what they are brought to */
+
+typedef struct shot {
+    gn_camera camera;
+    gn_light sun;  /* if the model has no light */
+    double cover;  /* the share of the picture that shows the model */
+    double lit;    /* the share of that which direct light reaches */
+    double detail; /* the share of it that shows another triangle than the pixel before */
+} shot;
+
+typedef struct stager {
+    gn_survey survey;
+    double aspect;
+    float visibility[GN_THUMBNAIL_PIXELS];
+    double levels[GN_THUMBNAIL_PIXELS]; /* of direct light, in the last thumbnail */
+} stager;
+
+static double brightest_channel(const gn_emitter *emitter)
+{
+    return fmax(emitter->color.x, fmax(emitter->color.y, emitter->color.z));
+}
+
+static gn_status add_levels(stager *job, const gn_light *light)
+{
+    const gn_thumbnail *picture = job->survey.thumbnail;
+    gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
+    technique.samples = 4;
+    gn_shadow *shadow;
+    GN_TRY(gn_shadow_create(job->survey.scene, light, &technique, &shadow));
+    gn_receivers receivers = gn_receivers_of_view(&picture->view, picture->hits);
+    gn_status status = gn_shadow_query(shadow, &receivers, job->visibility);
+    gn_shadow_destroy(shadow);
+
+    gn_emitter emitter = gn_emitter_of(light);
+    for (size_t i = 0; status == GN_OK && i < picture->count; i++) {
+        const gn_hit *hit = &picture->hits[i];
+        if (hit->mesh != GN_NONE)
+            job->levels[i] += brightest_channel(&emitter) * job->visibility[i] *
+                              gn_emitter_irradiance(&emitter, gn_hit_position(hit),
+                                                    gn_vec3_from_floats(hit->normal));
+    }
+    return status;
+}
+
+/* Fills `levels`, and counts the pixels that have any light. */
+static gn_status illuminate(stager *job, const gn_light *lights, size_t count, size_t *lit)
+{
+    size_t pixels = job->survey.thumbnail->count;
+    for (size_t i = 0; i < pixels; i++)
+        job->levels[i] = 0;
+    for (size_t i = 0; i < count; i++)
+        GN_TRY(add_levels(job, &lights[i]));
+    *lit = 0;
+    for (size_t i = 0; i < pixels; i++)
+        *lit += job->levels[i] > 0;
+    return GN_OK;
+}
+
+/* Side light shows both form and shadows. The later suns reach into courtyards and rooms. */
+static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
+{
+    static const struct {
+        double azimuth, elevation; /* from the camera, to its right */
+    } suns[] = {{-70, 42}, {70, 42}, {-35, 50}, {-18, 20}, {-35, 72}};
+    const gn_survey *survey = &job->survey;
+    gn_vec3 back = gn_vec3_sub(view->camera.eye, view->camera.target);
+    back = gn_vec3_step(back, survey->up, -gn_vec3_dot(back, survey->up));
+    back = gn_vec3_length(back) > 0 ? gn_vec3_normalize(back) : survey->front;
+
+    *most_lit = 0;
+    for (size_t i = 0; i < GN_COUNT(suns); i++) {
+        gn_vec3 toward = gn_frame_direction(survey, back, suns[i].azimuth, suns[i].elevation);
+        gn_light sun = gn_light_sun(gn_vec3_round_below(toward, 1, 2), 2);
+        sun.color = (gn_vec3){1, 0.94, 0.84};
+        size_t lit;
+        GN_TRY(illuminate(job, &sun, 1, &lit));
+        if (i == 0 || lit > *most_lit) {
+            view->sun = sun;
+            *most_lit = lit;
+        }
+        if (2 * lit >= survey->thumbnail->hit_count)
+            break;
+    }
+    return GN_OK;
+}
+
+static gn_status try_camera(stager *job, const gn_camera *camera, shot *view)
+{
+    const gn_model *model = job->survey.model;
+    const gn_thumbnail *picture = job->survey.thumbnail;
+    *view = (shot){.camera = *camera};
+    GN_TRY(gn_thumbnail_take(job->survey.scene, camera, job->aspect, job->survey.thumbnail));
+    size_t lit, changes = 0;
+    GN_TRY(model->light_count ? illuminate(job, model->lights, model->light_count, &lit)
+                              : choose_sun(job, view, &lit));
+    for (const gn_hit *hit = picture->hits + 1; hit < picture->hits + picture->count; hit++)
+        changes += hit->mesh != GN_NONE && hit->triangle != hit[-1].triangle;
+
+    double seen = fmax((double)picture->hit_count, 1);
+    view->cover = (double)picture->hit_count / (double)picture->count;
+    view->lit = (double)lit / seen;
+    view->detail = (double)changes / seen;
+    return GN_OK;
+}
+
+/* A building is shown from inside if light gets there, and the outside is plainer or dark. */
+static gn_status choose_shot(stager *job, shot *best, bool *is_indoors)
+{
+    gn_camera cameras[2] = {gn_frame_from_outside(&job->survey, job->aspect)};
+    GN_TRY(try_camera(job, &cameras[0], best));
+    shot outside = *best;
+    size_t count;
+    GN_TRY(gn_frame_from_inside(&job->survey, cameras, &count));
+    for (size_t i = 0; i < count; i++) {
+        shot inside;
+        GN_TRY(try_camera(job, &cameras[i], &inside));
+        bool is_worthwhile = inside.cover > 0.8 && inside.lit > 0.03 &&
+                             (inside.detail > 1.5 * outside.detail || outside.lit < 0.01);
+        if (is_worthwhile && (!*is_indoors || inside.lit > best->lit)) {
+            *best = inside;
+            *is_indoors = true;
+        }
+    }
+    return GN_OK;
+}
+
+static bool wants_ground(const gn_survey *survey, const gn_camera *camera, gn_ground choice)
+{
+    const gn_model *model = survey->model;
+    if (choice != GN_GROUND_AUTO)
+        return choice == GN_GROUND_ON;
+    double level = gn_survey_bottom(survey);
+    bool is_clear = gn_vec3_dot(camera->eye, survey->up) > level;
+    for (const gn_light *light = model->lights; light < model->lights + model->light_count; light++)
+        is_clear &= light->kind == GN_LIGHT_SUN ? gn_vec3_dot(light->toward, survey->up) > 0
+                                                : gn_vec3_dot(light->position, survey->up) > level;
+    return is_clear && !survey->has_ground && gn_vec3_length(gn_bounds_size(survey->bounds)) > 0;
+}
+
+/* A square that fills a framed view, and no more: its size costs shadow maps their resolution. */
+static gn_status add_ground(const gn_survey *survey, const gn_camera *camera, gn_model *model,
+                            gn_scene *scene)
+{
+    gn_vec3 centre = gn_bounds_centre(survey->bounds);
+    double reach = 5 * fmax(survey->size, gn_vec3_length(gn_vec3_sub(camera->eye, centre)));
+    /* In the plane of a floor of the model's own, the two would flicker through each other. */
+    double level = gn_survey_bottom(survey) - (survey->has_ground ? survey->size / 1e4 : 0);
+    centre = gn_vec3_step(centre, survey->up, level - gn_vec3_dot(centre, survey->up));
+
+    float positions[12];
+    uint32_t indices[] = {0, 2, 1, 1, 2, 3};
+    for (size_t i = 0; i < 4; i++)
+        gn_vec3_to_floats(gn_vec3_step((gn_vec3){i & 1 ? reach : -reach, 0, 0}, survey->front,
+                                       i & 2 ? reach : -reach),
+                          positions + 3 * i);
+    gn_model_mesh mesh = {
+        .positions = positions, .vertex_count = 4, .indices = indices, .triangle_count = 2};
+    gn_material paving = {.color = {0.56f, 0.54f, 0.5f, 1}, .texture = GN_NONE};
+    gn_transform place = gn_transform_translation(centre);
+    uint32_t id;
+    GN_TRY(gn_model_add_material(model, &paving, &mesh.material));
+    GN_TRY(gn_model_add_mesh(model, &mesh, &id));
+    GN_TRY(gn_model_add_instance(model, id, &place));
+
+    gn_mesh occluder = {.positions = positions,
+                        .vertex_count = 4,
+                        .indices = indices,
+                        .triangle_count = 2,
+                        .is_prototype = true};
+    GN_TRY(gn_scene_add_mesh(scene, &occluder, &id));
+    GN_TRY(gn_scene_add_instance(scene, id, &place, NULL));
+    return gn_scene_commit(scene);
+}
+
+static int compare_descending(const void *a, const void *b)
+{
+    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
+}
+
+/* A lone sun needs no meter, which would also turn its evening into noon. */
+static gn_status choose_exposure(stager *job, const gn_camera *camera, double *exposure)
+{
+    const gn_model *model = job->survey.model;
+    gn_emitter first = gn_emitter_of(model->lights);
+    *exposure = 1 / brightest_channel(&first);
+    if (model->light_count > 1 || first.kind != GN_LIGHT_SUN) {
+        size_t lit;
+        GN_TRY(gn_thumbnail_take(job->survey.scene, camera, job->aspect, job->survey.thumbnail));
+        GN_TRY(illuminate(job, model->lights, model->light_count, &lit));
+        qsort(job->levels, job->survey.thumbnail->count, sizeof *job->levels, compare_descending);
+        if (lit)
+            *exposure = METERED_LEVEL / job->levels[(size_t)((1 - METERED_QUANTILE) * (double)lit)];
+    }
+    *exposure = isfinite(*exposure) ? gn_round_below(*exposure, *exposure, 2) : 1;
+    return GN_OK;
+}
+
+static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
+                         const gn_stage_options *options, gn_stage *stage)
+{
+    gn_survey *survey = &job->survey;
+    const gn_camera *given = options->camera;
+    if (!given && model->camera_count)
+        given = &model->cameras[0].camera;
+    if (model->up == GN_UP_UNKNOWN)
+        GN_TRY(gn_survey_guess_up(survey, given, &model->up));
+    GN_TRY(gn_survey_study(survey));
+
+    shot chosen;
+    bool is_indoors = false;
+    if (given) {
+        chosen.camera = *given;
+        if (gn_vec3_length(given->up) == 0)
+            chosen.camera.up = survey->up;
+        if (!model->light_count)
+            GN_TRY(try_camera(job, (gn_camera[]){chosen.camera}, &chosen));
+    } else {
+        GN_TRY(choose_shot(job, &chosen, &is_indoors));
+    }
+    *stage = (gn_stage){.camera = chosen.camera,
+                        .fill = is_indoors ? INDOOR_FILL : 0,
+                        .has_added_sun = !model->light_count};
+    if (stage->has_added_sun)
+        GN_TRY(gn_model_add_light(model, &chosen.sun));
+    stage->has_added_ground = wants_ground(survey, &stage->camera, options->ground);
+    if (stage->has_added_ground)
+        GN_TRY(add_ground(survey, &stage->camera, model, scene));
+    return choose_exposure(job, &stage->camera, &stage->exposure);
+}
+
+gn_status gn_stage_prepare(gn_model *model, gn_scene *scene, const gn_stage_options *options,
+                           gn_stage *stage)
+{
+    gn_context *context = model->context;
+    if (!options || !(options->aspect > 0) || (unsigned)options->ground > GN_GROUND_OFF)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "staging needs an aspect and a kind of ground");
+    stager *job = gn_allocate(context, 1, sizeof *job);
+    if (!job)
+        return GN_ERROR_MEMORY;
+    job->aspect = options->aspect;
+    gn_status status = gn_survey_begin(model, scene, &job->survey);
+    if (status == GN_OK)
+        status = prepare(job, model, scene, options, stage);
+    gn_survey_end(&job->survey);
+    gn_release(context, job);
+    return status;
+}
+
+gn_status gn_stage_guess_up(const gn_model *model, const gn_scene *scene, const gn_camera *camera,
+                            gn_up_axis *up)
+{
+    gn_survey survey;
+    GN_TRY(gn_survey_begin(model, scene, &survey));
+    gn_status status = gn_survey_guess_up(&survey, camera, up);
+    gn_survey_end(&survey);
+    return status;
+}

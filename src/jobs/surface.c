@@ -1,0 +1,215 @@
+/* Interpolates colours, textures and normals. A coarse mesh with smooth normals shadows itself in
+ * steps along its facets, so each point also gets a lift on to the curved surface that the normals
+ * describe (Hanika 2021, "Hacking the shadow terminator", Ray Tracing Gems II). */
+#include "jobs/surface.h"
+
+#include "base/memory.h"
+#include "jobs/lighting.h"
+#include "jobs/smooth.h"
+
+#define DEFAULT_COLOR 0.8f
+
+/* Normals that lean further from their facet than this cosine were averaged across a sharp edge.
+ * The surface that they describe would bulge far from the mesh, and let light into creases. */
+#define LEAST_CURVED_COSINE 0.75f
+
+static gn_status derive_looks(gn_looks *looks)
+{
+    const gn_model *model = looks->model;
+    gn_context *context = model->context;
+    gn_srgb_tabulate(&looks->srgb);
+    looks->mipmaps = gn_allocate_zeroed(context, model->texture_count, sizeof(gn_mipmap));
+    if (!looks->mipmaps)
+        return GN_ERROR_MEMORY;
+    looks->made_normals = gn_allocate_zeroed(context, model->mesh_count, sizeof(float *));
+    if (!looks->made_normals)
+        return GN_ERROR_MEMORY;
+    for (size_t i = 0; i < model->texture_count; i++) {
+        GN_TRY(gn_progress(context, "textures", (double)i / (double)model->texture_count));
+        GN_TRY(gn_mipmap_build(context, &looks->srgb, &model->textures[i], &looks->mipmaps[i]));
+    }
+    for (size_t i = 0; i < model->mesh_count; i++)
+        if (!model->meshes[i].normals)
+            GN_TRY(gn_smooth_normals(context, &model->meshes[i], &looks->made_normals[i]));
+    return gn_progress(context, "textures", 1);
+}
+
+gn_status gn_looks_create(const gn_model *model, gn_looks **looks)
+{
+    *looks = gn_allocate_zeroed(model->context, 1, sizeof **looks);
+    if (!*looks)
+        return GN_ERROR_MEMORY;
+    (*looks)->model = model;
+    gn_status status = derive_looks(*looks);
+    if (status != GN_OK) {
+        gn_looks_destroy(*looks);
+        *looks = NULL;
+    }
+    return status;
+}
+
+void gn_looks_destroy(gn_looks *looks)
+{
+    if (!looks)
+        return;
+    const gn_model *model = looks->model;
+    for (size_t i = 0; looks->mipmaps && i < model->texture_count; i++)
+        gn_mipmap_release(model->context, &looks->mipmaps[i]);
+    for (size_t i = 0; looks->made_normals && i < model->mesh_count; i++)
+        gn_release(model->context, looks->made_normals[i]);
+    gn_release(model->context, looks->mipmaps);
+    gn_release(model->context, looks->made_normals);
+    gn_release(model->context, looks);
+}
+
+void gn_facet_cache_clear(gn_facet_cache *cache)
+{
+    for (size_t i = 0; i < GN_FACET_CACHE_SIZE; i++)
+        cache->facets[i].mesh = GN_NONE;
+}
+
+/* A triangle of one instance. */
+typedef struct triangle {
+    const gn_model_mesh *mesh;
+    const gn_transform *transform;
+    size_t vertices[3];
+    gn_vec3 corners[3]; /* in world space, from the first */
+} triangle;
+
+static triangle find_triangle(const gn_model *model, const gn_hit *hit)
+{
+    triangle found = {.mesh = &model->meshes[hit->mesh],
+                      .transform = &model->instances[hit->instance].transform};
+    const float *positions = found.mesh->positions;
+    for (size_t i = 0; i < 3; i++)
+        found.vertices[i] = found.mesh->indices[3 * (size_t)hit->triangle + i];
+    gn_vec3 first = gn_vec3_from_floats(positions + 3 * found.vertices[0]);
+    for (size_t i = 1; i < 3; i++) {
+        gn_vec3 edge = gn_vec3_sub(gn_vec3_from_floats(positions + 3 * found.vertices[i]), first);
+        found.corners[i] = gn_transform_vector(found.transform, edge);
+    }
+    return found;
+}
+
+static void prepare_texture(const gn_texture *texture, const triangle *shape, gn_facet *facet)
+{
+    for (size_t i = 0; i < 3; i++) {
+        const float *uv = shape->mesh->uvs + 2 * shape->vertices[i];
+        facet->uvs[i] = (gn_float4){uv[0], uv[1], 0, 0};
+    }
+    gn_float4 a = facet->uvs[1] - facet->uvs[0], b = facet->uvs[2] - facet->uvs[0];
+    double texels = fabsf(a[0] * b[1] - a[1] * b[0]) * (double)texture->width * texture->height;
+    double area = gn_vec3_length(gn_vec3_cross(shape->corners[1], shape->corners[2]));
+    facet->texel_density = (float)(texels / area);
+}
+
+static void prepare_colors(const gn_model *model, const triangle *shape, gn_facet *facet)
+{
+    const gn_model_mesh *mesh = shape->mesh;
+    const gn_material *material =
+        mesh->material == GN_NONE ? NULL : &model->materials[mesh->material];
+    float plain = mesh->colors ? 1 : DEFAULT_COLOR;
+    gn_float4 base = material ? gn_float4_load(material->color) : (gn_float4){plain, plain, plain};
+    for (size_t i = 0; i < 3; i++)
+        facet->colors[i] =
+            mesh->colors ? base * gn_float4_load(mesh->colors + 3 * shape->vertices[i]) : base;
+
+    facet->material = material && material->texture != GN_NONE && mesh->uvs ? material : NULL;
+    if (facet->material)
+        prepare_texture(&model->textures[material->texture], shape, facet);
+}
+
+/* Turns the normals to the side in view. One that is zero or lies in the facet is replaced. */
+static void prepare_normals(const float *normals, const triangle *shape, gn_float4 flat,
+                            gn_facet *facet)
+{
+    float least_cosine = 1;
+    for (size_t i = 0; i < 3; i++) {
+        gn_vec3 local = gn_vec3_from_floats(normals + 3 * shape->vertices[i]);
+        gn_float4 normal =
+            gn_float4_from_vec3(gn_vec3_normalize(gn_transform_normal(shape->transform, local)));
+        float cosine = gn_float4_dot(normal, flat);
+        bool is_usable = fabsf(cosine) > 0.05f;
+        facet->normals[i] = is_usable ? normal * copysignf(1, cosine) : flat;
+        if (is_usable && fabsf(cosine) < least_cosine)
+            least_cosine = fabsf(cosine);
+    }
+    facet->is_smooth = least_cosine < 0.999999f;
+    facet->is_curved = facet->is_smooth && least_cosine > LEAST_CURVED_COSINE;
+    for (size_t j = 0; j < 3 && facet->is_curved; j++) {
+        facet->heights[j] = (gn_float4){0};
+        for (size_t i = 0; i < 3; i++)
+            facet->heights[j][i] = gn_float4_dot(
+                gn_float4_from_vec3(gn_vec3_sub(shape->corners[j], shape->corners[i])),
+                facet->normals[i]);
+    }
+}
+
+static const gn_facet *find_facet(const gn_looks *looks, gn_facet_cache *cache, const gn_hit *hit)
+{
+    gn_facet *facet = &cache->facets[(hit->triangle + 61 * hit->instance) % GN_FACET_CACHE_SIZE];
+    if (facet->mesh == hit->mesh && facet->triangle == hit->triangle &&
+        facet->instance == hit->instance)
+        return facet;
+
+    facet->mesh = hit->mesh;
+    facet->instance = hit->instance;
+    facet->triangle = hit->triangle;
+    facet->is_smooth = facet->is_curved = false;
+    triangle shape = find_triangle(looks->model, hit);
+    prepare_colors(looks->model, &shape, facet);
+    const float *normals =
+        shape.mesh->normals ? shape.mesh->normals : looks->made_normals[hit->mesh];
+    if (normals)
+        prepare_normals(normals, &shape, gn_float4_load(hit->normal), facet);
+    return facet;
+}
+
+gn_vec3 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point)
+{
+    return lens->is_perspective ? gn_vec3_normalize(gn_vec3_sub(lens->eye, point))
+                                : gn_vec3_scale(lens->forward, -1);
+}
+
+/* Half the area of surface that a pixel covers. The whole would blur what is seen at a slant, and
+ * anti-aliasing samples take care of the rest. */
+static float filter_area(const gn_lens *lens, const gn_hit *hit)
+{
+    double area = gn_vec3_dot(lens->across, lens->across) / 2;
+    if (lens->is_perspective)
+        area *= (double)hit->distance * hit->distance;
+    gn_vec3 toward_eye = gn_lens_toward_eye(lens, gn_hit_position(hit));
+    return (float)(area / fabs(gn_vec3_dot(toward_eye, gn_vec3_from_floats(hit->normal))));
+}
+
+/* Moves the point up to each corner's tangent plane that it lies under, and blends the moves. */
+static gn_float4 lift_of(const gn_facet *facet, gn_float4 weights)
+{
+    gn_float4 heights = gn_float4_blend(facet->heights, weights);
+    for (int i = 0; i < 3; i++)
+        heights[i] = heights[i] < 0 ? heights[i] : 0;
+    return gn_float4_blend(facet->normals, -heights * weights);
+}
+
+gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
+                         const gn_hit *hit)
+{
+    const gn_facet *facet = find_facet(looks, cache, hit);
+    gn_float4 weights = {1 - hit->u - hit->v, hit->u, hit->v, 0};
+    /* In this form, equal corners give exactly their own colour. */
+    gn_surface surface = {.color = facet->colors[0] +
+                                   (facet->colors[1] - facet->colors[0]) * hit->u +
+                                   (facet->colors[2] - facet->colors[0]) * hit->v};
+    if (facet->material) {
+        gn_float4 uv = gn_float4_blend(facet->uvs, weights);
+        surface.color *= gn_mipmap_sample(&looks->mipmaps[facet->material->texture], &looks->srgb,
+                                          facet->material, uv[0], uv[1],
+                                          filter_area(lens, hit) * facet->texel_density);
+    }
+    surface.normal = facet->is_smooth
+                         ? gn_float4_normalize(gn_float4_blend(facet->normals, weights))
+                         : gn_float4_load(hit->normal);
+    if (facet->is_curved)
+        surface.lift = lift_of(facet, weights);
+    return surface;
+}

@@ -1,0 +1,51 @@
+/* What a model looks like at the points that a camera sees. */
+#ifndef GN_JOBS_SURFACE_H
+#define GN_JOBS_SURFACE_H
+
+#include "jobs/mipmap.h"
+#include "scene/camera.h"
+
+/* A model, with what shading derives from it once. */
+typedef struct gn_looks {
+    const gn_model *model;
+    gn_srgb srgb;
+    gn_mipmap *mipmaps;   /* of each texture */
+    float **made_normals; /* of each mesh that has none of its own; NULL for a faceted one */
+} gn_looks;
+
+gn_status gn_looks_create(const gn_model *model, gn_looks **looks);
+void gn_looks_destroy(gn_looks *looks);
+
+/* One triangle in world space, ready to be interpolated. */
+typedef struct gn_facet {
+    uint32_t mesh, instance, triangle;
+    bool is_smooth, is_curved;
+    const gn_material *material; /* if textured */
+    float texel_density;         /* texels in a unit of area */
+    gn_float4 colors[3], normals[3], uvs[3];
+    gn_float4 heights[3]; /* [j][i]: of corner j above the tangent plane at corner i */
+} gn_facet;
+
+/* The triangles that a thread met lately, since neighbouring pixels mostly share theirs. */
+#define GN_FACET_CACHE_SIZE 256
+
+typedef struct gn_facet_cache {
+    gn_facet facets[GN_FACET_CACHE_SIZE];
+} gn_facet_cache;
+
+void gn_facet_cache_clear(gn_facet_cache *cache);
+
+typedef struct gn_surface {
+    gn_float4 color;
+    gn_float4 normal; /* for shading, of unit length */
+    gn_float4 lift;   /* from the flat triangle to the curved surface that its normals describe */
+} gn_surface;
+
+/* The direction from a point in view toward the camera, of unit length. */
+gn_vec3 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point);
+
+/* `hit` must be on a mesh, and one cache serves one lens. */
+gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
+                         const gn_hit *hit);
+
+#endif
