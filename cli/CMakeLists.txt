@@ -1,0 +1,6 @@
+# The gnomon command. It sees the public headers only, and links statically to start quickly.
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(gnomon-cli ${sources})
+set_target_properties(gnomon-cli PROPERTIES OUTPUT_NAME gnomon)
+target_link_libraries(gnomon-cli PRIVATE gnomon-tools-static)

@@ -1,0 +1,73 @@
+/* What the parts of the gnomon command share. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <gnomon/tools.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        gn_status tried = (call);                                                                  \
+        if (tried != GN_OK)                                                                        \
+            return tried;                                                                          \
+    } while (0)
+
+/* All that the command line said. A subcommand reads the fields of its own flags. */
+typedef struct arguments {
+    const char **scenes;
+    size_t scene_count;
+    const char *output, *points;
+
+    gn_light *lights;
+    size_t light_count;
+    gn_technique technique;
+    gn_camera camera;
+    bool has_camera;
+    const char *camera_name;
+    gn_up_axis up;
+    gn_ground ground;
+    gn_render_options render; /* exposure and fill may be GN_AUTO */
+
+    uint32_t threads;
+    bool wants_gpu, color, json, stats, help;
+} arguments;
+
+typedef struct flag {
+    const char *name;   /* with its dashes */
+    const char *letter; /* a short form such as "-o", or NULL */
+    const char *value;  /* what help calls its value; NULL for a switch */
+    const char *help;
+
+    /* Stores the value. If NULL, the text, or true for a switch, goes to the field at `offset`. */
+    gn_status (*read)(gn_context *context, const char *text, arguments *given);
+    size_t offset;
+    bool repeats;
+} flag;
+
+/* The tables that a subcommand's help ends with. */
+typedef enum topic {
+    TOPIC_PASSES = 1 << 0,
+    TOPIC_LIGHTS = 1 << 1,
+    TOPIC_CAMERA = 1 << 2,
+    TOPIC_TECHNIQUES = 1 << 3,
+    TOPIC_PLACEMENT = 1 << 4
+} topic;
+
+typedef struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;
+    const char *details;
+    const char *examples;
+    const flag *const *flags; /* ends with NULL */
+    unsigned topics;
+
+    /* GN_ERROR_ARGUMENT means bad usage, and any other failure bad input or a failed job. */
+    gn_status (*run)(gn_context *context, const arguments *given);
+} command;
+
+extern const command render_command, query_command, info_command, techniques_command;
+
+#endif

@@ -1,0 +1,24 @@
+/* Reading the command line, and the flags that several subcommands take. */
+#ifndef CLI_FLAGS_H
+#define CLI_FLAGS_H
+
+#include "cli.h"
+
+extern const flag light_flag, technique_flag, camera_flag, size_flag, up_flag, threads_flag,
+    device_flag, json_flag, stats_flag, help_flag;
+
+/* Reads the words after the subcommand's name. Release `given` whether or not this succeeds. */
+gn_status arguments_read(gn_context *context, const command *chosen, char *const *words,
+                         size_t count, arguments *given);
+void arguments_release(arguments *given);
+
+/* Reads up to `room` numbers from `low` to `high` with `separator` between them, and returns how
+ * many there were, or 0 if the text is anything else. */
+size_t read_numbers(const char *text, char separator, double low, double high, double *numbers,
+                    size_t room);
+
+/* Reads the value of the flag `name`, a whole number from `low` to `high`. */
+gn_status read_count(const char *name, const char *text, uint32_t low, uint32_t high,
+                     uint32_t *count);
+
+#endif

@@ -1,0 +1,104 @@
+/* Lays out help in two columns. */
+#include "help.h"
+
+enum {
+    COLUMN = 26,
+    LABEL_SIZE = 256
+};
+
+void print_overview(FILE *stream, const command *const *commands)
+{
+    fputs("Gnomon computes shadows: how much of a light does a point see?\n\n"
+          "Usage: gnomon COMMAND [SCENE...] [FLAGS]\n\nCommands:\n",
+          stream);
+    for (; *commands; commands++)
+        fprintf(stream, "  %-12s%s\n", (*commands)->name, (*commands)->summary);
+    fputs(
+        "\nExamples:\n"
+        "  gnomon render model.glb\n"
+        "  gnomon query city.ply --light sun:toward=1,0,1 --points spots.csv -o shade.csv\n"
+        "\n'gnomon COMMAND --help' lists a command's flags, and 'gnomon --version' the version.\n",
+        stream);
+}
+
+/* A label that is too long for its column gets a line of its own. */
+static void print_row(int indent, const char *label, const char *help)
+{
+    int used = printf("%*s%s", indent, "", label);
+    if (used >= COLUMN - 1) {
+        putchar('\n');
+        used = 0;
+    }
+    printf("%*s%s", COLUMN - used, "", help);
+}
+
+void print_keys(const gn_option_table *table)
+{
+    static const char *const values[] = {[GN_OPTION_INTEGER] = "N",
+                                         [GN_OPTION_NUMBER] = "X",
+                                         [GN_OPTION_AUTO] = "X|auto",
+                                         [GN_OPTION_VECTOR] = "X,Y,Z",
+                                         [GN_OPTION_CHOICE] = ""};
+    for (const gn_option *key = table->options; key < table->options + table->count; key++) {
+        char label[LABEL_SIZE];
+        int length = snprintf(label, sizeof label, "%s=%s", key->key, values[key->type]);
+        for (size_t i = 0; key->choices && key->choices[i] && length < LABEL_SIZE; i++)
+            length += snprintf(label + length, sizeof label - (size_t)length, "%s%s", i ? "|" : "",
+                               key->choices[i]);
+        print_row(4, label, key->help);
+        printf(" [%s]\n", key->preset ? key->preset : "required");
+    }
+}
+
+static void print_entry(const char *name, const char *help)
+{
+    print_row(2, name, help);
+    putchar('\n');
+}
+
+static void print_table(const gn_option_table *table)
+{
+    print_entry(table->name, table->help);
+    print_keys(table);
+}
+
+static void print_topics(unsigned topics)
+{
+    if (topics & TOPIC_PASSES) {
+        puts("\nPasses:");
+        for (gn_pass pass = 0; gn_pass_describe(pass); pass++)
+            print_entry(gn_pass_describe(pass)->name, gn_pass_describe(pass)->help);
+    }
+    if (topics & TOPIC_PLACEMENT) {
+        puts("\nPlacement, as SCENE:key=value:key=value:");
+        print_keys(gn_placement_options());
+    }
+    if (topics & TOPIC_LIGHTS) {
+        puts("\nLights, as name:key=value:key=value:");
+        for (gn_light_kind kind = 0; gn_light_options(kind); kind++)
+            print_table(gn_light_options(kind));
+    }
+    if (topics & TOPIC_CAMERA) {
+        puts("\nCamera, as key=value:key=value:");
+        print_keys(gn_camera_options());
+    }
+    if (topics & TOPIC_TECHNIQUES) {
+        puts("\nTechniques, as name:key=value:key=value:");
+        for (gn_technique_kind kind = 0; gn_technique_describe(kind); kind++)
+            print_table(&gn_technique_describe(kind)->table);
+    }
+}
+
+void print_help(const command *chosen)
+{
+    printf("Usage: gnomon %s %s\n\n%s\nExamples:\n%s\nFlags, with [defaults]:\n", chosen->name,
+           chosen->usage, chosen->details, chosen->examples);
+    for (const flag *const *each = chosen->flags; *each; each++) {
+        const flag *known = *each;
+        char label[LABEL_SIZE];
+        snprintf(label, sizeof label, "%s%s%s %s", known->letter ? known->letter : "",
+                 known->letter ? ", " : "", known->name, known->value ? known->value : "");
+        print_entry(label, known->help);
+    }
+    print_topics(chosen->topics);
+}

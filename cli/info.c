@@ -1,0 +1,204 @@
+/* gnomon info: what this build and machine offer and, given scenes, what they hold. */
+#include "flags.h"
+#include "json.h"
+#include "terminal.h"
+#include "world.h"
+
+#include <math.h>
+
+typedef struct tally {
+    const char *key;
+    size_t count;
+} tally;
+
+enum {
+    TALLY_COUNT = 7
+};
+
+/* Triangles and vertices count once for each instance; stored ones once for each mesh. */
+static void count_parts(const gn_model *model, tally tallies[TALLY_COUNT])
+{
+    size_t triangles = 0, vertices = 0, stored = 0;
+    for (size_t i = 0; i < model->instance_count; i++) {
+        triangles += model->meshes[model->instances[i].mesh].triangle_count;
+        vertices += model->meshes[model->instances[i].mesh].vertex_count;
+    }
+    for (size_t i = 0; i < model->mesh_count; i++)
+        stored += model->meshes[i].triangle_count;
+    tallies[0] = (tally){"triangles", triangles};
+    tallies[1] = (tally){"stored_triangles", stored};
+    tallies[2] = (tally){"vertices", vertices};
+    tallies[3] = (tally){"meshes", model->mesh_count};
+    tallies[4] = (tally){"instances", model->instance_count};
+    tallies[5] = (tally){"materials", model->material_count};
+    tallies[6] = (tally){"textures", model->texture_count};
+}
+
+static void print_label(const char *label)
+{
+    printf("%-18s", label);
+}
+
+static void print_machine(const gn_context *context)
+{
+    print_label("version");
+    puts(GN_VERSION);
+    print_label("threads");
+    printf("%u\n", gn_context_threads(context));
+    print_label("simd");
+    printf("%s (available:", gn_simd_name(gn_context_simd(context)));
+    for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512; tier++)
+        if (gn_simd_is_available(tier))
+            printf(" %s", gn_simd_name(tier));
+    puts(")");
+    print_label("devices");
+    puts("cpu");
+}
+
+static void print_model(const gn_model *model, bool is_up_guessed)
+{
+    tally tallies[TALLY_COUNT];
+    count_parts(model, tallies);
+    for (size_t i = 0; i < TALLY_COUNT; i++) {
+        print_label(tallies[i].key);
+        printf("%zu\n", tallies[i].count);
+    }
+    gn_bounds box = gn_model_bounds(model);
+    print_label("bounds");
+    if (box.min.x > box.max.x)
+        puts("empty");
+    else
+        printf("%.10g,%.10g,%.10g to %.10g,%.10g,%.10g\n", box.min.x, box.min.y, box.min.z,
+               box.max.x, box.max.y, box.max.z);
+    print_label("up");
+    printf("%s%s\n", up_name(model->up), is_up_guessed ? " (guessed)" : "");
+    print_label("metres_per_unit");
+    if (model->metres_per_unit > 0)
+        printf("%g\n", model->metres_per_unit);
+    else
+        puts("not stated");
+
+    char spec[GN_SPEC_SIZE];
+    for (size_t i = 0; i < model->light_count; i++) {
+        gn_light_format(&model->lights[i], spec);
+        print_label("light");
+        puts(spec);
+    }
+    for (size_t i = 0; i < model->camera_count; i++) {
+        gn_camera_format(&model->cameras[i].camera, spec);
+        print_label("camera");
+        putchar('\'');
+        print_plain(stdout, model->cameras[i].name);
+        printf("' %s\n", spec);
+    }
+}
+
+static void describe_machine(json *out, const gn_context *context)
+{
+    json_string(out, "version", GN_VERSION);
+    json_number(out, "threads", gn_context_threads(context));
+    json_string(out, "simd", gn_simd_name(gn_context_simd(context)));
+    json_open(out, "simd_available", '[');
+    for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512; tier++)
+        if (gn_simd_is_available(tier))
+            json_string(out, NULL, gn_simd_name(tier));
+    json_close(out, ']');
+    json_open(out, "devices", '[');
+    json_string(out, NULL, "cpu");
+    json_close(out, ']');
+}
+
+static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
+{
+    tally tallies[TALLY_COUNT];
+    count_parts(model, tallies);
+    for (size_t i = 0; i < TALLY_COUNT; i++)
+        json_number(out, tallies[i].key, (double)tallies[i].count);
+    gn_bounds box = gn_model_bounds(model);
+    if (box.min.x > box.max.x) {
+        json_string(out, "bounds", NULL);
+    } else {
+        json_open(out, "bounds", '{');
+        json_vector(out, "min", box.min);
+        json_vector(out, "max", box.max);
+        json_close(out, '}');
+    }
+    json_string(out, "up", up_name(model->up));
+    json_bool(out, "up_is_guessed", is_up_guessed);
+    json_number(out, "metres_per_unit", model->metres_per_unit > 0 ? model->metres_per_unit : NAN);
+
+    char spec[GN_SPEC_SIZE];
+    json_open(out, "lights", '[');
+    for (size_t i = 0; i < model->light_count; i++) {
+        gn_light_format(&model->lights[i], spec);
+        json_string(out, NULL, spec);
+    }
+    json_close(out, ']');
+    json_open(out, "cameras", '[');
+    for (size_t i = 0; i < model->camera_count; i++) {
+        gn_camera_format(&model->cameras[i].camera, spec);
+        json_open(out, NULL, '{');
+        json_string(out, "name", model->cameras[i].name);
+        json_string(out, "spec", spec);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void describe(const gn_context *context, const arguments *given, const gn_model *model,
+                     bool is_up_guessed)
+{
+    json out = {0};
+    json_open(&out, NULL, '{');
+    describe_machine(&out, context);
+    if (model) {
+        json_open(&out, "files", '[');
+        for (size_t i = 0; i < given->scene_count; i++)
+            json_string(&out, NULL, given->scenes[i]);
+        json_close(&out, ']');
+        describe_model(&out, model, is_up_guessed);
+    }
+    json_close(&out, '}');
+}
+
+static gn_status report_on(gn_context *context, const arguments *given, world *loaded)
+{
+    if (given->scene_count)
+        TRY(world_load(context, given, false, loaded));
+    gn_model *model = loaded->model;
+    bool is_up_guessed = model && model->up == GN_UP_UNKNOWN;
+    if (is_up_guessed)
+        TRY(blame_input(gn_stage_guess_up(model, loaded->scene, NULL, &model->up)));
+
+    if (given->json)
+        describe(context, given, model, is_up_guessed);
+    else if (model)
+        print_model(model, is_up_guessed);
+    else
+        print_machine(context);
+    return GN_OK;
+}
+
+static gn_status run_info(gn_context *context, const arguments *given)
+{
+    world loaded = {0};
+    gn_status status = report_on(context, given, &loaded);
+    world_release(&loaded);
+    return status;
+}
+
+const command info_command = {
+    .name = "info",
+    .summary = "describe scenes, or this build and machine",
+    .usage = "[SCENE...] [FLAGS]",
+    .details =
+        "Prints the counts, bounds, up axis, lights and cameras of the scenes, placed together.\n"
+        "Without a scene, prints the version, threads and vector tier.\n",
+    .examples = "  gnomon info\n"
+                "  gnomon info model.glb\n"
+                "  gnomon info city.ply tower.glb:at=40,25,0 --json\n",
+    .flags = (const flag *const[]){&json_flag, &up_flag, &threads_flag, &device_flag, &stats_flag,
+                                   &help_flag, NULL},
+    .topics = TOPIC_PLACEMENT,
+    .run = run_info,
+};

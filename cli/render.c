@@ -1,0 +1,260 @@
+/* gnomon render: scenes in, a picture out. */
+#include "flags.h"
+#include "terminal.h"
+#include "world.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_LISTED_LIGHTS = 16
+};
+
+#define MAX_BRIGHTNESS 1e30
+
+static gn_status read_pass(gn_context *context, const char *text, arguments *given)
+{
+    const char *names[GN_PASS_COUNT + 1] = {NULL};
+    for (gn_pass pass = 0; pass < GN_PASS_COUNT; pass++)
+        names[pass] = gn_pass_describe(pass)->name;
+    size_t index;
+    TRY(gn_name_find(context, "pass", text, names, &index));
+    given->render.pass = (gn_pass)index;
+    return GN_OK;
+}
+
+static gn_status read_ground(gn_context *context, const char *text, arguments *given)
+{
+    static const char *const names[] = {
+        [GN_GROUND_AUTO] = "auto", [GN_GROUND_ON] = "on", [GN_GROUND_OFF] = "off", NULL};
+    size_t index;
+    TRY(gn_name_find(context, "choice of ground", text, names, &index));
+    given->ground = (gn_ground)index;
+    return GN_OK;
+}
+
+static gn_status read_aa(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_count("--aa", text, 1, GN_MAX_PIXEL_SAMPLES, &given->render.pixel_samples);
+}
+
+static gn_status read_amount(const char *name, const char *text, double *amount)
+{
+    if (strcmp(text, "auto") == 0 || read_numbers(text, ',', 0, MAX_BRIGHTNESS, amount, 1))
+        return GN_OK;
+    return FAIL(GN_ERROR_ARGUMENT, "%s needs a number of 0 or more, or 'auto', not '%s'", name,
+                text);
+}
+
+static gn_status read_color(const char *name, const char *text, gn_vec3 *color)
+{
+    double rgb[3];
+    size_t count = read_numbers(text, ',', 0, MAX_BRIGHTNESS, rgb, 3);
+    if (count != 1 && count != 3)
+        return FAIL(GN_ERROR_ARGUMENT, "%s needs a grey level or R,G,B, of 0 or more, not '%s'",
+                    name, text);
+    *color = (gn_vec3){rgb[0], rgb[count / 2], rgb[count - 1]};
+    return GN_OK;
+}
+
+static gn_status read_exposure(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_amount("--exposure", text, &given->render.exposure);
+}
+
+static gn_status read_fill(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_amount("--fill", text, &given->render.fill);
+}
+
+static gn_status read_ambient(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_color("--ambient", text, &given->render.ambient);
+}
+
+static gn_status read_background(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_color("--background", text, &given->render.background);
+}
+
+/* NAME.png in the current folder. A file of that name may well be the model's texture, so one that
+ * exists is left alone, and the picture gets a number. */
+static void name_after_scene(const char *scene, char path[PATH_MAX])
+{
+    size_t length = scene_path_length(scene);
+    const char *slash = memrchr(scene, '/', length), *name = slash ? slash + 1 : scene;
+    const char *dot = memrchr(name, '.', (size_t)(scene + length - name));
+    int stem = (int)((dot && dot > name ? dot : scene + length) - name);
+    snprintf(path, PATH_MAX, "%.*s.png", stem, name);
+    struct stat existing;
+    for (unsigned number = 2; lstat(path, &existing) == 0; number++)
+        snprintf(path, PATH_MAX, "%.*s-%u.png", stem, name, number);
+}
+
+/* Prints what was not given, as flags that can be pasted back. */
+static void note_choices(const arguments *given, const gn_model *model, const gn_stage *stage,
+                         const gn_render_options *options)
+{
+    char spec[GN_SPEC_SIZE];
+    gn_camera_format(&options->camera, spec);
+    if (!given->has_camera)
+        NOTE("--camera %s", spec);
+    bool lists_lights = !given->light_count && gn_pass_describe(options->pass)->needs_lights;
+    for (size_t i = 0; lists_lights && i < model->light_count && i < MAX_LISTED_LIGHTS; i++) {
+        gn_light_format(&model->lights[i], spec);
+        NOTE("--light %s", spec);
+    }
+    if (lists_lights && model->light_count > MAX_LISTED_LIGHTS)
+        NOTE("'gnomon info' lists all %zu lights", model->light_count);
+    if (stage->has_added_ground && given->ground == GN_GROUND_AUTO)
+        NOTE("--ground on");
+    if (options->pass != GN_PASS_SHADED)
+        return;
+    if (given->render.exposure == GN_AUTO && options->exposure != 1)
+        NOTE("--exposure %g", options->exposure);
+    if (given->render.fill == GN_AUTO && options->fill != 0)
+        NOTE("--fill %g", options->fill);
+}
+
+static gn_status stage_picture(const arguments *given, bool is_linear, world *loaded,
+                               gn_render_options *options)
+{
+    enter_phase("stage");
+    TRY(world_settle_up(given, loaded));
+    gn_stage_options wishes = {.camera = loaded->camera,
+                               .aspect = (double)options->width / (double)options->height,
+                               .ground = given->ground};
+    gn_stage stage;
+    TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, &stage)));
+    options->camera = stage.camera;
+    if (options->exposure == GN_AUTO) /* linear files keep the lights' own units */
+        options->exposure = is_linear ? 1 : stage.exposure;
+    if (options->fill == GN_AUTO)
+        options->fill = stage.fill;
+    note_choices(given, loaded->model, &stage, options);
+    return GN_OK;
+}
+
+static void note_range(const gn_render_options *options, gn_bounds range)
+{
+    if (options->pass == GN_PASS_DEPTH)
+        NOTE("black to white is %g to %g; .exr and .npy keep the numbers", range.min.x,
+             range.max.x);
+    if (options->pass == GN_PASS_POSITION)
+        NOTE("black to white is %g,%g,%g to %g,%g,%g; .exr and .npy keep the numbers", range.min.x,
+             range.min.y, range.min.z, range.max.x, range.max.y, range.max.z);
+}
+
+static gn_status write_rows(void *writer, const float *rows, size_t count)
+{
+    enter_phase("write");
+    gn_status status = gn_image_writer_append(writer, rows, count);
+    enter_phase("render");
+    return status;
+}
+
+static gn_status write_picture(gn_context *context, const world *loaded,
+                               const gn_render_options *options, const char *path, bool is_linear)
+{
+    enter_phase("render");
+    gn_image_layout layout;
+    TRY(gn_render_layout(loaded->model, loaded->scene, options, &layout));
+    if (!is_linear)
+        note_range(options, layout.range);
+
+    defer_interrupts();
+    gn_image_writer *writer;
+    TRY(gn_image_writer_create(context, path, &layout, &writer));
+    gn_status status = gn_render(loaded->model, loaded->scene, loaded->lighting, options,
+                                 &(gn_row_sink){write_rows, writer});
+    enter_phase("write");
+    if (status == GN_OK)
+        status = gn_image_writer_finish(writer);
+    gn_image_writer_destroy(writer);
+    return status;
+}
+
+static gn_status render_to(gn_context *context, const arguments *given, const char *path,
+                           world *loaded)
+{
+    bool is_linear;
+    TRY(check_not_an_input(given, path));
+    TRY(gn_image_check_path(context, path, &is_linear));
+
+    gn_render_options options = given->render;
+    const gn_pass_info *pass = gn_pass_describe(options.pass);
+    TRY(world_load(context, given, !pass->needs_looks, loaded));
+    TRY(stage_picture(given, is_linear, loaded, &options));
+    if (pass->needs_lights)
+        TRY(world_light(context, given, loaded));
+    TRY(write_picture(context, loaded, &options, path, is_linear));
+    if (!given->output)
+        NOTE("wrote %s", path);
+    return GN_OK;
+}
+
+static gn_status run_render(gn_context *context, const arguments *given)
+{
+    if (given->scene_count == 0)
+        return FAIL(GN_ERROR_ARGUMENT, "render needs a scene file");
+    char path[PATH_MAX];
+    if (!given->output)
+        name_after_scene(given->scenes[0], path);
+    world loaded = {0};
+    gn_status status = render_to(context, given, given->output ? given->output : path, &loaded);
+    world_release(&loaded);
+    return status;
+}
+
+static const flag *const flags[] = {
+    &(const flag){"--output", "-o", "FILE", "a .png, .exr or .npy file [the scene's name, as .png]",
+                  .offset = offsetof(arguments, output)},
+    &(const flag){"--pass", NULL, "NAME", "what the picture shows [shaded]", .read = read_pass},
+    &size_flag,
+    &light_flag,
+    &technique_flag,
+    &camera_flag,
+    &up_flag,
+    &(const flag){"--ground", NULL, "auto|on|off", "add a ground [auto: if the model has none]",
+                  .read = read_ground},
+    &(const flag){"--aa", NULL, "N", "samples in a pixel, for shaded and catcher [5]",
+                  .read = read_aa},
+    &(const flag){"--exposure", NULL, "X", "multiplies the lights [auto: metered for PNG, else 1]",
+                  .read = read_exposure},
+    &(const flag){"--ambient", NULL, "X|R,G,B", "the light in shadows [0.16,0.19,0.24]",
+                  .read = read_ambient},
+    &(const flag){"--fill", NULL, "X", "light from the camera [auto: 0, unless it was put indoors]",
+                  .read = read_fill},
+    &(const flag){"--background", NULL, "X|R,G,B", "the colour of the sky [0.42,0.56,0.78]",
+                  .read = read_background},
+    &threads_flag,
+    &device_flag,
+    &stats_flag,
+    &help_flag,
+    NULL,
+};
+
+const command render_command = {
+    .name = "render",
+    .summary = "make a picture of a scene and its shadows",
+    .usage = "SCENE... [-o FILE] [FLAGS]",
+    .details =
+        "Makes a picture with the file's camera and lights. What the file lacks is chosen, and\n"
+        "printed as flags that can be pasted back. A scene may be followed by a placement, as in\n"
+        "tower.glb:at=40,0,25:rotate=90:up=y:units=mm.\n",
+    .examples =
+        "  gnomon render model.glb\n"
+        "  gnomon render sponza.glb --light sun:toward=0.3,1,0.22:angle=0.53 -o sponza.png\n"
+        "  gnomon render room.obj --light rect:at=0,2.4,0:u=1,0,0:v=0,0,1 -t ray:samples=256\n"
+        "  gnomon render city.ply --camera eye=0,-400,200:target=0,0,0 --pass shadow -o v.npy\n"
+        "  gnomon render product.glb --pass catcher --size 3840x2160 -o shadow.png\n",
+    .flags = flags,
+    .topics = TOPIC_PLACEMENT | TOPIC_PASSES | TOPIC_LIGHTS | TOPIC_CAMERA | TOPIC_TECHNIQUES,
+    .run = run_render,
+};

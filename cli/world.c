@@ -1,0 +1,147 @@
+/* Loads what `render`, `query` and `info` work on. */
+#include "world.h"
+
+#include "terminal.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *up_name(gn_up_axis up)
+{
+    return up == GN_UP_Z ? "z" : "y";
+}
+
+gn_status blame_input(gn_status status)
+{
+    return status == GN_ERROR_ARGUMENT ? GN_ERROR_FORMAT : status;
+}
+
+/* A name may itself hold colons, so the longest part that names a file is the path. */
+size_t scene_path_length(const char *scene)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", scene);
+    for (char *colon; access(path, F_OK) != 0; *colon = '\0') {
+        colon = strrchr(path, ':');
+        if (!colon)
+            break;
+    }
+    return strlen(path);
+}
+
+static bool is_same_file(const char *path, size_t length, const struct stat *file)
+{
+    char cut[PATH_MAX];
+    snprintf(cut, sizeof cut, "%.*s", (int)length, path);
+    struct stat other;
+    return stat(cut, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+gn_status check_not_an_input(const arguments *given, const char *path)
+{
+    struct stat output;
+    if (stat(path, &output) != 0)
+        return GN_OK;
+    bool is_input = given->points && is_same_file(given->points, strlen(given->points), &output);
+    for (size_t i = 0; i < given->scene_count; i++)
+        is_input |= is_same_file(given->scenes[i], scene_path_length(given->scenes[i]), &output);
+    if (is_input)
+        return FAIL(GN_ERROR_ARGUMENT, "%s is an input; give the output another name", path);
+    return GN_OK;
+}
+
+static void note_guess(const arguments *given, gn_up_axis up)
+{
+    NOTE("%.*s states no up axis, and %s is assumed; --up %s overrides that",
+         (int)scene_path_length(given->scenes[0]), given->scenes[0], up_name(up),
+         up == GN_UP_Z ? "y" : "z");
+}
+
+gn_status world_settle_up(const arguments *given, world *loaded)
+{
+    gn_model *model = loaded->model;
+    if (model->up != GN_UP_UNKNOWN)
+        return GN_OK;
+    TRY(blame_input(gn_stage_guess_up(model, loaded->scene, loaded->camera, &model->up)));
+    note_guess(given, model->up);
+    return GN_OK;
+}
+
+/* Further scenes are turned to the first one's up axis as they load, which is y unless known. So
+ * the first is looked at alone beforehand, in case it stands on z. */
+static gn_status look_ahead(gn_context *context, const arguments *given, gn_up_axis *up)
+{
+    world first = {0};
+    gn_up_axis guess = GN_UP_UNKNOWN;
+    silence_notes(true);
+    gn_status status = gn_model_load(context, given->scenes, 1,
+                                     &(gn_load_options){.geometry_only = true}, &first.model);
+    silence_notes(false);
+    if (status == GN_OK && first.model->up == GN_UP_UNKNOWN) {
+        status = blame_input(gn_model_build_scene(first.model, &first.scene));
+        if (status == GN_OK)
+            status = blame_input(gn_stage_guess_up(first.model, first.scene, NULL, &guess));
+    }
+    world_release(&first);
+    if (guess == GN_UP_Z)
+        note_guess(given, *up = guess);
+    return status;
+}
+
+static gn_status find_camera(gn_context *context, const char *name, world *loaded)
+{
+    const gn_model *model = loaded->model;
+    if (model->camera_count == 0)
+        return FAIL(GN_ERROR_ARGUMENT,
+                    "the scene has no cameras, so none is named '%s'; "
+                    "a camera spec reads eye=X,Y,Z:target=X,Y,Z",
+                    name);
+    const char **names = calloc(model->camera_count + 1, sizeof *names);
+    if (!names)
+        return FAIL(GN_ERROR_MEMORY, "out of memory");
+    for (size_t i = 0; i < model->camera_count; i++)
+        names[i] = model->cameras[i].name;
+    size_t index;
+    gn_status status = gn_name_find(context, "camera", name, names, &index);
+    free((void *)names);
+    if (status == GN_OK)
+        loaded->camera = &model->cameras[index].camera;
+    return status;
+}
+
+gn_status world_load(gn_context *context, const arguments *given, bool geometry_only, world *loaded)
+{
+    enter_phase("load");
+    gn_load_options options = {.up = given->up, .geometry_only = geometry_only};
+    if (given->scene_count > 1 && given->up == GN_UP_UNKNOWN)
+        TRY(look_ahead(context, given, &options.up));
+    TRY(gn_model_load(context, given->scenes, given->scene_count, &options, &loaded->model));
+
+    if (given->light_count)
+        loaded->model->light_count = 0;
+    for (size_t i = 0; i < given->light_count; i++)
+        TRY(gn_model_add_light(loaded->model, &given->lights[i]));
+    loaded->camera = given->has_camera ? &given->camera : NULL;
+    if (given->camera_name)
+        TRY(find_camera(context, given->camera_name, loaded));
+
+    enter_phase("build");
+    return blame_input(gn_model_build_scene(loaded->model, &loaded->scene));
+}
+
+gn_status world_light(gn_context *context, const arguments *given, world *loaded)
+{
+    enter_phase("lights");
+    return gn_lighting_create(context, loaded->scene, loaded->model->lights,
+                              loaded->model->light_count, &given->technique, &loaded->lighting);
+}
+
+void world_release(world *loaded)
+{
+    gn_lighting_destroy(loaded->lighting);
+    gn_scene_destroy(loaded->scene);
+    gn_model_destroy(loaded->model);
+}
