@@ -158,6 +158,7 @@ gn_status gn_gltf_view(gn_gltf *gltf, gn_json owner, gn_bytes *bytes)
         gn_json packing = gn_gltf_extension(view, "EXT_meshopt_compression");
         if (!packing.value)
             packing = gn_gltf_extension(view, "KHR_meshopt_compression");
+        GN_TRY(gltf->document.status);
         GN_TRY(packing.value ? unpack(gltf, packing, whole) : read_range(gltf, view, whole));
     }
     if (offset > whole->size)

@@ -200,6 +200,7 @@ static gn_status read_primitive(builder *b, const gn_gltf_pose *pose)
 {
     gn_json primitive = b->vertices.primitive, attributes = gn_json_object(primitive, "attributes");
     gn_model_mesh *mesh = &b->mesh;
+    GN_TRY(b->gltf->document.status);
     GN_TRY(draco_of(primitive).value ? read_draco(b) : read_triangles(b, attributes));
     if (!mesh->triangle_count)
         return b->gltf->document.status;
