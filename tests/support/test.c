@@ -3,11 +3,12 @@
 #include <stdio.h>
 
 static _Thread_local char last_message[2048];
+static _Thread_local gn_status unchecked_failure; /* so that an old message cannot pass for new */
 
 static void remember(void *user, gn_status status, const char *text)
 {
     (void)user;
-    (void)status;
+    unchecked_failure = status;
     snprintf(last_message, sizeof last_message, "%s", text);
 }
 
@@ -35,10 +36,45 @@ void test_context_destroy(gn_context *context)
     gn_context_destroy(context);
 }
 
+int test_setup(void **state)
+{
+    *state = test_context_create(&(gn_context_options){.threads = 2});
+    return 0;
+}
+
+int test_teardown(void **state)
+{
+    test_context_destroy(*state);
+    return 0;
+}
+
+int test_run_on_every_tier(const struct CMUnitTest *tests, size_t count)
+{
+    int failures = 0;
+    for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512; tier++) {
+        if (!gn_simd_is_available(tier))
+            continue;
+        print_message("On the %s tier:\n", gn_simd_name(tier));
+        setenv("GNOMON_SIMD", gn_simd_name(tier), 1);
+        failures += _cmocka_run_group_tests(gn_simd_name(tier), tests, count, NULL, NULL);
+    }
+    return failures;
+}
+
+void *test_array(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
 void test_check_status(gn_status status, gn_status expected, const char *words, const char *file,
                        int line)
 {
-    if (status == expected && strstr(last_message, words))
+    bool was_reported = !*words || (unchecked_failure == expected && strstr(last_message, words));
+    unchecked_failure = GN_OK;
+    if (status == expected && was_reported)
         return;
     print_error("expected %s \"%s\", got %s \"%s\"\n", gn_status_name(expected), words,
                 gn_status_name(status), last_message);
@@ -64,4 +100,20 @@ gn_vec3 test_direction(test_random *random)
 {
     double z = test_uniform(random, -1, 1), turn = test_uniform(random, 0, 2 * GN_PI);
     return (gn_vec3){sqrt(1 - z * z) * cos(turn), sqrt(1 - z * z) * sin(turn), z};
+}
+
+gn_vec3 test_point(test_random *random, double reach)
+{
+    double x = test_uniform(random, -reach, reach), y = test_uniform(random, -reach, reach);
+    return (gn_vec3){x, y, test_uniform(random, -reach, reach)};
+}
+
+gn_transform test_placement(test_random *random, double scale, gn_vec3 move)
+{
+    gn_vec3 z = test_direction(random);
+    gn_vec3 x = gn_vec3_normalize(gn_vec3_cross(test_direction(random), z));
+    gn_vec3 y = gn_vec3_cross(z, x);
+    return (gn_transform){{{scale * x.x, scale * y.x, scale * z.x, move.x},
+                           {scale * x.y, scale * y.y, scale * z.y, move.y},
+                           {scale * x.z, scale * y.z, scale * z.z, move.z}}};
 }

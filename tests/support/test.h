@@ -9,6 +9,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -16,6 +17,17 @@
 /* Destroying it checks that nothing leaked. `options` may be NULL. */
 gn_context *test_context_create(const gn_context_options *options);
 void test_context_destroy(gn_context *context);
+
+/* A test whose state is such a context, on two threads. */
+#define test_with_context(test) cmocka_unit_test_setup_teardown(test, test_setup, test_teardown)
+int test_setup(void **state);
+int test_teardown(void **state);
+
+/* Runs the tests once for each vector tier of this processor, and gives the number that failed. */
+int test_run_on_every_tier(const struct CMUnitTest *tests, size_t count);
+
+/* Zeroed memory for the test's own use; release it with free. */
+void *test_array(size_t count, size_t size);
 
 /* The last message that any test context was handed on this thread. */
 const char *test_message(void);
@@ -40,5 +52,11 @@ typedef struct test_random {
 /* Uniform in [low, high). */
 double test_uniform(test_random *random, double low, double high);
 gn_vec3 test_direction(test_random *random);
+
+/* Uniform in the cube from -reach to reach. */
+gn_vec3 test_point(test_random *random, double reach);
+
+/* A random rotation, then a scaling, then a move. */
+gn_transform test_placement(test_random *random, double scale, gn_vec3 move);
 
 #endif
