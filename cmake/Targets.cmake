@@ -16,6 +16,11 @@ add_compile_options(
     # Watertight edges, and equal results on every tier, need each product rounded as written.
     -ffp-contract=off -fno-math-errno
     $<$<COMPILE_LANG_AND_ID:C,Clang>:-flax-vector-conversions=none>)
+if(GNOMON_SANITIZE)
+    add_compile_options(-fsanitize=${GNOMON_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${GNOMON_SANITIZE})
+endif()
 
 # The vector tiers, and the flags that each is compiled with.
 set(GNOMON_TIERS baseline)

@@ -15,6 +15,8 @@ add_library(test-support STATIC ${support})
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                                ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test-support PUBLIC gnomon-static PkgConfig::CMOCKA)
+# Tests spell out only the fields of a struct that matter to them.
+target_compile_options(test-support PUBLIC -Wno-missing-field-initializers)
 
 # gnomon_tests(<folder> <libraries>...): a test for each test_*.c, sharing the folder's other files.
 function(gnomon_tests folder)
@@ -43,4 +45,24 @@ gnomon_tests(techniques)
 if(GNOMON_TOOLS)
     gnomon_tests(model gnomon-tools-static)
     gnomon_tests(formats gnomon-tools-static tools-features)
+endif()
+
+find_path(GNOMON_EMBREE3_INCLUDE embree3/rtcore.h)
+find_library(GNOMON_EMBREE3_LIBRARY embree3)
+if(GNOMON_EMBREE3_INCLUDE AND GNOMON_EMBREE3_LIBRARY)
+    gnomon_tests(peers ${GNOMON_EMBREE3_LIBRARY})
+    target_include_directories(peers_embree SYSTEM PRIVATE ${GNOMON_EMBREE3_INCLUDE})
+else()
+    message(STATUS "The comparison with Embree is left out: install libembree-dev to build it")
+endif()
+
+# Libraries that are built with sanitizers cannot be linked into a user's plain program.
+if(GNOMON_TOOLS AND NOT GNOMON_SANITIZE)
+    add_test(NAME install COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND}
+        CC=${CMAKE_C_COMPILER} CXX=$<$<BOOL:${CMAKE_CXX_COMPILER}>:${CMAKE_CXX_COMPILER}>
+        ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+
+    # The script builds this program for itself. The target lets editors and clang-tidy see it.
+    add_executable(count-triangles EXCLUDE_FROM_ALL install/count_triangles.c)
+    target_link_libraries(count-triangles PRIVATE gnomon-tools)
 endif()

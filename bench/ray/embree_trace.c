@@ -124,7 +124,7 @@ INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
     else
         trace_narrow(t, 1, valid, &rays);
     for (int i = 0; i < BLOCK; i++)
-        seen[i] += (valid[i] != 0) & (rays.tfar[i] >= 0) ? 1.0f : 0.0f;
+        seen[i] += (float)((valid[i] != 0) & (rays.tfar[i] >= 0));
 }
 
 INLINE float count_seen(tracer *t, const vectors *origins, const vectors *normals, size_t lane)

@@ -21,8 +21,9 @@ static test_probes in_stored_order(const test_probes *view, gn_depth_convention 
 static void check_encoding(const gn_scene *scene, const gn_light *light, const test_probes *view,
                            gn_depth_format format, gn_depth_convention convention)
 {
-    /* At the back of the ground, one step of a 16-bit buffer is a millimetre. */
-    double margin = format == GN_DEPTH_UNORM16 ? 0.01 : 2e-4;
+    /* A rasteriser's depth holds only near a pixel's centre, so shadows may move by 1/32 of a
+     * pixel, which is 0.28 wide at the back of the ground. */
+    const double margin = 0.28 / 32;
     test_probes stored = in_stored_order(view, convention);
     gn_receivers receivers = test_probes_receivers(&stored);
     receivers.positions_double = NULL;
@@ -97,6 +98,27 @@ static void from_a_left_handed_camera_with_jitter(void **state)
     check_camera(*state, camera, (gn_vec3){0, 0, 0});
 }
 
+static void corners_that_a_rasteriser_snapped_cause_no_acne(void **state)
+{
+    test_shape ground = {0};
+    test_add_plate(&ground, (gn_vec3){0, 0, 0}, 12);
+    gn_scene *scene = test_scene_build(*state, &ground);
+    gn_camera camera = test_still_life_camera();
+    camera.eye.z = 1;
+    gn_light sun = gn_light_sun((gn_vec3){1, 0.3, 0.05}, 0);
+    for (int side = -1; side <= 1; side += 2) {
+        gn_camera snapped = camera;
+        snapped.shift_y = side / 512.0; /* corners snap to a grid of 1/256 of a pixel */
+        test_probes view = test_probes_view(&ground, snapped, WIDTH, HEIGHT);
+        test_solve_hard(&view, &ground, &sun);
+        view.camera = camera;
+        check_encoding(scene, &sun, &view, GN_DEPTH_UNORM24, GN_DEPTH_OPENGL);
+        test_probes_free(&view);
+    }
+    gn_scene_destroy(scene);
+    test_shape_free(&ground);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +126,7 @@ int main(void)
         test_with_context(with_no_far_plane_at_map_coordinates),
         test_with_context(in_an_orthographic_view),
         test_with_context(from_a_left_handed_camera_with_jitter),
+        test_with_context(corners_that_a_rasteriser_snapped_cause_no_acne),
     };
     return test_run_on_every_tier(tests, GN_COUNT(tests));
 }

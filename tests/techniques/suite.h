@@ -16,9 +16,9 @@ typedef enum presentation {
 typedef struct subject {
     const char *spec;
     presentation presentation;
+    bool is_ground_only; /* it shades only receivers on a large flat surface */
     double margin;       /* receivers nearer than this to a shadow's edge are not checked */
     double within;       /* how far V may be from 0 or 1 */
-    bool is_ground_only; /* it shades only receivers on a large flat surface */
 } subject;
 
 /* Ends with a NULL spec. */

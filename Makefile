@@ -1,0 +1,67 @@
+# Short names for the usual jobs. CMake does the building; docs/building.md has the details.
+
+PREFIX ?= /usr/local
+DATA ?= ../shared/data
+CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
+# Set it to `true` to install no packages.
+SETUP ?= scripts/setup.sh
+
+BUILD := build/release
+EMBREE := build/embree
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+CONFIGURE := cmake --log-level=NOTICE $(CMAKE_FLAGS) --preset
+WITH_BENCHMARKS := -DGNOMON_BENCH=ON -Dembree_ROOT="$(CURDIR)/$(EMBREE)"
+
+.PHONY: all configure demo test sanitize lint format bench install clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build $(BUILD) --target products
+
+configure:
+	@$(SETUP) build
+	$(CONFIGURE) release
+
+demo: all
+	cmake --build $(BUILD) --target demo-scene
+	mkdir -p build/demo
+	$(BUILD)/demo-scene build/demo
+	$(BUILD)/gnomon render build/demo/demo.json -o build/demo/demo.png
+	@echo "The picture is build/demo/demo.png, and the command is $(BUILD)/gnomon."
+
+test: configure
+	cmake --build $(BUILD)
+	ctest --preset release --parallel $(JOBS)
+
+sanitize:
+	@$(SETUP) build
+	$(CONFIGURE) sanitize
+	cmake --build --preset sanitize
+	ctest --preset sanitize --parallel $(JOBS)
+
+# Without Embree 4 the linter says which files it could not check, and checks the rest.
+lint:
+	@$(SETUP) build bench lint
+	-@scripts/fetch-embree.sh $(EMBREE)
+	$(CONFIGURE) release $(WITH_BENCHMARKS)
+	scripts/lint.sh $(BUILD)
+
+format:
+	@$(SETUP) lint
+	scripts/lint.sh --format
+
+bench:
+	@$(SETUP) build bench
+	@scripts/fetch-embree.sh $(EMBREE)
+	$(CONFIGURE) release $(WITH_BENCHMARKS)
+	cmake --build $(BUILD) --target benchmarks
+	@status=0; for program in $(BUILD)/bench-*; do \
+	    $$program --data "$(DATA)" $(BENCH_FLAGS) || status=1; \
+	done; exit $$status
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build

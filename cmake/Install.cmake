@@ -1,0 +1,48 @@
+# What `cmake --install` gives. Every installed file finds the others by a relative path, so the
+# prefix may be chosen at install time, and moved afterwards.
+
+include(CMakePackageConfigHelpers)
+
+add_custom_target(products) # all that is installed
+set(libraries gnomon gnomon-static)
+set(modules gnomon)
+if(GNOMON_TOOLS)
+    list(APPEND libraries gnomon-tools gnomon-tools-static)
+    list(APPEND modules gnomon-tools)
+    set_target_properties(gnomon-tools PROPERTIES INSTALL_RPATH $ORIGIN)
+endif()
+if(TARGET gnomon-cli)
+    install(TARGETS gnomon-cli)
+    add_dependencies(products gnomon-cli)
+endif()
+add_dependencies(products ${libraries})
+
+install(TARGETS ${libraries} EXPORT gnomon)
+install(DIRECTORY include/gnomon TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+# For find_package(gnomon).
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gnomon)
+write_basic_package_version_file(gnomon-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT gnomon NAMESPACE gnomon:: FILE gnomon-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/gnomon-config.cmake ${PROJECT_BINARY_DIR}/gnomon-config-version.cmake
+        DESTINATION ${package_folder})
+
+# For pkg-config, which wants each library's path as -L and -l.
+set(PC_TOOLS_LIBRARIES "")
+foreach(library ${GNOMON_TOOLS_LIBRARIES})
+    cmake_path(GET library PARENT_PATH folder)
+    if(folder AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+        string(APPEND PC_TOOLS_LIBRARIES "-L${folder} ")
+    endif()
+    string(REGEX REPLACE "^.*/lib([^/]+)[.](so|a)$" "\\1" name ${library})
+    string(APPEND PC_TOOLS_LIBRARIES "-l${name} ")
+endforeach()
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+           OUTPUT_VARIABLE PC_TO_PREFIX)
+cmake_path(APPEND PC_LIBDIR "\${prefix}" ${CMAKE_INSTALL_LIBDIR})
+cmake_path(APPEND PC_INCLUDEDIR "\${prefix}" ${CMAKE_INSTALL_INCLUDEDIR})
+foreach(module ${modules})
+    configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

@@ -1,0 +1,26 @@
+#!/bin/sh
+# Checks all C and C++ code with clang-format and clang-tidy, or formats it.
+#
+# usage: scripts/lint.sh BUILD_FOLDER | --format
+set -eu
+cd -P "$(dirname "$0")/.."
+
+code=$(find bench cli examples include src tests -name '*.[ch]' -o -name '*.cpp' | sort)
+if [ "$1" = --format ]; then
+    echo "$code" | xargs clang-format -i
+    exit
+fi
+echo "$code" | xargs clang-format --dry-run --Werror
+
+# clang-tidy runs every compile command of a file, so vector code is checked once for each tier.
+built=
+for file in $(echo "$code" | grep -v '\.h$'); do
+    if grep -qF "\"file\": \"$PWD/$file\"" "$1/compile_commands.json"; then
+        built="$built $file"
+    else
+        echo "$file is not part of this build, so clang-tidy cannot check it" >&2
+    fi
+done
+echo "$built" | xargs -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
+    clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics
+echo "clang-format and clang-tidy found nothing in $(echo "$built" | wc -w) source files."
