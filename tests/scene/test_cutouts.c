@@ -109,12 +109,35 @@ static void a_large_light_shines_through_in_proportion_to_the_holes(void **state
     gn_scene_destroy(scene);
 }
 
+static void holes_move_with_their_vertices_while_an_older_shadow_lives(void **state)
+{
+    gn_cutout cutout = {&alphas[0][0], COLUMNS, ROWS, .cutoff = 0.45f, .nearest = true};
+    gn_scene *scene = screen_scene(*state, &cutout);
+    gn_light sun = gn_light_sun((gn_vec3){0, 0, 1}, 0);
+    gn_shadow *older;
+    assert_ok(gn_shadow_create(scene, &sun, NULL, &older));
+    static const float moved[] = {8, -2, 1, 12, -2, 1, 8, 2, 1, 12, 2, 1};
+    assert_ok(gn_scene_update_vertices(scene, 0, &(gn_mesh){moved, .vertex_count = 4}));
+    assert_ok(gn_scene_commit(scene));
+
+    static const float points[] = {0.1f, 0.2f, 0, 0.5f, 0.2f, 0, 10.1f, 0.2f, 0, 10.5f, 0.2f, 0};
+    gn_receivers receivers = {4, 1, points};
+    float before[4], *after = test_query(scene, &sun, "ray", &receivers);
+    assert_ok(gn_shadow_query(older, &receivers, before));
+    assert_memory_equal(before, ((float[]){0, 1, 1, 1}), sizeof before);
+    assert_memory_equal(after, ((float[]){1, 1, 0, 1}), sizeof before);
+    free(after);
+    gn_shadow_destroy(older);
+    gn_scene_destroy(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(every_wrap_and_filter_follows_its_formula),
         test_with_context(alpha_can_be_read_from_padded_rgba),
         test_with_context(a_large_light_shines_through_in_proportion_to_the_holes),
+        test_with_context(holes_move_with_their_vertices_while_an_older_shadow_lives),
     };
     return test_run_on_every_tier(tests, GN_COUNT(tests));
 }
