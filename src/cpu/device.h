@@ -2,6 +2,7 @@
 #ifndef GN_CPU_DEVICE_H
 #define GN_CPU_DEVICE_H
 
+#include "cpu/raster.h"
 #include "scene/query.h"
 #include "scene/samples.h"
 
@@ -14,6 +15,9 @@ typedef struct gn_device {
     gn_status (*trace_view)(const gn_world *world, const gn_lens *lens, size_t width, size_t height,
                             gn_hit *hits);
     gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
+
+    /* The rasteriser. */
+    gn_status (*draw_depth)(const gn_depth_pass *pass);
 } gn_device;
 
 extern const gn_device gn_cpu_baseline, gn_cpu_avx2, gn_cpu_avx512;

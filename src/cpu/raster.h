@@ -1,0 +1,39 @@
+/* What the rasteriser is asked to draw. */
+#ifndef GN_CPU_RASTER_H
+#define GN_CPU_RASTER_H
+
+#include "scene/world.h"
+
+/* Four rows (a, b, c, d), each of which gives a x + b y + c z + d for a point of the local frame.
+ *
+ * A point with w > 0 falls at (x / w, y / w), in pixels: pixel (i, j) has its centre at
+ * (i + 0.5, j + 0.5). Its nearness is z / w, and is greater for nearer points. It may have any
+ * sign and range. With z = (0, 0, 0, 1) a perspective keeps 1 / w, whose precision is the same at
+ * every distance; with w = (0, 0, 0, 1) the projection is orthographic. */
+typedef struct gn_projection {
+    double x[4], y[4], z[4], w[4];
+} gn_projection;
+
+/* A front face has its corners counter-clockwise in its mesh, as the projection's eye sees it. A
+ * mirror in the projection or in an instance makes no difference. */
+typedef enum gn_raster_faces {
+    GN_RASTER_BOTH,
+    GN_RASTER_FRONT,
+    GN_RASTER_BACK
+} gn_raster_faces;
+
+/* Keeps, in each pixel, the greatest nearness of the world's surfaces at its centre. Corners are
+ * snapped to 1/256 of a pixel, and a centre on an edge belongs to just one side. */
+typedef struct gn_depth_pass {
+    const gn_world *world;
+    gn_projection projection;
+    double near_plane[4]; /* a row: what it makes negative is cut off. Zeros cut nothing. */
+    gn_raster_faces faces;
+    float background; /* what an empty pixel gets, and so the far plane; may be -INFINITY */
+
+    float *nearness; /* every pixel is written */
+    size_t width, height;
+    size_t row_length; /* in floats; best a multiple of 16, from a pointer aligned likewise */
+} gn_depth_pass;
+
+#endif
