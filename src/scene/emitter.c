@@ -37,6 +37,7 @@ gn_emitter gn_emitter_from_light(const gn_light *light, gn_vec3 origin)
     }
     if (light->kind == GN_LIGHT_SPOT && light->cone < 360) {
         emitter.has_cone = true;
+        gn_vec3_to_floats(gn_vec3_sub(light->position, origin), emitter.cone_apex);
         emitter.cone_chord = (float)(2 * sin(gn_radians(light->cone) / 4));
         gn_vec3_to_floats(gn_vec3_normalize(gn_vec3_sub(light->target, light->position)),
                           emitter.cone_axis);

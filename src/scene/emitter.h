@@ -26,7 +26,7 @@ typedef struct gn_emitter {
     float cap_height; /* 1 - the cosine of half a cap's angle */
 
     bool has_cone;
-    float cone_axis[3];
+    float cone_apex[3], cone_axis[3];
     float cone_chord; /* between the axis and a unit vector on the cone */
 } gn_emitter;
 

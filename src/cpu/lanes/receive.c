@@ -179,8 +179,8 @@ GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 gi
 
 GN_INLINE lane_mask is_in_cone(const gn_emitter *emitter, lanes3 point)
 {
-    lanes3 chord =
-        lanes3_add(normalize(gn_toward_light(emitter, point)), lanes3_splat(emitter->cone_axis));
+    lanes3 to_apex = normalize(lanes3_sub(lanes3_splat(emitter->cone_apex), point));
+    lanes3 chord = lanes3_add(to_apex, lanes3_splat(emitter->cone_axis));
     return lanes_at_most(lanes3_dot(chord, chord),
                          lanes_splat(emitter->cone_chord * emitter->cone_chord));
 }

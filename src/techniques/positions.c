@@ -1,0 +1,208 @@
+/* All receivers share the positions, so a sphere cannot be sampled by the disc that each one sees.
+ * Its positions fill the ball instead, with the density 1 / sqrt(1 - r^2) that looks like an even
+ * disc from every side: that of a sphere in four dimensions with one coordinate dropped. */
+#include "techniques/positions.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+
+#define MOST_KEPT_BYTES ((ptrdiff_t)256 << 20)
+
+/* Turns, from one position to the next, of the angle that sets its depth in a ball. */
+#define DEPTH_STEP 0.41421356237309505
+
+enum {
+    BLOCK_SIZE = 1 << 14 /* receivers */
+};
+
+static gn_vec3 combine(const gn_vec3 axes[3], double a, double b, double c)
+{
+    return gn_vec3_step(gn_vec3_step(gn_vec3_scale(axes[0], a), axes[1], b), axes[2], c);
+}
+
+/* The disc's areas become solid angles, by 1 - cos(angle) = (a^2 + b^2) x the cap's height. */
+static gn_vec3 toward_cap(const gn_emitter *light, double a, double b)
+{
+    gn_vec3 axes[3] = {[2] = gn_vec3_normalize(gn_vec3_from_floats(light->centre))};
+    gn_vec3_basis(axes[2], &axes[0], &axes[1]);
+    double drop = (a * a + b * b) * light->cap_height;
+    double spread = sqrt(light->cap_height * (2 - drop));
+    return combine(axes, a * spread, b * spread, 1 - drop);
+}
+
+/* The pattern is at its most even from the scene's middle. */
+static gn_vec3 within_ball(const gn_shadow *shadow, double a, double b, uint32_t index)
+{
+    const gn_world *world = shadow->world;
+    gn_vec3 axes[3] = {[2] = {0, 0, 1}};
+    gn_vec3 away = gn_vec3_sub(shadow->light.position, gn_bounds_centre(world->bounds));
+    if (gn_vec3_length(away) > 0)
+        axes[2] = gn_vec3_normalize(away);
+    gn_vec3_basis(axes[2], &axes[0], &axes[1]);
+    double depth = sqrt(fmax(1 - a * a - b * b, 0)) * cos(2 * GN_PI * DEPTH_STEP * (index + 0.5));
+    return gn_vec3_scale(combine(axes, a, b, depth), shadow->emitter.radius);
+}
+
+static gn_vec3 place(const gn_positions *positions, uint32_t index)
+{
+    const gn_emitter *light = &positions->shadow->emitter;
+    gn_vec3 centre = gn_vec3_from_floats(light->centre);
+    if (positions->count == 1)
+        return centre;
+
+    /* The middle pattern has each point in the middle of its ring or column. */
+    const gn_samples *samples = &positions->samples;
+    const gn_sample_batch *batch =
+        &samples->batches[samples->pattern_count / 2 * samples->batch_count + index / GN_BATCH];
+    double a = batch->a[index % GN_BATCH], b = batch->b[index % GN_BATCH];
+    if (light->shape == GN_EMITTER_CAP)
+        return toward_cap(light, a, b);
+    if (light->shape == GN_EMITTER_SPHERE)
+        return gn_vec3_add(centre, within_ball(positions->shadow, a, b, index));
+    centre = gn_vec3_step(centre, gn_vec3_from_floats(light->axes[0]), a);
+    return gn_vec3_step(centre, gn_vec3_from_floats(light->axes[1]), b);
+}
+
+gn_emitter gn_positions_get(const gn_positions *positions, uint32_t index)
+{
+    gn_emitter position = positions->shadow->emitter;
+    position.shape = GN_EMITTER_POINT;
+    position.radius = position.cap_height = 0;
+    memset(position.axes, 0, sizeof position.axes);
+    gn_vec3_to_floats(place(positions, index), position.centre);
+    return position;
+}
+
+static void *kept_state(const gn_positions *positions, uint32_t index)
+{
+    return positions->states + index * positions->method->state_size;
+}
+
+static gn_status report(const gn_positions *positions, uint32_t done)
+{
+    if (positions->count == 1)
+        return GN_OK;
+    return gn_progress(positions->shadow->context, "light samples",
+                       (double)done / positions->count);
+}
+
+gn_status gn_positions_prepare(const gn_shadow *shadow, const gn_hard_method *method,
+                               gn_positions *positions)
+{
+    gn_context *context = shadow->context;
+    gn_emitter_shape shape = shadow->emitter.shape;
+    *positions = (gn_positions){shadow, method,
+                                .count = shape == GN_EMITTER_POINT ? 1 : shadow->technique.samples};
+    if (positions->count > 1)
+        GN_TRY(gn_samples_create(context, shape != GN_EMITTER_RECT, positions->count,
+                                 &positions->samples));
+    positions->states = gn_allocate_zeroed(context, positions->count, method->state_size);
+    if (!positions->states)
+        return GN_ERROR_MEMORY;
+
+    /* Other threads' allocations blur this count, which changes what is kept but no result. */
+    size_t before = gn_context_memory(context);
+    do {
+        uint32_t index = positions->kept_count++;
+        gn_emitter position = gn_positions_get(positions, index);
+        GN_TRY(report(positions, index));
+        GN_TRY(method->prepare(shadow, &position, kept_state(positions, index)));
+    } while (positions->kept_count < positions->count &&
+             (ptrdiff_t)(gn_context_memory(context) - before) < MOST_KEPT_BYTES);
+    return report(positions, positions->count);
+}
+
+void gn_positions_release(gn_positions *positions)
+{
+    if (!positions->shadow)
+        return;
+    gn_context *context = positions->shadow->context;
+    for (uint32_t i = 0; i < positions->kept_count; i++)
+        positions->method->release(context, kept_state(positions, i));
+    gn_release(context, positions->states);
+    gn_release(context, positions->samples.batches);
+}
+
+static gn_status query_position(const gn_positions *positions, uint32_t index, gn_query query,
+                                void *data)
+{
+    const gn_hard_method *method = positions->method;
+    gn_emitter position = gn_positions_get(positions, index);
+    query.emitter = &position;
+    if (index < positions->kept_count)
+        return method->query(kept_state(positions, index), &query, data);
+
+    gn_context *context = positions->shadow->context;
+    void *state = gn_allocate_zeroed(context, 1, method->state_size);
+    if (!state)
+        return GN_ERROR_MEMORY;
+    gn_status status = method->prepare(positions->shadow, &position, state);
+    if (status == GN_OK)
+        status = method->query(state, &query, data);
+    method->release(context, state);
+    gn_release(context, state);
+    return status;
+}
+
+typedef struct tally {
+    const gn_query *query;
+    size_t count;
+    float *sum, *latest;
+    uint32_t terms;
+} tally;
+
+static void add_block(void *data, size_t block, void *scratch)
+{
+    (void)scratch;
+    const tally *job = data;
+    size_t end = gn_size_min((block + 1) * BLOCK_SIZE, job->count);
+    for (size_t i = block * BLOCK_SIZE; i < end; i++)
+        job->sum[i] += job->latest[i];
+}
+
+static void write_block(void *data, size_t block, void *scratch)
+{
+    (void)scratch;
+    const tally *job = data;
+    const gn_output *out = &job->query->output;
+    size_t width = job->query->receivers.width;
+    size_t end = gn_size_min((block + 1) * BLOCK_SIZE, job->count);
+    for (size_t i = block * BLOCK_SIZE; i < end; i++) {
+        float mean = job->sum[i] / (float)job->terms;
+        char *element = (char *)out->values + i / width * out->row_stride + i % width * out->stride;
+        for (size_t channel = 0; channel < out->channels; channel++)
+            memcpy(element + channel * sizeof mean, &mean, sizeof mean);
+    }
+}
+
+static gn_status average(const gn_positions *positions, tally *job, void *data)
+{
+    gn_context *context = positions->shadow->context;
+    gn_query hard = *job->query;
+    hard.output = (gn_output){job->latest, 1, sizeof(float), hard.receivers.width * sizeof(float)};
+    gn_loop loop = {add_block, job, .count = gn_divide_up(job->count, BLOCK_SIZE)};
+    for (; job->terms < positions->count; job->terms++) {
+        GN_TRY(report(positions, job->terms));
+        GN_TRY(query_position(positions, job->terms, hard, data));
+        GN_TRY(gn_parallel_for(context, &loop));
+    }
+    loop.body = write_block;
+    GN_TRY(gn_parallel_for(context, &loop));
+    return report(positions, positions->count);
+}
+
+gn_status gn_positions_query(const gn_positions *positions, const gn_query *query, void *data)
+{
+    if (positions->count == 1)
+        return query_position(positions, 0, *query, data);
+
+    gn_context *context = positions->shadow->context;
+    tally job = {query, .count = query->receivers.width * query->receivers.height};
+    job.sum = gn_allocate_zeroed(context, job.count, 2 * sizeof(float));
+    if (!job.sum)
+        return GN_ERROR_MEMORY;
+    job.latest = job.sum + job.count;
+    gn_status status = average(positions, &job, data);
+    gn_release(context, job.sum);
+    return status;
+}
