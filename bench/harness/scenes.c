@@ -22,17 +22,17 @@ const char *const bench_scene_names[] = {"sponza", "munich",  "dragon", "trees",
 
 /* clang-format off */
 static const recipe recipes[BENCH_SCENE_COUNT] = {
-    {"sponza.glb", 1, 1, 0, 0, "eye=-7.5,2,-0.3:target=4,3.2,-0.3:fov=60",
+    {"sponza.glb", 1, 1, 0, 0, "eye=-7.5,2,-0.3:target=4,3.2,-0.3:up=0,1,0:fov=60",
      {0.3, 1, 0.22}, {1, 5, 0.2}},
     {"munich.ply", 1, 1, 0, 0, "eye=-330,-170,210:target=-140,70,0:up=0,0,1:fov=45",
      {0.6, -0.45, 0.55}, {0, -60, 260}},
-    {"dragon.ply", 1, 1, 0, 1, "eye=0.03,0.22,0.21:target=0,0.122,0:fov=42",
+    {"dragon.ply", 1, 1, 0, 1, "eye=0.03,0.22,0.21:target=0,0.122,0:up=0,1,0:fov=42",
      {-0.6, 0.75, 0.45}, {-0.25, 0.45, 0.25}},
-    {"rocks-trees.glb", 1, 1, 0, 30, "eye=-0.5,4.6,3.2:target=-0.5,1.5,-0.6:fov=48",
+    {"rocks-trees.glb", 1, 1, 0, 30, "eye=-0.5,4.6,3.2:target=-0.5,1.5,-0.6:up=0,1,0:fov=48",
      {-0.5, 0.8, 0.4}, {-4, 8, 4}},
-    {"rocks-trees.glb", 44, 7, 4.5, 100, "eye=9,11,19:target=0,0,3:fov=45",
+    {"rocks-trees.glb", 44, 7, 4.5, 100, "eye=9,11,19:target=0,0,3:up=0,1,0:fov=45",
      {-0.5, 0.8, 0.4}, {-10, 22, 12}},
-    {"dragon.ply", 6, 3, 0.21, 2, "eye=0.08,0.34,0.42:target=0,0.09,0:fov=42",
+    {"dragon.ply", 6, 3, 0.21, 2, "eye=0.08,0.34,0.42:target=0,0.09,0:up=0,1,0:fov=42",
      {-0.6, 0.75, 0.45}, {-0.45, 0.75, 0.45}},
 };
 /* clang-format on */
@@ -107,7 +107,6 @@ static gn_status read_geometry(const char *path, const recipe *plan, bench_scene
         .positions = allocate_positions(vertices),
         .indices = bench_allocate(3 * triangles, sizeof(uint32_t)),
         .bounds = gn_bounds_empty(),
-        .camera.up = model->up == GN_UP_Z ? (gn_vec3){0, 0, 1} : (gn_vec3){0, 1, 0},
     };
     /* The peers have only floats, so map coordinates are brought near the origin. */
     gn_transform recentre =
@@ -128,15 +127,6 @@ static double view_distance(const bench_scene *scene)
     return gn_vec3_length(gn_vec3_sub(scene->camera.target, scene->camera.eye));
 }
 
-static void aim(bench_scene *scene, gn_camera camera)
-{
-    if (gn_vec3_length(camera.up) == 0)
-        camera.up = scene->camera.up;
-    scene->camera = camera;
-    scene->camera.near_plane = view_distance(scene) / 50;
-    scene->camera.far_plane = view_distance(scene) + gn_vec3_length(gn_bounds_size(scene->bounds));
-}
-
 bench_scene bench_scene_load(const bench_options *options, size_t index)
 {
     const recipe *plan = &recipes[index];
@@ -146,31 +136,27 @@ bench_scene bench_scene_load(const bench_options *options, size_t index)
     if (read_geometry(path, plan, &scene) != GN_OK)
         bench_fail("name the folder that holds meshes/%s with --data, or DATA for make",
                    plan->file);
-    gn_camera camera;
-    bench_require(gn_camera_parse(NULL, plan->camera, &camera));
-    aim(&scene, camera);
+    bench_require(gn_camera_parse(NULL, plan->camera, &scene.camera));
+    scene.camera.near_plane = view_distance(&scene) / 50;
+    scene.camera.far_plane = view_distance(&scene) + gn_vec3_length(gn_bounds_size(scene.bounds));
     scene.name = bench_scene_names[index];
     scene.sun = plan->sun;
     scene.lamp = plan->lamp;
     return scene;
 }
 
-/* Turns a direction that is written for y up to the scene's up axis. */
-static gn_vec3 upright(const bench_scene *scene, gn_vec3 v)
+static gn_vec3 point_within(gn_bounds box, gn_vec3 share)
 {
-    return scene->camera.up.z > 0 ? (gn_vec3){v.x, -v.z, v.y} : v;
+    gn_vec3 size = gn_bounds_size(box);
+    return gn_vec3_add(box.min, (gn_vec3){share.x * size.x, share.y * size.y, share.z * size.z});
 }
 
 gn_status bench_scene_load_file(const char *path, bench_scene *scene)
 {
     GN_TRY(read_geometry(path, &(recipe){.copies = 1}, scene));
-    gn_vec3 centre = gn_bounds_centre(scene->bounds);
-    double size = gn_vec3_length(gn_bounds_size(scene->bounds));
-    gn_vec3 eye = gn_vec3_step(centre, upright(scene, (gn_vec3){0.3, 0.35, -0.7}), size);
-    aim(scene, gn_camera_look_at(eye, centre));
     scene->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    scene->sun = upright(scene, (gn_vec3){-0.37, 0.62, -0.69});
-    scene->lamp = gn_vec3_step(centre, upright(scene, (gn_vec3){0.41, 0.23, -0.33}), size);
+    scene->sun = (gn_vec3){0.27, 0.74, 0.41}; /* above the horizon whether y or z is up */
+    scene->lamp = point_within(scene->bounds, (gn_vec3){0.53, 0.57, 0.61});
     return GN_OK;
 }
 
@@ -235,25 +221,53 @@ float *bench_scene_deform(const bench_scene *scene, size_t frame)
     return positions;
 }
 
-gn_receivers bench_receivers_create(const bench_scene *scene, const float *positions)
+/* Takes over `hits`. */
+static gn_receivers receivers_from_hits(gn_hit *hits, size_t width, size_t height)
 {
-    const size_t count = (size_t)BENCH_WIDTH * BENCH_HEIGHT;
-    gn_context *context = bench_context_create(0, GN_SIMD_AUTO);
-    gn_scene *built = bench_scene_build(context, scene, positions);
-    gn_hit *hits = bench_allocate(count, sizeof *hits);
-    gn_view view = {.camera = scene->camera, .width = BENCH_WIDTH, .height = BENCH_HEIGHT};
-    bench_require(gn_scene_view(built, &view, hits));
-    gn_scene_destroy(built);
-    gn_context_destroy(context);
-
-    float *points = allocate_positions(count), *normals = allocate_positions(count);
-    for (size_t i = 0; i < 3 * count; i++) {
+    float *points = allocate_positions(width * height),
+          *normals = allocate_positions(width * height);
+    for (size_t i = 0; i < 3 * width * height; i++) {
         points[i] = (float)hits[i / 3].position[i % 3];
         normals[i] = hits[i / 3].normal[i % 3];
     }
     free(hits);
     return (gn_receivers){
-        .width = BENCH_WIDTH, .height = BENCH_HEIGHT, .positions = points, .normals = normals};
+        .width = width, .height = height, .positions = points, .normals = normals};
+}
+
+gn_receivers bench_receivers_create(const bench_scene *scene, const float *positions)
+{
+    gn_context *context = bench_context_create(0, GN_SIMD_AUTO);
+    gn_scene *built = bench_scene_build(context, scene, positions);
+    gn_hit *hits = bench_allocate((size_t)BENCH_WIDTH * BENCH_HEIGHT, sizeof *hits);
+    gn_view view = {.camera = scene->camera, .width = BENCH_WIDTH, .height = BENCH_HEIGHT};
+    bench_require(gn_scene_view(built, &view, hits));
+    gn_scene_destroy(built);
+    gn_context_destroy(context);
+    return receivers_from_hits(hits, BENCH_WIDTH, BENCH_HEIGHT);
+}
+
+static gn_vec3 random_point(gn_bounds box, unsigned short seed[3])
+{
+    double x = erand48(seed), y = erand48(seed);
+    return point_within(box, (gn_vec3){x, y, erand48(seed)});
+}
+
+gn_receivers bench_receivers_scatter(const gn_scene *built, size_t count)
+{
+    gn_bounds box = gn_scene_bounds(built);
+    gn_bounds around = {point_within(box, (gn_vec3){-0.1, -0.1, -0.1}),
+                        point_within(box, (gn_vec3){1.1, 1.1, 1.1})};
+    gn_ray *rays = bench_allocate(count, sizeof *rays);
+    gn_hit *hits = bench_allocate(count, sizeof *hits);
+    unsigned short seed[3] = {4, 5, 6};
+    for (size_t i = 0; i < count; i++) {
+        rays[i].origin = random_point(around, seed);
+        rays[i].direction = gn_vec3_sub(random_point(box, seed), rays[i].origin);
+    }
+    bench_require(gn_scene_trace(built, rays, count, hits));
+    free(rays);
+    return receivers_from_hits(hits, count, 1);
 }
 
 gn_receivers bench_receivers_shuffle(const gn_receivers *receivers)

@@ -25,7 +25,7 @@ typedef struct bench_scene {
 
 bench_scene bench_scene_load(const bench_options *options, size_t index);
 
-/* Any model file, seen whole. Gives the loader's status if the file cannot be read. */
+/* Any model file, with lights but no camera. Gives the loader's status if it cannot be read. */
 gn_status bench_scene_load_file(const char *path, bench_scene *scene);
 
 void bench_scene_free(bench_scene *scene);
@@ -48,6 +48,9 @@ float *bench_scene_deform(const bench_scene *scene, size_t frame);
 
 /* What the camera sees, as packed float positions and normals; the background is NaN. */
 gn_receivers bench_receivers_create(const bench_scene *scene, const float *positions);
+
+/* A list of what random rays hit, inside and outside the model; those that miss are NaN. */
+gn_receivers bench_receivers_scatter(const gn_scene *built, size_t count);
 
 /* The same receivers as a list in random order. */
 gn_receivers bench_receivers_shuffle(const gn_receivers *receivers);

@@ -325,23 +325,22 @@ static void check_file(session *s, const bench_scene *scene)
     gn_context *context = bench_context_create(s->options.threads, s->options.simd);
     gn_scene *built = bench_scene_build(context, scene, NULL);
     embree_peer *peer = embree_peer_create(context, scene);
-    gn_receivers view = bench_receivers_create(scene, NULL);
-    float *ours = bench_allocate(view.width * view.height, sizeof *ours);
-    float *theirs = bench_allocate(view.width * view.height, sizeof *theirs);
+    gn_receivers points = bench_receivers_scatter(built, 1000000);
+    float *ours = bench_allocate(points.width, sizeof *ours);
+    float *theirs = bench_allocate(points.width, sizeof *theirs);
     printf("  %-28s", scene->name);
     for (work_kind kind = SUN; kind <= POINT; kind++) {
         gn_light light = light_for(kind, scene, 0);
-        query(built, &light, &view, ours);
-        embree_peer_reference(peer, &light, &view, 1, theirs);
-        double share = bench_agreement(&view, ours, theirs, 0);
+        query(built, &light, &points, ours);
+        embree_peer_reference(peer, &light, &points, 1, theirs);
+        double share = bench_agreement(&points, ours, theirs, 0);
         printf("  %s %8.4f%%%s", work_names[kind], 100 * share,
                bench_report_check(&s->report, share >= LEAST_AGREEMENT));
-        bench_write_picture(&s->options, scene->name, work_names[kind], &view, ours);
     }
     putchar('\n');
     free(ours);
     free(theirs);
-    bench_receivers_free(&view);
+    bench_receivers_free(&points);
     embree_peer_destroy(peer);
     gn_scene_destroy(built);
     gn_context_destroy(context);
