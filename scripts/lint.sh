@@ -10,7 +10,8 @@ if [ "$1" = --format ]; then
     echo "$code" | xargs clang-format -i
     exit
 fi
-echo "$code" | xargs clang-format --dry-run --Werror
+status=0
+echo "$code" | xargs clang-format --dry-run --Werror || status=1
 
 # clang-tidy runs every compile command of a file, so vector code is checked once for each tier.
 built=
@@ -22,5 +23,6 @@ for file in $(echo "$code" | grep -v '\.h$'); do
     fi
 done
 echo "$built" | xargs -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
-    clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics
+    clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics || status=1
+[ $status -eq 0 ] || exit 1
 echo "clang-format and clang-tidy found nothing in $(echo "$built" | wc -w) source files."
