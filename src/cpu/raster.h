@@ -2,6 +2,7 @@
 #ifndef GN_CPU_RASTER_H
 #define GN_CPU_RASTER_H
 
+#include "scene/camera.h"
 #include "scene/world.h"
 
 /* Four rows (a, b, c, d), each of which gives a x + b y + c z + d for a point of the local frame.
@@ -13,6 +14,9 @@
 typedef struct gn_projection {
     double x[4], y[4], z[4], w[4];
 } gn_projection;
+
+/* What a lens in the local frame sees. Nearness is 1 / depth in perspective, and else -depth. */
+gn_projection gn_lens_projection(const gn_lens *lens);
 
 /* A front face has its corners counter-clockwise in its mesh, as the projection's eye sees it. A
  * mirror in the projection or in an instance makes no difference. */

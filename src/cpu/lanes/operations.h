@@ -10,5 +10,6 @@ gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, s
                                    size_t height, gn_hit *hits);
 gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, size_t count,
                                    gn_hit *hits);
+gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass);
 
 #endif

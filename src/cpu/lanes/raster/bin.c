@@ -1,0 +1,63 @@
+#include "cpu/lanes/raster/bin.h"
+
+/* Of the largest w in the world. Doubles still place a corner well that is cut there. */
+#define LEAST_W_SHARE 0x1p-36
+
+static double largest_w(const gn_projection *projection, const gn_world *world)
+{
+    gn_vec3 low = gn_vec3_sub(world->bounds.min, world->origin);
+    gn_vec3 high = gn_vec3_sub(world->bounds.max, world->origin);
+    double sum = fabs(projection->w[3]);
+    for (int axis = 0; axis < 3 && world->placement_count; axis++)
+        sum += fabs(projection->w[axis]) * fmax(-gn_vec3_get(low, axis), gn_vec3_get(high, axis));
+    return sum;
+}
+
+gn_bin_projection gn_bin_project(const gn_projection *projection, const double near_plane[4],
+                                 const gn_world *world, size_t x, size_t y)
+{
+    gn_bin_projection moved = {
+        .exact = *projection,
+        .least_w = largest_w(projection, world) * LEAST_W_SHARE,
+        .is_affine = true,
+    };
+    gn_projection *exact = &moved.exact;
+    for (int i = 0; i < 4; i++) {
+        exact->x[i] -= ((double)x + 0.5) * exact->w[i];
+        exact->y[i] -= ((double)y + 0.5) * exact->w[i];
+        moved.near_plane[i] = near_plane ? near_plane[i] : 0;
+        moved.x[i] = (float)exact->x[i];
+        moved.y[i] = (float)exact->y[i];
+        moved.z[i] = (float)exact->z[i];
+        moved.w[i] = (float)exact->w[i];
+        moved.near[i] = (float)moved.near_plane[i];
+        moved.is_affine &= exact->w[i] == (i == 3);
+        moved.has_near |= moved.near_plane[i] != 0;
+    }
+    return moved;
+}
+
+void gn_bin_refresh(gn_bin *bin, int cell)
+{
+    gn_groups_least(bin->nearness[cell], &bin->block_least[cell]);
+    lanes least = lanes_splat(INFINITY);
+    GN_EACH_PART (part)
+        least = lanes_min(least, lanes_load(bin->block_least[cell].at + part));
+    bin->cell_least[cell / GN_GROUP].at[cell % GN_GROUP] = lanes_least(least);
+    bin->is_stale[cell] = false;
+}
+
+bool gn_bin_may_show(gn_bin *bin, gn_rect rect, float nearness)
+{
+    gn_bits columns = gn_bits_between(rect.left / GN_CELL_SIDE, rect.right / GN_CELL_SIDE);
+    for (int row = rect.top / GN_CELL_SIDE; row <= rect.bottom / GN_CELL_SIDE; row++)
+        GN_EACH_BIT (column, columns & gn_group_below(&bin->cell_least[row], nearness)) {
+            int cell = row * GN_GROUP + column;
+            if (bin->is_stale[cell])
+                gn_bin_refresh(bin, cell);
+            if (gn_cell_blocks(rect, column, row) &
+                gn_group_below(&bin->block_least[cell], nearness))
+                return true;
+        }
+    return false;
+}

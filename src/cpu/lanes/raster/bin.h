@@ -1,0 +1,131 @@
+/* The rasteriser draws a picture one bin at a time, each on one thread and within its cache.
+ *
+ * A bin is a small picture in its own right, with the projection moved to its corner, so numbers
+ * stay small at any resolution and bins share nothing. It has three levels of sixteen: rows of 16
+ * cells, cells of 4 x 4 blocks, and blocks of 4 x 4 pixels. The least nearness of each block and
+ * cell lets hidden triangles and whole subtrees be skipped (Greene, Kass and Miller, "Hierarchical
+ * z-buffer visibility", 1993). */
+#ifndef GN_CPU_LANES_RASTER_BIN_H
+#define GN_CPU_LANES_RASTER_BIN_H
+
+#include "base/maths.h"
+#include "cpu/raster.h"
+
+enum {
+    GN_BLOCK_SIDE = 4,
+    GN_CELL_SIDE = 16,
+    GN_BIN_SIDE = GN_GROUP * GN_CELL_SIDE,
+    GN_BIN_CELLS = GN_GROUP * GN_GROUP
+};
+
+typedef struct gn_counts {
+    _Alignas(64) int32_t at[GN_GROUP];
+} gn_counts;
+
+/* What counting needs beside the nearness, which it leaves as it is. */
+typedef struct gn_stencil {
+    gn_counts pixels[GN_BIN_CELLS][GN_GROUP];
+    gn_counts blocks[GN_BIN_CELLS];    /* belongs to every pixel of the block */
+    gn_group block_most[GN_BIN_CELLS]; /* the greatest nearness that is finite */
+} gn_stencil;
+
+/* A fragment passes where its nearness is greater than the pixel's. It then takes the pixel's
+ * place, or if there is a stencil, adds its weight there. */
+typedef struct gn_bin {
+    gn_group nearness[GN_BIN_CELLS][GN_GROUP]; /* +INFINITY where nothing is to be drawn */
+    gn_group block_least[GN_BIN_CELLS];
+    gn_group cell_least[GN_GROUP]; /* by row */
+    bool is_stale[GN_BIN_CELLS];   /* the cell's least values may be too low */
+    gn_stencil *stencil;
+
+    int left, top, right, bottom; /* the pixels in use, inclusive */
+    bool is_cut_at_eye;           /* a triangle came so near the eye that it has a hole */
+} gn_bin;
+
+/* A projection as one bin sees it: the centre of its first pixel is at (0, 0). */
+typedef struct gn_bin_projection {
+    gn_projection exact;
+    double near_plane[4];
+    double least_w; /* the eye itself has no place in the picture, so a little is cut off there */
+
+    float x[4], y[4], z[4], w[4], near[4]; /* the same, rounded */
+    bool is_affine;                        /* w is 1 */
+    bool has_near;
+} gn_bin_projection;
+
+/* For the bin whose first pixel is (x, y). `near_plane` may be NULL. */
+#define gn_bin_project GN_TIERED(gn_bin_project)
+gn_bin_projection gn_bin_project(const gn_projection *projection, const double near_plane[4],
+                                 const gn_world *world, size_t x, size_t y);
+
+/* Brings a cell's least values up to date. */
+#define gn_bin_refresh GN_TIERED(gn_bin_refresh)
+void gn_bin_refresh(gn_bin *bin, int cell);
+
+/* A rectangle of pixels within the bin, inclusive. */
+typedef struct gn_rect {
+    int left, top, right, bottom;
+} gn_rect;
+
+/* False only if a fragment of that nearness would pass nowhere in the rectangle. */
+#define gn_bin_may_show GN_TIERED(gn_bin_may_show)
+bool gn_bin_may_show(gn_bin *bin, gn_rect rect, float nearness);
+
+/* Bits `first` to `last`. */
+GN_INLINE gn_bits gn_bits_between(int first, int last)
+{
+    return (2u << last) - (1u << first);
+}
+
+/* The blocks of a cell that meet a rectangle, which meets the cell. */
+GN_INLINE gn_bits gn_cell_blocks(gn_rect rect, int column, int row)
+{
+    int left = (rect.left >> 2) - 4 * column, right = (rect.right >> 2) - 4 * column;
+    int top = (rect.top >> 2) - 4 * row, bottom = (rect.bottom >> 2) - 4 * row;
+    return gn_bits_between(left > 0 ? left : 0, right < 3 ? right : 3) * 0x1111u &
+           gn_bits_between(top > 0 ? 4 * top : 0, bottom < 3 ? 4 * bottom + 3 : 15);
+}
+
+/* The members of a group that are less than `value`. */
+GN_INLINE gn_bits gn_group_below(const gn_group *group, float value)
+{
+    gn_bits below = 0;
+    GN_EACH_PART (part)
+        below |= mask_to_bits(lanes_less(lanes_load(group->at + part), lanes_splat(value)), part);
+    return below;
+}
+
+/* The least member of each of sixteen groups. */
+GN_INLINE void gn_groups_least(const gn_group groups[GN_GROUP], gn_group *least)
+{
+    enum {
+        VECTORS = GN_GROUP * GN_GROUP / GN_LANES
+    };
+    const float *values = groups[0].at;
+    lanes partial[VECTORS / 2];
+#pragma GCC unroll 8
+    for (int i = 0; i < VECTORS / 2; i++)
+        partial[i] = lanes_min_of_pairs(lanes_load(values + 2 * i * GN_LANES),
+                                        lanes_load(values + (2 * i + 1) * GN_LANES));
+#pragma GCC unroll 3
+    for (int count = VECTORS / 4; count >= VECTORS / GN_GROUP; count /= 2)
+#pragma GCC unroll 4
+        for (int i = 0; i < count; i++)
+            partial[i] = lanes_min_of_pairs(partial[2 * i], partial[2 * i + 1]);
+    GN_EACH_PART (part)
+        lanes_store(least->at + part, partial[part / GN_LANES]);
+}
+
+GN_INLINE lanes lanes_from_ints(int_lanes a)
+{
+    return __builtin_convertvector(a, lanes);
+}
+
+/* To the nearest multiple of `step`, a power of two, for numbers below 2^22 steps. */
+GN_INLINE lanes lanes_round_to(lanes a, float step)
+{
+    float large = 0x1.8p23f * step;
+    return a + large - large;
+}
+
+#endif

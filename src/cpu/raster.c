@@ -1,0 +1,33 @@
+#include "cpu/raster.h"
+
+#include "base/maths.h"
+
+/* The row that gives axis . (p - eye) + constant. */
+static void set_row(double row[4], gn_vec3 axis, gn_vec3 eye, double constant)
+{
+    memcpy(row, (double[]){axis.x, axis.y, axis.z, constant - gn_vec3_dot(axis, eye)},
+           4 * sizeof *row);
+}
+
+/* `step` is the lens's offset from one pixel to the next. */
+static void set_pixel_row(double row[4], const gn_lens *lens, gn_vec3 step)
+{
+    gn_vec3 axis = gn_vec3_scale(step, 1 / gn_vec3_dot(step, step));
+    double middle = -gn_vec3_dot(axis, lens->corner);
+    if (lens->is_perspective)
+        set_row(row, gn_vec3_step(axis, lens->forward, middle), lens->eye, 0);
+    else
+        set_row(row, axis, lens->eye, middle);
+}
+
+gn_projection gn_lens_projection(const gn_lens *lens)
+{
+    gn_projection projection = {.z = {0, 0, 0, 1}, .w = {0, 0, 0, 1}};
+    set_pixel_row(projection.x, lens, lens->across);
+    set_pixel_row(projection.y, lens, lens->down);
+    if (lens->is_perspective)
+        set_row(projection.w, lens->forward, lens->eye, 0);
+    else
+        set_row(projection.z, gn_vec3_scale(lens->forward, -1), lens->eye, 0);
+    return projection;
+}
