@@ -1,9 +1,9 @@
-/* Writes the sample scene: a sundial in a ring of columns, late in the afternoon.
+/* Writes the sample scene: a sundial in a ring of columns by the sea, late in the afternoon.
  *
  *     demo-scene DIR && gnomon render DIR/demo.json -o demo.png
  *
  * The sun is a few times its real width, so that each shadow visibly softens away from its foot.
- * Three very wide suns stand for the sky. */
+ * A faint lamp at the camera, whose shadows it cannot see, gives shape to the shade. */
 #include "shapes.h"
 
 #include <errno.h>
@@ -14,12 +14,14 @@
 #include <sys/stat.h>
 
 #define COLONNADE_RADIUS 9.0
-#define FIRST_COLUMN (-132.0) /* bearings */
+#define FIRST_COLUMN (-156.0) /* bearings */
 #define COLUMN_SPACING 12.0
-#define COLUMN_COUNT 21
+#define COLUMN_COUNT 20
+#define OPEN_COLUMNS 6 /* the first, on the sun's side, carry no beam that would shade the dial */
 #define PODIUM_HEIGHT 0.32
 #define COLUMN_HEIGHT 3.7
 #define DIAL_HEIGHT 0.42
+#define SLICES 120 /* of a ring of paving */
 #define LATITUDE 42.0
 
 static const char scene[] =
@@ -29,24 +31,23 @@ static const char scene[] =
     "    \"units\": \"m\",\n"
     "    \"inputs\": [\"demo.obj\"],\n"
     "    \"lights\": [\n"
-    "        \"sun:toward=-1,0.44,-0.42:angle=1.6:color=1,0.74,0.46:intensity=2.6\",\n"
-    "        \"sun:toward=0.9,0.8,0.2:angle=70:color=0.8,0.85,1:intensity=0.14\",\n"
-    "        \"sun:toward=-0.3,0.8,0.9:angle=70:color=1,0.85,0.75:intensity=0.16\"\n"
+    "        \"sun:toward=-0.8,0.52,0.6:angle=1.5:color=1,0.77,0.5:intensity=3\",\n"
+    "        \"point:at=4.4,3.5,8.4:color=1,0.85,0.75:intensity=20\"\n"
     "    ],\n"
-    "    \"cameras\": {\"main\": \"eye=4.6,4.3,10.4:target=-1.1,0.9,0:fov=40\"}\n"
+    "    \"cameras\": {\"main\": \"eye=4.4,3.5,8.4:target=-0.5,1.1,-1:fov=42\"}\n"
     "}\n";
 
 static const char materials[] = "newmtl marble\nKd 0.86 0.82 0.74\n"
-                                "newmtl paving0\nKd 0.74 0.66 0.55\n"
-                                "newmtl paving1\nKd 0.70 0.62 0.51\n"
-                                "newmtl paving2\nKd 0.77 0.70 0.60\n"
+                                "newmtl paving0\nKd 0.76 0.62 0.46\n"
+                                "newmtl paving1\nKd 0.70 0.56 0.41\n"
+                                "newmtl paving2\nKd 0.80 0.68 0.52\n"
                                 "newmtl joint\nKd 0.42 0.36 0.29\n"
                                 "newmtl terracotta\nKd 0.62 0.24 0.12\n"
                                 "newmtl bronze\nKd 0.07 0.27 0.27\n"
                                 "newmtl gold\nKd 0.85 0.52 0.12\n"
                                 "newmtl timber\nKd 0.33 0.17 0.08\n"
                                 "newmtl leaves\nKd 0.10 0.22 0.08\n"
-                                "newmtl lawn\nKd 0.27 0.34 0.12\n";
+                                "newmtl sea\nKd 0.03 0.2 0.42\n";
 
 /* A repeatable number in [0, 1) for each index: the fraction of a multiple of the golden ratio. */
 static double scatter(int index)
@@ -56,8 +57,8 @@ static double scatter(int index)
 
 static void add_paving(FILE *obj)
 {
-    use_material(obj, "lawn");
-    add_drum(obj, (point){0, -0.2, 0}, 400, 0.15);
+    use_material(obj, "sea");
+    add_drum(obj, (point){0, -4, 0}, 900, 1);
     use_material(obj, "joint");
     add_drum(obj, (point){0, -0.2, 0}, 11.6, 0.196);
 
@@ -65,13 +66,15 @@ static void add_paving(FILE *obj)
     const double joint = 0.008;
     for (int ring = 0, stone = 0; ring < 12; ring++) {
         double inner = 2.5 + 0.75 * ring, outer = inner + 0.75;
-        int count = ring < 4 ? 40 : 60;
+        int count = ring < 4 ? 30 : 60;
         double span = 360.0 / count, gap = joint / inner * 180 / PI;
         for (int i = 0; i < count; i++, stone++) {
             double from = span * (i + 0.5 * (ring % 2));
             use_material(obj, stones[(int)(3 * scatter(stone))]);
-            add_wedge(obj, (knot){inner + joint, -0.1}, (knot){outer - joint, 0}, from + gap,
-                      from + span - gap);
+            for (int slice = 0; slice < SLICES / count; slice++)
+                add_wedge(obj, (knot){inner + joint, -0.1}, (knot){outer - joint, 0},
+                          from + fmax(slice * 360.0 / SLICES, gap),
+                          from + fmin((slice + 1) * 360.0 / SLICES, span - gap));
         }
     }
 }
@@ -129,11 +132,15 @@ static void add_colonnade(FILE *obj)
     use_material(obj, "marble");
     for (int i = 0; i < COLUMN_COUNT; i++)
         add_column(obj, FIRST_COLUMN + COLUMN_SPACING * i);
+    for (int i = 0; i < OPEN_COLUMNS; i++)
+        add_ball(obj, polar(middle, FIRST_COLUMN + COLUMN_SPACING * i, top + 0.28), 0.3);
     for (int i = -1; i <= 4 * (COLUMN_COUNT - 1); i++) {
         double from = FIRST_COLUMN + slice * i, to = from + slice;
         use_material(obj, "marble");
         add_wedge(obj, (knot){middle - 1, 0}, (knot){middle + 1, PODIUM_HEIGHT / 2}, from, to);
         add_wedge(obj, (knot){middle - 0.65, 0}, (knot){middle + 0.65, PODIUM_HEIGHT}, from, to);
+        if (i < 4 * OPEN_COLUMNS - 1)
+            continue;
         add_wedge(obj, (knot){middle - 0.28, top}, (knot){middle + 0.28, top + 0.36}, from, to);
         add_wedge(obj, (knot){middle - 0.36, top + 0.36}, (knot){middle + 0.36, top + 0.44}, from,
                   to);
@@ -161,7 +168,7 @@ static void add_cypress(FILE *obj, point foot, double height)
     const size_t last = COUNT(outline) - 1;
     for (size_t k = 0; k <= last; k++) {
         double share = (double)k / (double)last;
-        outline[k] = (knot){0.12 * height * sin(PI * pow(share, 0.55)), height * share};
+        outline[k] = (knot){0.15 * height * sin(PI * pow(share, 0.55)), height * share};
     }
     add_turned(obj, foot, outline, COUNT(outline), (turning){56, 7, 0.14});
 }
@@ -173,10 +180,10 @@ static void write_model(FILE *obj)
     add_sundial(obj);
     add_colonnade(obj);
     for (int i = 0; i < 5; i++)
-        add_potted_tree(obj, polar(6.7, -102 + 36 * i, 0));
+        add_potted_tree(obj, polar(6.7, -108 + 36 * i, 0));
     use_material(obj, "leaves");
-    for (int i = 0; i < 11; i++)
-        add_cypress(obj, polar(19 + 5 * scatter(i + 7), -50 + 8.0 * i, -0.3), 6 + 3 * scatter(i));
+    for (int i = 0; i < 6; i++)
+        add_cypress(obj, polar(10.9, -90 + 24.0 * i, 0), 2.9 + 0.5 * scatter(i));
 }
 
 /* Writes `text`, or the model if that is NULL. */
