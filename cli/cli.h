@@ -28,7 +28,7 @@ typedef struct arguments {
     const char *camera_name;
     gn_up_axis up;
     gn_ground ground;
-    gn_render_options render; /* exposure and fill may be GN_AUTO */
+    gn_render_options render; /* exposure, ambient.x and fill.x may be GN_AUTO */
 
     uint32_t threads;
     bool wants_gpu, color, json, stats, help;

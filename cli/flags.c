@@ -193,7 +193,7 @@ gn_status arguments_read(gn_context *context, const command *chosen, char *const
         .technique = gn_technique_default(GN_TECHNIQUE_RAY),
         .render = gn_render_options_default(),
     };
-    given->render.exposure = given->render.fill = GN_AUTO;
+    given->render.exposure = given->render.ambient.x = given->render.fill.x = GN_AUTO;
     if (!given->scenes || !given->lights)
         return FAIL(GN_ERROR_MEMORY, "out of memory");
     return read_words(context, chosen, words, count, given);

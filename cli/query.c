@@ -16,7 +16,8 @@ static gn_status focus(const arguments *given, const world *loaded, const gn_rec
 {
     if (!loaded->camera)
         return gn_lighting_focus_on_points(loaded->lighting, points, NULL);
-    gn_view view = {*loaded->camera, given->render.width, given->render.height, {0}};
+    gn_view view = {
+        .camera = *loaded->camera, .width = given->render.width, .height = given->render.height};
     gn_vec3 up = view.camera.up;
     if (up.x == 0 && up.y == 0 && up.z == 0 && loaded->model->up == GN_UP_Z)
         view.camera.up.z = 1;

@@ -40,14 +40,6 @@ static gn_status read_aa(gn_context *context, const char *text, arguments *given
     return read_count("--aa", text, 1, GN_MAX_PIXEL_SAMPLES, &given->render.pixel_samples);
 }
 
-static gn_status read_amount(const char *name, const char *text, double *amount)
-{
-    if (strcmp(text, "auto") == 0 || read_numbers(text, ',', 0, MAX_BRIGHTNESS, amount, 1))
-        return GN_OK;
-    return FAIL(GN_ERROR_ARGUMENT, "%s needs a number of 0 or more, or 'auto', not '%s'", name,
-                text);
-}
-
 static gn_status read_color(const char *name, const char *text, gn_vec3 *color)
 {
     double rgb[3];
@@ -62,13 +54,17 @@ static gn_status read_color(const char *name, const char *text, gn_vec3 *color)
 static gn_status read_exposure(gn_context *context, const char *text, arguments *given)
 {
     (void)context;
-    return read_amount("--exposure", text, &given->render.exposure);
+    if (strcmp(text, "auto") == 0 ||
+        read_numbers(text, ',', 0, MAX_BRIGHTNESS, &given->render.exposure, 1))
+        return GN_OK;
+    return FAIL(GN_ERROR_ARGUMENT, "--exposure needs a number of 0 or more, or 'auto', not '%s'",
+                text);
 }
 
 static gn_status read_fill(gn_context *context, const char *text, arguments *given)
 {
     (void)context;
-    return read_amount("--fill", text, &given->render.fill);
+    return read_color("--fill", text, &given->render.fill);
 }
 
 static gn_status read_ambient(gn_context *context, const char *text, arguments *given)
@@ -118,8 +114,9 @@ static void note_choices(const arguments *given, const gn_model *model, const gn
         return;
     if (given->render.exposure == GN_AUTO && options->exposure != 1)
         NOTE("--exposure %g", options->exposure);
-    if (given->render.fill == GN_AUTO && options->fill != 0)
-        NOTE("--fill %g", options->fill);
+    if (stage->is_indoors)
+        NOTE("--ambient %g,%g,%g --fill %g,%g,%g", options->ambient.x, options->ambient.y,
+             options->ambient.z, options->fill.x, options->fill.y, options->fill.z);
 }
 
 static gn_status stage_picture(const arguments *given, bool is_linear, world *loaded,
@@ -135,7 +132,9 @@ static gn_status stage_picture(const arguments *given, bool is_linear, world *lo
     options->camera = stage.camera;
     if (options->exposure == GN_AUTO) /* linear files keep the lights' own units */
         options->exposure = is_linear ? 1 : stage.exposure;
-    if (options->fill == GN_AUTO)
+    if (options->ambient.x == GN_AUTO)
+        options->ambient = stage.ambient;
+    if (options->fill.x == GN_AUTO)
         options->fill = stage.fill;
     note_choices(given, loaded->model, &stage, options);
     return GN_OK;
@@ -227,9 +226,9 @@ static const flag *const flags[] = {
                   .read = read_aa},
     &(const flag){"--exposure", NULL, "X", "multiplies the lights [auto: metered for PNG, else 1]",
                   .read = read_exposure},
-    &(const flag){"--ambient", NULL, "X|R,G,B", "the light in shadows [0.16,0.19,0.24]",
-                  .read = read_ambient},
-    &(const flag){"--fill", NULL, "X", "light from the camera [auto: 0, unless it was put indoors]",
+    &(const flag){"--ambient", NULL, "X|R,G,B",
+                  "the light in shadows [0.16,0.19,0.24; less indoors]", .read = read_ambient},
+    &(const flag){"--fill", NULL, "X|R,G,B", "light from the camera [0, unless it was put indoors]",
                   .read = read_fill},
     &(const flag){"--background", NULL, "X|R,G,B", "the colour of the sky [0.42,0.56,0.78]",
                   .read = read_background},

@@ -81,9 +81,9 @@ static gn_status look_ahead(gn_context *context, const arguments *given, gn_up_a
                                      &(gn_load_options){.geometry_only = true}, &first.model);
     silence_notes(false);
     if (status == GN_OK && first.model->up == GN_UP_UNKNOWN) {
-        status = blame_input(gn_model_build_scene(first.model, &first.scene));
+        status = gn_model_build_scene(first.model, &first.scene);
         if (status == GN_OK)
-            status = blame_input(gn_stage_guess_up(first.model, first.scene, NULL, &guess));
+            status = gn_stage_guess_up(first.model, first.scene, NULL, &guess);
     }
     world_release(&first);
     if (guess == GN_UP_Z)
@@ -112,13 +112,34 @@ static gn_status find_camera(gn_context *context, const char *name, world *loade
     return status;
 }
 
+/* A bad placement is bad usage here, and bad input in a scene file, so these are checked apart. */
+static gn_status check_placements(gn_context *context, const arguments *given)
+{
+    const gn_option_table *table = gn_placement_options();
+    size_t size = sizeof(gn_vec3);
+    for (size_t i = 0; i < table->count; i++)
+        if (table->options[i].offset + sizeof(gn_vec3) > size)
+            size = table->options[i].offset + sizeof(gn_vec3);
+    void *placement = malloc(size);
+    gn_status status = placement ? GN_OK : FAIL(GN_ERROR_MEMORY, "out of memory");
+    for (size_t i = 0; status == GN_OK && i < given->scene_count; i++) {
+        const char *keys = given->scenes[i] + scene_path_length(given->scenes[i]);
+        if (strchr(keys, '='))
+            status = gn_options_parse(context, table, keys, placement);
+    }
+    free(placement);
+    return status;
+}
+
 gn_status world_load(gn_context *context, const arguments *given, bool geometry_only, world *loaded)
 {
+    TRY(check_placements(context, given));
     enter_phase("load");
     gn_load_options options = {.up = given->up, .geometry_only = geometry_only};
     if (given->scene_count > 1 && given->up == GN_UP_UNKNOWN)
-        TRY(look_ahead(context, given, &options.up));
-    TRY(gn_model_load(context, given->scenes, given->scene_count, &options, &loaded->model));
+        TRY(blame_input(look_ahead(context, given, &options.up)));
+    TRY(blame_input(
+        gn_model_load(context, given->scenes, given->scene_count, &options, &loaded->model)));
 
     if (given->light_count)
         loaded->model->light_count = 0;

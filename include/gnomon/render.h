@@ -40,7 +40,7 @@ typedef struct gn_render_options {
     /* For the shaded pass. Colours are linear. */
     double exposure; /* multiplies the lights */
     gn_vec3 ambient;
-    double fill; /* a white light from the camera, which gives shape to what is in shadow */
+    gn_vec3 fill; /* a light from the camera, which gives shape to what is in shadow */
     gn_vec3 background;
 } gn_render_options;
 

@@ -21,7 +21,11 @@ typedef struct gn_stage_options {
 typedef struct gn_stage {
     gn_camera camera; /* with the model's up, if it had none */
     double exposure;  /* brings well-lit surfaces to their base colour */
-    double fill;      /* above 0 if the camera was put indoors, where most is in shadow */
+
+    /* Indoors most is in shadow, so a fill, which shows shapes, takes the place of most ambient. */
+    bool is_indoors;
+    gn_vec3 ambient, fill;
+
     bool has_added_sun, has_added_ground;
 } gn_stage;
 

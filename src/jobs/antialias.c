@@ -1,7 +1,10 @@
-/* Multisampling with adaptive shading. Every pixel's centre is shaded first. Each further sample is
- * a whole view through a camera shifted by part of a pixel, which costs far less than loose rays
- * would. It is shaded only where it may differ from the centre: where it meets another surface, or
- * where neighbouring centres contrast, as they do along shadow edges and in textures. */
+/* Adaptive supersampling (Whitted 1980). Every pixel's centre is shaded first, and further samples
+ * are taken where neighbouring centres contrast: along edges of objects and shadows, and in
+ * textures. Each is a view through a camera shifted by part of a pixel, which costs far less than
+ * loose rays would, and which every technique accepts.
+ *
+ * That misses what passes between the centres, such as a distant wire. From THOROUGH_SAMPLES on,
+ * every sample is traced, and is also shaded if it meets another surface than its centre did. */
 #include "jobs/antialias.h"
 
 #include "base/memory.h"
@@ -12,10 +15,12 @@
 #define LEAST_CONTRAST 0.002f
 /* Samples of one mesh whose depths differ by less than this share are on the same surface. */
 #define SAME_DEPTH 0.01f
+#define THOROUGH_SAMPLES 8
 
 typedef struct centre {
     uint32_t mesh;
     float depth;
+    bool has_contrast;
 } centre;
 
 struct gn_sampler {
@@ -30,8 +35,8 @@ struct gn_sampler {
 
     gn_hit *hits;
     gn_float4 *centre_colors; /* of the padded band; the rest are of the band */
-    centre *centres;
-    bool *contrasts, *wanted;
+    centre *centres;          /* NULL unless thorough */
+    bool *wanted;
     gn_float4 *colors;
     gn_float4 *differences; /* of the samples so far from their centres, summed */
 };
@@ -41,13 +46,14 @@ static gn_status allocate_buffers(const gn_model *model, const gn_lighting *ligh
 {
     gn_context *context = sampler->context;
     size_t count = sampler->options->width * (row_count + 2 * GN_APRON_ROWS);
-    GN_TRY(gn_shader_create(model, lighting, sampler->options, count, &sampler->shader));
+    GN_TRY(gn_shader_create(model, sampler->scene, lighting, sampler->options, count,
+                            &sampler->shader));
     GN_TRY(GN_RESERVE(context, sampler->hits, count));
     GN_TRY(GN_RESERVE(context, sampler->centre_colors, count));
     if (sampler->options->pixel_samples == 1)
         return GN_OK;
-    GN_TRY(GN_RESERVE(context, sampler->centres, count));
-    GN_TRY(GN_RESERVE(context, sampler->contrasts, count));
+    if (sampler->options->pixel_samples >= THOROUGH_SAMPLES)
+        GN_TRY(GN_RESERVE(context, sampler->centres, count));
     GN_TRY(GN_RESERVE(context, sampler->wanted, count));
     GN_TRY(GN_RESERVE(context, sampler->colors, count));
     return GN_RESERVE(context, sampler->differences, count);
@@ -74,9 +80,8 @@ void gn_sampler_destroy(gn_sampler *sampler)
     if (!sampler)
         return;
     gn_shader_destroy(sampler->shader);
-    void *buffers[] = {sampler->hits,       sampler->centre_colors, sampler->centres,
-                       sampler->contrasts,  sampler->wanted,        sampler->colors,
-                       sampler->differences};
+    void *buffers[] = {sampler->hits,   sampler->centre_colors, sampler->centres,
+                       sampler->wanted, sampler->colors,        sampler->differences};
     for (size_t i = 0; i < GN_COUNT(buffers); i++)
         gn_release(sampler->context, buffers[i]);
     gn_release(sampler->context, sampler);
@@ -88,9 +93,7 @@ static gn_status each_row(gn_sampler *sampler, void (*body)(void *data, size_t y
     return gn_parallel_for(sampler->context, &loop);
 }
 
-typedef int32_t mask4 __attribute__((vector_size(16)));
-
-static inline mask4 contrast_between(gn_float4 a, gn_float4 b)
+static inline gn_mask4 contrast_between(gn_float4 a, gn_float4 b)
 {
     gn_float4 difference = a - b, limit = (a + b) * CONTRAST + LEAST_CONTRAST;
     return difference * difference > limit * limit;
@@ -105,12 +108,13 @@ static void study_centres(void *data, size_t y, void *scratch)
     const gn_float4 *above = first ? row - width : row;
     const gn_float4 *below = first + width < width * sampler->padded.height ? row + width : row;
     for (size_t x = 0, pixel = y * width; x < width; x++, pixel++) {
-        mask4 found = contrast_between(row[x], above[x]) | contrast_between(row[x], below[x]) |
-                      contrast_between(row[x], row[x - (x > 0)]) |
-                      contrast_between(row[x], row[x + (x + 1 < width)]);
+        gn_mask4 found = contrast_between(row[x], above[x]) | contrast_between(row[x], below[x]) |
+                         contrast_between(row[x], row[x - (x > 0)]) |
+                         contrast_between(row[x], row[x + (x + 1 < width)]);
         const gn_hit *hit = &sampler->hits[first + x];
-        sampler->contrasts[pixel] = found[0] | found[1] | found[2];
-        sampler->centres[pixel] = (centre){hit->mesh, hit->distance};
+        sampler->wanted[pixel] = found[0] | found[1] | found[2];
+        if (sampler->centres)
+            sampler->centres[pixel] = (centre){hit->mesh, hit->distance, sampler->wanted[pixel]};
         sampler->differences[pixel] = (gn_float4){0};
     }
 }
@@ -121,12 +125,11 @@ static void choose_samples(void *data, size_t y, void *scratch)
     const gn_sampler *sampler = data;
     const gn_hit *hits = sampler->hits;
     const centre *centres = sampler->centres;
-    const bool *contrasts = sampler->contrasts;
     bool *wanted = sampler->wanted;
     for (size_t pixel = y * sampler->band.width, end = pixel + sampler->band.width; pixel < end;
          pixel++) {
         float depth = centres[pixel].depth;
-        wanted[pixel] = contrasts[pixel] || hits[pixel].mesh != centres[pixel].mesh ||
+        wanted[pixel] = centres[pixel].has_contrast || hits[pixel].mesh != centres[pixel].mesh ||
                         fabsf(hits[pixel].distance - depth) > SAME_DEPTH * depth;
     }
 }
@@ -136,10 +139,9 @@ static void add_samples(void *data, size_t y, void *scratch)
     (void)scratch;
     const gn_sampler *sampler = data;
     const gn_float4 *centre_colors = sampler->centre_colors + sampler->apron_pixels;
-    for (size_t pixel = y * sampler->band.width, end = pixel + sampler->band.width; pixel < end;
-         pixel++)
-        if (sampler->wanted[pixel])
-            sampler->differences[pixel] += sampler->colors[pixel] - centre_colors[pixel];
+    size_t pixel = y * sampler->band.width, end = pixel + sampler->band.width;
+    for (; (pixel = gn_next_wanted(sampler->wanted, pixel, end)) < end; pixel++)
+        sampler->differences[pixel] += sampler->colors[pixel] - centre_colors[pixel];
 }
 
 static void resolve(void *data, size_t y, void *scratch)
@@ -152,8 +154,7 @@ static void resolve(void *data, size_t y, void *scratch)
         gn_float4 color = sampler->centre_colors[sampler->apron_pixels + pixel];
         if (sampler->differences)
             color += sampler->differences[pixel] / count;
-        for (int i = 0; i < 3; i++) /* rounding may leave black a little below zero */
-            color[i] = color[i] > 0 ? color[i] : 0;
+        color = gn_float4_positive_part(color); /* rounding may leave black just below zero */
         if (sampler->options->pass == GN_PASS_CATCHER)
             sampler->pixels[pixel] = gn_saturate(color[0]);
         else
@@ -193,7 +194,8 @@ static gn_status add_shifted_views(gn_sampler *sampler)
         shifted.camera.shift_x += ((i + half) % count + 0.5) / count - 0.5;
         shifted.camera.shift_y += ((i * step + half) % count + 0.5) / count - 0.5;
         GN_TRY(gn_scene_view(sampler->scene, &shifted, sampler->hits));
-        GN_TRY(each_row(sampler, choose_samples));
+        if (sampler->centres)
+            GN_TRY(each_row(sampler, choose_samples));
         GN_TRY(gn_shader_run(sampler->shader, &shifted, sampler->hits, sampler->wanted,
                              sampler->colors));
         GN_TRY(each_row(sampler, add_samples));

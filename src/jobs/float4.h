@@ -5,6 +5,7 @@
 #include "base/maths.h"
 
 typedef float gn_float4 __attribute__((vector_size(16)));
+typedef int32_t gn_mask4 __attribute__((vector_size(16))); /* what comparing them gives */
 
 static inline gn_float4 gn_float4_load(const float xyz[3])
 {
@@ -32,6 +33,12 @@ static inline float gn_float4_dot(gn_float4 a, gn_float4 b)
 {
     gn_float4 product = a * b;
     return product[0] + product[1] + product[2];
+}
+
+/* max(a, 0) */
+static inline gn_float4 gn_float4_positive_part(gn_float4 a)
+{
+    return (gn_float4)((gn_mask4)a & (a > 0));
 }
 
 /* Zero gives NaN. */

@@ -45,11 +45,13 @@ typedef struct frustum {
     gn_vec3 axes[2];    /* right and up */
     double slopes[2];   /* the tangents of the half angles */
     double reach[2][2]; /* the most of (+-x - slope z), on each axis */
+    gn_bounds taken;
 } frustum;
 
 static void take_in(frustum *fit, gn_vec3 point)
 {
     gn_vec3 offset = gn_vec3_sub(point, fit->origin);
+    fit->taken = gn_bounds_include(fit->taken, point);
     for (int axis = 0; axis < 2; axis++) {
         double x = gn_vec3_dot(offset, fit->axes[axis]);
         double room = fit->slopes[axis] * gn_vec3_dot(offset, fit->forward);
@@ -101,30 +103,43 @@ gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect)
 {
     bool is_room = gn_vec3_length(survey->open_side) > 0;
     double height = gn_survey_extent(survey, survey->up), fov = is_room ? 40 : 30;
+    bool is_deep = gn_survey_extent(survey, survey->front) >
+                   1.5 * gn_survey_extent(survey, (gn_vec3){1, 0, 0});
     gn_vec3 outward =
-        is_room ? survey->open_side
-                : gn_frame_direction(survey, survey->front, 35, survey->has_ground ? 32 : 24);
-    double slope = tan(gn_radians(fov) / 2) * (is_room ? 1 : 0.8); /* the rest is for shadows */
+        gn_frame_direction(survey, survey->front, is_deep ? 55 : 35, survey->has_ground ? 32 : 24);
+    double filled = survey->has_ground ? 0.88 : 0.8; /* of the picture; the rest is for shadows */
+    if (is_room) {
+        outward = survey->open_side;
+        filled = 1;
+    }
+    double slope = tan(gn_radians(fov) / 2) * filled;
     gn_vec3 right = gn_vec3_normalize(gn_vec3_cross(survey->up, outward));
     frustum fit = {gn_bounds_centre(survey->bounds),
                    gn_vec3_scale(outward, -1),
                    {right, gn_vec3_cross(outward, right)},
                    {slope * aspect, slope},
-                   {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
+                   {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
+                   gn_bounds_empty()};
 
     /* A model's own ground may be far wider than what stands on it. */
     if (survey->has_ground && !is_room)
         take_in_model(survey, gn_survey_bottom(survey) + height / 10 + survey->size / 1e6, &fit);
-    if (!isfinite(fit.reach[0][0]))
+    if (gn_bounds_is_empty(fit.taken))
         take_in_model(survey, -INFINITY, &fit);
     gn_vec3 eye = apex_of(&fit);
     if (!gn_vec3_is_finite(eye) ||
         gn_vec3_length(gn_vec3_sub(eye, fit.origin)) < survey->size / 1e6)
         eye = gn_vec3_step(fit.origin, outward, 2 * survey->size);
+
+    /* From so far that its shadows would be specks, a town is better with its outskirts cut off. */
+    double distance = gn_vec3_dot(gn_vec3_sub(eye, gn_bounds_centre(fit.taken)), outward);
+    if (survey->has_ground && height > survey->size / 1000 && distance > 15 * height)
+        eye = gn_vec3_step(eye, outward, -0.35 * distance);
     return aim(survey, eye, fit.forward, fov);
 }
 
-gn_status gn_frame_from_inside(const gn_survey *survey, gn_camera cameras[2], size_t *count)
+gn_status gn_frame_from_inside(const gn_survey *survey, gn_camera cameras[GN_INSIDE_VIEWS],
+                               size_t *count)
 {
     *count = 0;
     gn_ray down = {gn_bounds_centre(survey->bounds), gn_vec3_scale(survey->up, -1)};
@@ -136,18 +151,19 @@ gn_status gn_frame_from_inside(const gn_survey *survey, gn_camera cameras[2], si
     gn_vec3 along = {1, 0, 0};
     if (gn_survey_extent(survey, survey->front) > gn_survey_extent(survey, along))
         along = survey->front;
-    gn_vec3 middle = gn_vec3_step(gn_hit_position(&floor), survey->up, 0.45 * floor.distance);
+    gn_vec3 middle = gn_vec3_step(gn_hit_position(&floor), survey->up, 0.27 * floor.distance);
     gn_ray rays[2] = {{middle, along}, {middle, gn_vec3_scale(along, -1)}};
     GN_TRY(gn_scene_trace(survey->scene, rays, 2, ends));
     if (ends[0].mesh == GN_NONE || ends[1].mesh == GN_NONE ||
         fminf(ends[0].distance, ends[1].distance) < gn_survey_extent(survey, along) / 4)
         return GN_OK;
 
-    for (; *count < 2; ++*count) {
-        const gn_ray *ray = &rays[*count];
-        gn_vec3 eye = gn_vec3_step(middle, ray->direction, 0.55 * ends[*count].distance);
-        gn_vec3 forward = gn_frame_direction(survey, gn_vec3_scale(ray->direction, -1), 0, 6);
-        cameras[*count] = aim(survey, eye, forward, 65);
+    for (; *count < GN_INSIDE_VIEWS; ++*count) {
+        const gn_ray *ray = &rays[*count / 2];
+        gn_vec3 eye = gn_vec3_step(middle, ray->direction, 0.6 * ends[*count / 2].distance);
+        gn_vec3 forward =
+            gn_frame_direction(survey, gn_vec3_scale(ray->direction, -1), *count % 2 ? 9 : -9, 11);
+        cameras[*count] = aim(survey, eye, forward, 58);
     }
     return GN_OK;
 }

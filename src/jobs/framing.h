@@ -7,9 +7,12 @@
 /* The whole model from three quarters above or, if it is a room, through its open side. */
 gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect);
 
-/* From each end of a hall or courtyard that runs through the model's middle: two cameras or none.
- */
-gn_status gn_frame_from_inside(const gn_survey *survey, gn_camera cameras[2], size_t *count);
+#define GN_INSIDE_VIEWS 4
+
+/* From each end of a hall or courtyard that runs through the model's middle, along each wall. There
+ * are none if it has no such space. */
+gn_status gn_frame_from_inside(const gn_survey *survey, gn_camera cameras[GN_INSIDE_VIEWS],
+                               size_t *count);
 
 /* The unit vector `azimuth` degrees to the right of the level direction `from`, as someone who
  * looks back along it sees things, and `elevation` degrees above the horizon. */

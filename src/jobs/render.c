@@ -112,7 +112,7 @@ static gn_status check_options(gn_context *context, const gn_render_options *opt
     if (options->pixel_samples < 1 || options->pixel_samples > GN_MAX_PIXEL_SAMPLES)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "render: a pixel takes 1 to %d samples, not %u",
                        GN_MAX_PIXEL_SAMPLES, options->pixel_samples);
-    if (!is_amount((gn_vec3){options->exposure, options->fill, 0}) ||
+    if (!is_amount((gn_vec3){options->exposure, 0, 0}) || !is_amount(options->fill) ||
         !is_amount(options->ambient) || !is_amount(options->background))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "render: exposure, ambient, fill and background must be 0 or more");

@@ -8,25 +8,28 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+#include <string.h>
+
 enum {
-    TASK_ROWS = 4
+    TASK_ROWS = 8,
+    SPAN_PIXELS = 128 /* a task works in columns this wide, so that its facets stay cached */
 };
 
 /* A facet within this cosine of turning away from the light is lifted in part. */
 #define TERMINATOR_WIDTH 0.15
 
-typedef struct receiver {
-    double position[3];
-    float normal[3];
-    float irradiance; /* unshadowed, as a multiple of the light's colour */
-} receiver;
-
 struct gn_shader {
     const gn_lighting *lighting;
     const gn_render_options *options;
     gn_looks *looks; /* NULL for the catcher pass */
+    gn_float4 ambient, fill;
+    bool has_fill;
     gn_surface *surfaces;
-    receiver *receivers;
+
+    /* The receivers of one light, packed, which is the fastest form to query. */
+    gn_vec3 origin;
+    float (*positions)[3], (*normals)[3];
+    float *irradiances; /* unshadowed, as a multiple of the light's colour */
     float *visibility;
 };
 
@@ -39,6 +42,7 @@ typedef struct step {
     const bool *wanted;
     gn_float4 *sums;
     const gn_emitter *queried; /* whose light is added; NULL in the first step */
+    gn_float4 power;           /* of that light; see power_of */
     const gn_emitter *next;    /* whose receivers are placed; NULL in the last */
 } step;
 
@@ -48,16 +52,26 @@ static gn_status allocate_buffers(const gn_model *model, size_t pixel_count, gn_
     if (shader->options->pass == GN_PASS_SHADED)
         GN_TRY(gn_looks_create(model, &shader->looks));
     GN_TRY(GN_RESERVE(context, shader->surfaces, pixel_count));
-    GN_TRY(GN_RESERVE(context, shader->receivers, pixel_count));
+    GN_TRY(GN_RESERVE(context, shader->positions, pixel_count));
+    GN_TRY(GN_RESERVE(context, shader->normals, pixel_count));
+    GN_TRY(GN_RESERVE(context, shader->irradiances, pixel_count));
+    memset(shader->normals, 0, pixel_count * sizeof *shader->normals); /* holes get none */
     return GN_RESERVE(context, shader->visibility, pixel_count);
 }
 
-gn_status gn_shader_create(const gn_model *model, const gn_lighting *lighting,
-                           const gn_render_options *options, size_t pixel_count, gn_shader **shader)
+gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
+                           const gn_lighting *lighting, const gn_render_options *options,
+                           size_t pixel_count, gn_shader **shader)
 {
-    *shader =
-        gn_duplicate(lighting->context, &(gn_shader){.lighting = lighting, .options = options}, 1,
-                     sizeof **shader);
+    gn_bounds bounds = gn_scene_bounds(scene);
+    gn_shader draft = {.lighting = lighting,
+                       .options = options,
+                       .ambient = gn_float4_from_vec3(options->ambient),
+                       .fill = gn_float4_from_vec3(options->fill),
+                       .has_fill = gn_vec3_length(options->fill) > 0};
+    if (!gn_bounds_is_empty(bounds))
+        draft.origin = gn_bounds_local_origin(bounds);
+    *shader = gn_duplicate(lighting->context, &draft, 1, sizeof draft);
     if (!*shader)
         return GN_ERROR_MEMORY;
     gn_status status = allocate_buffers(model, pixel_count, *shader);
@@ -75,7 +89,9 @@ void gn_shader_destroy(gn_shader *shader)
     gn_context *context = shader->lighting->context;
     gn_looks_destroy(shader->looks);
     gn_release(context, shader->surfaces);
-    gn_release(context, shader->receivers);
+    gn_release(context, shader->positions);
+    gn_release(context, shader->normals);
+    gn_release(context, shader->irradiances);
     gn_release(context, shader->visibility);
     gn_release(context, shader);
 }
@@ -83,13 +99,12 @@ void gn_shader_destroy(gn_shader *shader)
 /* The light that casts no shadow. */
 static gn_float4 ambient_light(const step *job, const gn_hit *hit, const gn_surface *surface)
 {
-    const gn_render_options *options = job->shader->options;
-    gn_float4 ambient = gn_float4_from_vec3(options->ambient);
-    if (options->fill == 0)
-        return ambient;
-    gn_vec3 toward_eye = gn_lens_toward_eye(&job->lens, gn_hit_position(hit));
-    double cosine = gn_vec3_dot(gn_float4_to_vec3(surface->normal), toward_eye);
-    return ambient + (gn_float4){1, 1, 1} * (float)(options->fill * fabs(cosine));
+    const gn_shader *shader = job->shader;
+    if (!shader->has_fill)
+        return shader->ambient;
+    gn_float4 toward_eye = gn_lens_toward_eye(&job->lens, gn_hit_position(hit));
+    float cosine = fabsf(gn_float4_dot(surface->normal, toward_eye));
+    return shader->ambient + shader->fill * cosine;
 }
 
 static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
@@ -104,11 +119,11 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
 
 /* Only a facet that is turning away from the light needs the lift. Elsewhere the receiver stays on
  * the mesh, so that cast shadows are exact. */
-static void lift_receiver(const step *job, const gn_hit *hit, const gn_surface *surface,
-                          receiver *placed)
+static void lift_receiver(const step *job, const gn_surface *surface, gn_vec3 *position,
+                          gn_float4 *normal)
 {
-    gn_vec3 position = gn_hit_position(hit), flat = gn_vec3_from_floats(hit->normal);
-    gn_arrival arrival = gn_emitter_arrival(job->next, position);
+    gn_vec3 flat = gn_float4_to_vec3(*normal);
+    gn_arrival arrival = gn_emitter_arrival(job->next, *position);
     double clearance = gn_vec3_dot(flat, arrival.direction) - arrival.spread;
     float amount = gn_saturate((float)(1 - clearance * (1 / TERMINATOR_WIDTH)));
     if (amount == 0)
@@ -116,42 +131,41 @@ static void lift_receiver(const step *job, const gn_hit *hit, const gn_surface *
 
     gn_vec3 lift = gn_float4_to_vec3(surface->lift * amount);
     if (job->shader->lighting->needs_view) { /* reach the same height along the pixel's ray */
-        gn_vec3 toward_eye = gn_lens_toward_eye(&job->lens, position);
+        gn_vec3 toward_eye = gn_float4_to_vec3(gn_lens_toward_eye(&job->lens, *position));
         double slope = fmax(gn_vec3_dot(toward_eye, flat), 0.25);
         lift = gn_vec3_scale(toward_eye, gn_vec3_dot(lift, flat) / slope);
     }
-    placed->position[0] += lift.x;
-    placed->position[1] += lift.y;
-    placed->position[2] += lift.z;
-    gn_float4_store(gn_float4_mix(gn_float4_load(hit->normal), surface->normal, amount),
-                    placed->normal);
+    *position = gn_vec3_add(*position, lift);
+    *normal = gn_float4_mix(*normal, surface->normal, amount);
 }
 
 static void place_receiver(const step *job, size_t pixel)
 {
-    const gn_hit *hit = &job->hits[pixel];
-    const gn_surface *surface = &job->shader->surfaces[pixel];
-    receiver *placed = &job->shader->receivers[pixel];
+    const gn_shader *shader = job->shader;
+    const gn_surface *surface = &shader->surfaces[pixel];
+    gn_vec3 position = gn_hit_position(&job->hits[pixel]);
     double irradiance =
-        gn_emitter_irradiance(job->next, gn_hit_position(hit), gn_float4_to_vec3(surface->normal));
-    *placed = (receiver){
-        {irradiance > 0 ? hit->position[0] : NAN, hit->position[1], hit->position[2]},
-        {hit->normal[0], hit->normal[1], hit->normal[2]},
-        (float)irradiance,
-    };
-    if (irradiance > 0 && gn_float4_dot(surface->lift, surface->normal) > 0)
-        lift_receiver(job, hit, surface, placed);
+        gn_emitter_irradiance(job->next, position, gn_float4_to_vec3(surface->normal));
+    shader->irradiances[pixel] = (float)irradiance;
+    if (irradiance == 0) {
+        shader->positions[pixel][0] = NAN;
+        return;
+    }
+    gn_float4 normal = gn_float4_load(job->hits[pixel].normal);
+    if (gn_float4_dot(surface->lift, surface->normal) > 0)
+        lift_receiver(job, surface, &position, &normal);
+    gn_vec3_to_floats(gn_vec3_sub(position, shader->origin), shader->positions[pixel]);
+    gn_float4_store(normal, shader->normals[pixel]);
 }
 
-/* `power` is the light's colour or, for the catcher pass, its luminance. That pass sums the light
- * that is hidden in red, and all light in green. */
-static void add_light(const step *job, gn_float4 power, size_t pixel)
+/* The catcher pass sums the light that is hidden in red, and all light in green. */
+static void add_light(const step *job, size_t pixel)
 {
     const gn_shader *shader = job->shader;
     float visible = shader->visibility[pixel];
     gn_float4 share =
         shader->looks ? (gn_float4){visible, visible, visible} : (gn_float4){1 - visible, 1};
-    job->sums[pixel] += power * share * shader->receivers[pixel].irradiance;
+    job->sums[pixel] += job->power * share * shader->irradiances[pixel];
 }
 
 static gn_float4 power_of(const gn_shader *shader, const gn_emitter *emitter)
@@ -170,31 +184,22 @@ static void finish_pixel(const step *job, size_t pixel)
         *sum = (gn_float4){(*sum)[1] > 0 ? (*sum)[0] / (*sum)[1] : 0};
 }
 
-static void step_rows(void *data, size_t task, void *cache)
+static void step_span(const step *job, gn_facet_cache *cache, size_t pixel, size_t end)
 {
-    const step *job = data;
     const gn_shader *shader = job->shader;
-    gn_float4 power = {0}, background = {0};
-    if (job->queried)
-        power = power_of(shader, job->queried);
-    else
-        gn_facet_cache_clear(cache);
+    gn_float4 background = {0};
     if (shader->looks)
         background = gn_float4_from_vec3(shader->options->background);
+    if (!job->queried) /* floats whose bits are all set are NaN: holes, until they are placed */
+        memset(shader->positions + pixel, 0xff, (end - pixel) * sizeof *shader->positions);
 
-    size_t width = job->view->width;
-    size_t end = width * gn_size_min((task + 1) * TASK_ROWS, job->view->height);
-    for (size_t pixel = width * task * TASK_ROWS; pixel < end; pixel++) {
-        bool is_wanted = !job->wanted || job->wanted[pixel];
-        if (!is_wanted || job->hits[pixel].mesh == GN_NONE) {
-            if (!job->queried)
-                shader->receivers[pixel] = (receiver){.position = {NAN, NAN, NAN}};
-            if (is_wanted)
-                job->sums[pixel] = background;
+    for (; (pixel = gn_next_wanted(job->wanted, pixel, end)) < end; pixel++) {
+        if (job->hits[pixel].mesh == GN_NONE) {
+            job->sums[pixel] = background;
             continue;
         }
         if (job->queried)
-            add_light(job, power, pixel);
+            add_light(job, pixel);
         else
             begin_pixel(job, cache, pixel);
         if (job->next)
@@ -204,11 +209,27 @@ static void step_rows(void *data, size_t task, void *cache)
     }
 }
 
+static void step_rows(void *data, size_t task, void *cache)
+{
+    const step *job = data;
+    if (!job->queried)
+        gn_facet_cache_clear(cache);
+    size_t width = job->view->width, end = gn_size_min((task + 1) * TASK_ROWS, job->view->height);
+    for (size_t x = 0; x < width; x += SPAN_PIXELS)
+        for (size_t y = task * TASK_ROWS; y < end; y++)
+            step_span(job, cache, y * width + x, y * width + gn_size_min(x + SPAN_PIXELS, width));
+}
+
 gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hits,
                         const bool *wanted, gn_float4 *colors)
 {
     const gn_lighting *lighting = shader->lighting;
-    step job = {shader, view, gn_view_lens(view), hits, wanted, colors, NULL, NULL};
+    step job = {.shader = shader,
+                .view = view,
+                .lens = gn_view_lens(view),
+                .hits = hits,
+                .wanted = wanted,
+                .sums = colors};
     gn_loop loop = {.body = step_rows,
                     .data = &job,
                     .count = gn_divide_up(view->height, TASK_ROWS),
@@ -216,11 +237,10 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
     gn_receivers receivers = {
         .width = view->width,
         .height = view->height,
-        .positions_double = shader->receivers->position,
-        .position_stride = sizeof(receiver),
-        .normals = shader->receivers->normal,
-        .normal_stride = sizeof(receiver),
-        .camera = lighting->needs_view ? &view->camera : NULL, /* else lifts leave the rays */
+        .positions = shader->positions[0],
+        .origin = shader->origin,
+        .normals = shader->normals[0],
+        .camera = &view->camera,
         .window = view->window,
     };
     for (size_t i = 0; i < lighting->count; i++) {
@@ -228,6 +248,7 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
         GN_TRY(gn_parallel_for(lighting->context, &loop));
         GN_TRY(gn_shadow_query(lighting->lamps[i].shadow, &receivers, shader->visibility));
         job.queried = job.next;
+        job.power = power_of(shader, job.queried);
     }
     job.next = NULL;
     return gn_parallel_for(lighting->context, &loop);

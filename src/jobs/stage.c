@@ -6,11 +6,14 @@
 #include "jobs/framing.h"
 #include "jobs/lighting.h"
 
+#include <gnomon/render.h>
+
 #include <stdlib.h>
 
-#define INDOOR_FILL 0.2
 #define METERED_QUANTILE 0.9 /* of the lit pixels */
 #define METERED_LEVEL 0.85   /* what they are brought to */
+
+static const gn_vec3 indoor_ambient = {0.03, 0.04, 0.06}, indoor_fill = {0.12, 0.135, 0.17};
 
 typedef struct shot {
     gn_camera camera;
@@ -73,7 +76,7 @@ static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
 {
     static const struct {
         double azimuth, elevation; /* from the camera, to its right */
-    } suns[] = {{-70, 42}, {70, 42}, {-35, 50}, {-18, 20}, {-35, 72}};
+    } suns[] = {{-70, 38}, {70, 38}, {-35, 50}, {-18, 20}, {-35, 72}};
     const gn_survey *survey = &job->survey;
     gn_vec3 back = gn_vec3_sub(view->camera.eye, view->camera.target);
     back = gn_vec3_step(back, survey->up, -gn_vec3_dot(back, survey->up));
@@ -118,7 +121,7 @@ static gn_status try_camera(stager *job, const gn_camera *camera, shot *view)
 /* A building is shown from inside if light gets there, and the outside is plainer or dark. */
 static gn_status choose_shot(stager *job, shot *best, bool *is_indoors)
 {
-    gn_camera cameras[2] = {gn_frame_from_outside(&job->survey, job->aspect)};
+    gn_camera cameras[GN_INSIDE_VIEWS] = {gn_frame_from_outside(&job->survey, job->aspect)};
     GN_TRY(try_camera(job, &cameras[0], best));
     shot outside = *best;
     size_t count;
@@ -189,15 +192,17 @@ static int compare_descending(const void *a, const void *b)
     return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
 }
 
-/* A lone sun needs no meter, which would also turn its evening into noon. */
-static gn_status choose_exposure(stager *job, const gn_camera *camera, double *exposure)
+/* Outdoors a lone sun needs no meter, which would also turn its evening into noon. */
+static gn_status choose_exposure(stager *job, gn_stage *stage)
 {
+    double *exposure = &stage->exposure;
     const gn_model *model = job->survey.model;
     gn_emitter first = gn_emitter_of(model->lights);
     *exposure = 1 / brightest_channel(&first);
-    if (model->light_count > 1 || first.kind != GN_LIGHT_SUN) {
+    if (model->light_count > 1 || first.kind != GN_LIGHT_SUN || stage->is_indoors) {
         size_t lit;
-        GN_TRY(gn_thumbnail_take(job->survey.scene, camera, job->aspect, job->survey.thumbnail));
+        GN_TRY(gn_thumbnail_take(job->survey.scene, &stage->camera, job->aspect,
+                                 job->survey.thumbnail));
         GN_TRY(illuminate(job, model->lights, model->light_count, &lit));
         qsort(job->levels, job->survey.thumbnail->count, sizeof *job->levels, compare_descending);
         if (lit)
@@ -228,16 +233,20 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
             GN_TRY(try_camera(job, (gn_camera[]){chosen.camera}, &chosen));
     } else {
         GN_TRY(choose_shot(job, &chosen, &is_indoors));
+        is_indoors |= !model->light_count && gn_vec3_length(survey->open_side) > 0;
     }
-    *stage = (gn_stage){.camera = chosen.camera,
-                        .fill = is_indoors ? INDOOR_FILL : 0,
-                        .has_added_sun = !model->light_count};
+    *stage =
+        (gn_stage){.camera = chosen.camera,
+                   .is_indoors = is_indoors,
+                   .ambient = is_indoors ? indoor_ambient : gn_render_options_default().ambient,
+                   .fill = is_indoors ? indoor_fill : (gn_vec3){0, 0, 0},
+                   .has_added_sun = !model->light_count};
     if (stage->has_added_sun)
         GN_TRY(gn_model_add_light(model, &chosen.sun));
     stage->has_added_ground = wants_ground(survey, &stage->camera, options->ground);
     if (stage->has_added_ground)
         GN_TRY(add_ground(survey, &stage->camera, model, scene));
-    return choose_exposure(job, &stage->camera, &stage->exposure);
+    return choose_exposure(job, stage);
 }
 
 gn_status gn_stage_prepare(gn_model *model, gn_scene *scene, const gn_stage_options *options,

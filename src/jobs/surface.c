@@ -165,12 +165,6 @@ static const gn_facet *find_facet(const gn_looks *looks, gn_facet_cache *cache, 
     return facet;
 }
 
-gn_vec3 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point)
-{
-    return lens->is_perspective ? gn_vec3_normalize(gn_vec3_sub(lens->eye, point))
-                                : gn_vec3_scale(lens->forward, -1);
-}
-
 /* Half the area of surface that a pixel covers. The whole would blur what is seen at a slant, and
  * anti-aliasing samples take care of the rest. */
 static float filter_area(const gn_lens *lens, const gn_hit *hit)
@@ -178,17 +172,15 @@ static float filter_area(const gn_lens *lens, const gn_hit *hit)
     double area = gn_vec3_dot(lens->across, lens->across) / 2;
     if (lens->is_perspective)
         area *= (double)hit->distance * hit->distance;
-    gn_vec3 toward_eye = gn_lens_toward_eye(lens, gn_hit_position(hit));
-    return (float)(area / fabs(gn_vec3_dot(toward_eye, gn_vec3_from_floats(hit->normal))));
+    gn_float4 toward_eye = gn_lens_toward_eye(lens, gn_hit_position(hit));
+    return (float)area / fabsf(gn_float4_dot(toward_eye, gn_float4_load(hit->normal)));
 }
 
 /* Moves the point up to each corner's tangent plane that it lies under, and blends the moves. */
 static gn_float4 lift_of(const gn_facet *facet, gn_float4 weights)
 {
-    gn_float4 heights = gn_float4_blend(facet->heights, weights);
-    for (int i = 0; i < 3; i++)
-        heights[i] = heights[i] < 0 ? heights[i] : 0;
-    return gn_float4_blend(facet->normals, -heights * weights);
+    gn_float4 depths = gn_float4_positive_part(-gn_float4_blend(facet->heights, weights));
+    return gn_float4_blend(facet->normals, depths * weights);
 }
 
 gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,

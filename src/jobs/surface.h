@@ -42,7 +42,12 @@ typedef struct gn_surface {
 } gn_surface;
 
 /* The direction from a point in view toward the camera, of unit length. */
-gn_vec3 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point);
+static inline gn_float4 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point)
+{
+    if (lens->is_perspective)
+        return gn_float4_normalize(gn_float4_from_vec3(gn_vec3_sub(lens->eye, point)));
+    return -gn_float4_from_vec3(lens->forward);
+}
 
 /* `hit` must be on a mesh, and one cache serves one lens. */
 gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
