@@ -1,4 +1,4 @@
-# Each folder but harness/ is one program, which times a technique against a peer.
+# Each folder but harness/ and gl/ is one program, which times a technique against a peer.
 
 if(NOT TARGET gnomon-tools)
     message(FATAL_ERROR "The benchmarks read their scenes through gnomon-tools: set GNOMON_TOOLS")
@@ -28,3 +28,13 @@ if(embree_FOUND)
 else()
     message(STATUS "bench-ray is left out: `make bench` fetches Embree 4, or set embree_ROOT")
 endif()
+
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(EPOXY IMPORTED_TARGET epoxy)
+endif()
+if(NOT EPOXY_FOUND)
+    message(STATUS "The benchmarks against llvmpipe are left out: install libepoxy-dev")
+    return()
+endif()
+add_library(llvmpipe-harness STATIC gl/gl.c)
+target_link_libraries(llvmpipe-harness PUBLIC bench-harness PkgConfig::EPOXY)
