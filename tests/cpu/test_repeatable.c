@@ -26,14 +26,9 @@ typedef struct fixture {
 
 static gn_receivers receivers_of(const gn_hit *hits, size_t width, size_t height)
 {
-    return (gn_receivers){.width = width,
-                          .height = height,
-                          .positions_double = hits->position,
-                          .position_stride = sizeof *hits,
-                          .position_row_stride = WIDTH * sizeof *hits,
-                          .normals = hits->normal,
-                          .normal_stride = sizeof *hits,
-                          .normal_row_stride = WIDTH * sizeof *hits};
+    gn_receivers receivers = test_hits_receivers(hits, width, height);
+    receivers.position_row_stride = receivers.normal_row_stride = WIDTH * sizeof *hits;
+    return receivers;
 }
 
 static int set_up(void **state)

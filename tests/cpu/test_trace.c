@@ -190,12 +190,7 @@ static void hits_can_be_queried_where_they_lie(void **state)
     view.camera.near_plane = 0;
     gn_hit *hits = test_array(width * height, sizeof *hits);
     assert_ok(gn_scene_view(s.scene, &view, hits));
-    gn_receivers receivers = {width,
-                              height,
-                              .positions_double = hits->position,
-                              .position_stride = sizeof *hits,
-                              .normals = hits->normal,
-                              .normal_stride = sizeof *hits};
+    gn_receivers receivers = test_hits_receivers(hits, width, height);
     gn_light lamp = gn_light_point(view.camera.eye, 0);
     float *visibility = test_query(s.scene, &lamp, "ray", &receivers);
     size_t dark = 0;

@@ -93,12 +93,7 @@ static void views_and_hard_shadows_agree_on_9999_in_10000(void **state)
     assert_ok(gn_scene_view(scene, &view, hits));
     check_view(peer, &view.camera, hits);
 
-    gn_receivers receivers = {WIDTH,
-                              HEIGHT,
-                              .positions_double = hits->position,
-                              .position_stride = sizeof *hits,
-                              .normals = hits->normal,
-                              .normal_stride = sizeof *hits};
+    gn_receivers receivers = test_hits_receivers(hits, WIDTH, HEIGHT);
     for (int l = 0; l < 6; l++) {
         gn_vec3 above = gn_vec3_add(test_point(&random, 2), (gn_vec3){0, -1, 2.5});
         gn_light light = l % 2 ? gn_light_point(above, 0) : gn_light_sun(above, 0);

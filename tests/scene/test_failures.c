@@ -101,8 +101,7 @@ static void take_walk(walk *w)
 
     gn_hit *hits = test_array(PIXELS, sizeof *hits);
     gn_view view = {.camera = test_still_life_camera(), .width = WIDTH, .height = HEIGHT};
-    gn_receivers receivers = {WIDTH, HEIGHT, .positions_double = hits->position,
-                              .position_stride = sizeof *hits};
+    gn_receivers receivers = test_hits_receivers(hits, WIDTH, HEIGHT);
     gn_shadow *shadows[LIGHT_COUNT];
     for (size_t i = 0; i < LIGHT_COUNT; i++) {
         if (i == 1)

@@ -77,6 +77,16 @@ gn_receivers test_probes_receivers(const test_probes *probes)
                           .normal_stride = sizeof(test_probe)};
 }
 
+gn_receivers test_hits_receivers(const gn_hit *hits, size_t width, size_t height)
+{
+    return (gn_receivers){.width = width,
+                          .height = height,
+                          .positions_double = hits->position,
+                          .position_stride = sizeof *hits,
+                          .normals = hits->normal,
+                          .normal_stride = sizeof *hits};
+}
+
 /* How far a stretch of a ray would have to move to stop crossing a triangle (above 0) or, at the
  * least, to start (below 0): the smallest of its signed distances from the three edges and of its
  * two ends' from the plane. Distances below `ignored` are not worked out exactly. */

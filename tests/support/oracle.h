@@ -44,6 +44,9 @@ void test_probes_free(test_probes *probes);
 /* The probes in place as receivers: doubles, with normals. */
 gn_receivers test_probes_receivers(const test_probes *probes);
 
+/* Likewise for hits. */
+gn_receivers test_hits_receivers(const gn_hit *hits, size_t width, size_t height);
+
 /* The ray through a point of the picture, in pixels. Its parameter is depth. */
 gn_ray test_camera_ray(const gn_camera *camera, size_t width, size_t height, double x, double y);
 
