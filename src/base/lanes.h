@@ -117,6 +117,25 @@ GN_INLINE gn_bits mask_to_bits(lane_mask mask, int part)
 #endif
 }
 
+/* A value that is negative where `a` or `b` is. A chain of these and one lanes_negative has a
+ * fraction of the latency of a chain of comparisons. */
+GN_INLINE lanes lanes_either_negative(lanes a, lanes b)
+{
+    return (lanes)((int_lanes)a | (int_lanes)b);
+}
+
+/* The members whose sign bit is set, for the vector that starts at `part`. */
+GN_INLINE gn_bits lanes_negative(lanes a, int part)
+{
+#if GN_LANES == 16
+    return mask_to_bits(_mm512_movepi32_mask((__m512i)a), part);
+#elif defined(GN_X86)
+    return mask_to_bits((lane_mask)a, part);
+#else
+    return mask_to_bits((int_lanes)a < 0, part);
+#endif
+}
+
 GN_INLINE lane_mask mask_from_bits(gn_bits bits, int part)
 {
 #if GN_LANES == 16

@@ -3,10 +3,6 @@
 /* Boxes are cut off where w falls to this, a hair short of the light. */
 #define LEAST_W 0x1p-24f
 
-enum {
-    FEW_PACKETS = 3
-};
-
 /* The least of each of 16 groups, by halving them all together. */
 GN_INLINE void least_of_each(const gn_group groups[GN_GROUP], gn_group *least)
 {
@@ -41,6 +37,40 @@ void gn_beam_tighten(gn_beam *beam)
     gather_key(beam, GN_KEY_Z);
 }
 
+bool gn_beam_next_face(gn_beam *beam, gn_group (*points)[3], gn_goal goal,
+                       gn_bits waiting[GN_GROUP], gn_aim *aim)
+{
+    if (!gn_beam_choose(beam, waiting))
+        return false;
+    int first = gn_bits_first(beam->live_packets), lane = gn_bits_first(waiting[first]);
+    float direction[3];
+    for (int i = 0; i < 3; i++)
+        direction[i] = goal.xyz[i] - (goal.is_point ? points[first][i].at[lane] : 0);
+    gn_axes axes = gn_face_axes(gn_face_of(direction));
+    if (direction[axes.z] == 0) { /* a receiver at the light itself has no ray */
+        waiting[first] &= ~(1u << lane);
+        return gn_beam_next_face(beam, points, goal, waiting, aim);
+    }
+    float inverse = 1 / direction[axes.z];
+    *aim = (gn_aim){axes, direction[axes.x] * inverse, direction[axes.y] * inverse, goal.is_point,
+                    .apex = {goal.xyz[axes.x], goal.xyz[axes.y], goal.xyz[axes.z]}};
+
+    lanes3 centre = gn_axes_splat(axes, goal.xyz);
+    memset(waiting, 0, sizeof beam->live);
+    GN_EACH_BIT (packet, goal.is_point ? beam->live_packets : 0) {
+        gn_bits on_face = 0;
+        GN_EACH_PART (part) {
+            lanes3 toward = lanes3_sub(centre, gn_axes_load(axes, points[packet], part));
+            on_face |= mask_to_bits(gn_is_on_face(axes, toward) &
+                                        lanes_less(lanes_splat(0), lanes_abs(toward.z)),
+                                    part);
+        }
+        waiting[packet] = beam->live[packet] & ~on_face;
+        gn_beam_retire(beam, packet, ~on_face);
+    }
+    return true;
+}
+
 /* With z = 0 at the receiver farthest from the light, w stays within (0, 1]. */
 static void place_frame(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
 {
@@ -49,6 +79,7 @@ static void place_frame(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
     gn_vec3 anchor = {points[packet][axes.x].at[lane], points[packet][axes.y].at[lane],
                       points[packet][axes.z].at[lane]};
     beam->convergence = 0;
+    beam->least_w = aim->spread > 0 ? LEAST_W : 0x1p-10f;
     beam->spread = aim->spread + GN_FRAME_SLACK;
     if (aim->converges) {
         lanes least = lanes_splat(INFINITY);
@@ -94,10 +125,7 @@ GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool con
 
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
 {
-    beam->live_packets = 0;
-    GN_EACH_PART (part)
-        beam->live_packets |=
-            mask_to_bits(int_lanes_nonzero(int_lanes_load(beam->live + part)), part);
+
     place_frame(beam, aim, points);
     if (aim->converges)
         make_receiver_keys(beam, points, true);
@@ -105,9 +133,16 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
         make_receiver_keys(beam, points, false);
     for (int key = 0; key < GN_KEYS; key++)
         gather_key(beam, key);
+    for (int axis = 0; axis < 2; axis++)
+        GN_EACH_PART (part) {
+            lanes high = -lanes_load(beam->packets.key[2 * axis].at + part);
+            lanes low = lanes_load(beam->packets.key[2 * axis + 1].at + part);
+            lanes_store(beam->middle[axis].at + part, (high + low) * 0.5f);
+            lanes_store(beam->half[axis].at + part, (high - low) * 0.5f);
+        }
 }
 
-/* Stores one part's boxes and their keys, and returns those that may shade the tile. Each key is
+/* Stores one part's boxes and their keys, and returns those that miss the tile. Each key is
  * monotonic in z, so its largest value is at the box's bottom or top. */
 GN_INLINE gn_bits make_blocker_keys(const gn_beam *beam, gn_boxes box, int part,
                                     gn_blockers *blockers)
@@ -130,53 +165,93 @@ GN_INLINE gn_bits make_blocker_keys(const gn_beam *beam, gn_boxes box, int part,
     }
     lanes3_store(blockers->low, part, box.low);
     lanes3_store(blockers->high, part, box.high);
-    lane_mask passes = mask_from_bits(GN_WHOLE_GROUP, part);
+    lanes room = {0};
     for (int i = 0; i < GN_KEYS; i++) {
         lanes_store(blockers->keys.key[i].at + part, keys[i]);
-        passes &= lanes_at_most(lanes_splat(beam->tile[i]), keys[i]);
+        room = lanes_either_negative(room, keys[i] - beam->tile[i]);
     }
-    return mask_to_bits(passes, part);
-}
-
-GN_INLINE gn_bits blockers_over_packet(const gn_beam *beam, const gn_keys *boxes, int packet)
-{
-    gn_bits over = 0;
-    GN_EACH_PART (part) {
-        lane_mask passes = mask_from_bits(GN_WHOLE_GROUP, part);
-        for (int i = 0; i < GN_KEYS; i++)
-            passes &= lanes_at_most(lanes_splat(beam->packets.key[i].at[packet]),
-                                    lanes_load(boxes->key[i].at + part));
-        over |= mask_to_bits(passes, part);
-    }
-    return over;
+    return lanes_negative(room, part);
 }
 
 /* Also gives the packets that are wider than the box, whose keys therefore say little. */
 GN_INLINE gn_bits packets_under_box(const gn_beam *beam, const gn_keys *boxes, int box,
                                     gn_bits *wider)
 {
-    gn_bits under = 0;
+    gn_bits missed = 0;
     *wider = 0;
     GN_EACH_PART (part) {
-        lane_mask passes = mask_from_bits(GN_WHOLE_GROUP, part);
-        lanes excess = {0};
+        lanes room = {0}, excess = {0};
         for (int i = 0; i < GN_KEYS; i++) {
             lanes own = lanes_load(beam->packets.key[i].at + part);
-            passes &= lanes_at_most(own, lanes_splat(boxes->key[i].at[box]));
+            room = lanes_either_negative(room, boxes->key[i].at[box] - own);
             if (i != GN_KEY_Z)
                 excess += own + boxes->key[i].at[box];
         }
-        under |= mask_to_bits(passes, part);
-        *wider |= mask_to_bits(lanes_less(excess, lanes_splat(0)), part);
+        missed |= lanes_negative(room, part);
+        *wider |= lanes_negative(excess, part);
     }
-    return under;
+    return ~missed;
 }
 
-static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t link, gn_bits packets)
+/* The lines along a triangle's edges, after the divide by w: x X + y Y + z >= 0 inside. They come
+ * from the planes through the light, so they hold for a triangle that passes it too, and they are
+ * moved outward by the cone at the triangle's top. */
+GN_INLINE void find_outline(const gn_beam *beam, const lanes3 corners[3], lanes top, int part,
+                            gn_group lines[3][3])
+{
+    lanes3 points[3], planes[3];
+    lanes size = {0};
+    for (int i = 0; i < 3; i++) {
+        points[i] = (lanes3){corners[i].x, corners[i].y, 1 - corners[i].z * beam->convergence};
+        size = lanes_max(lanes3_magnitude(corners[i]), size);
+    }
+    for (int i = 0; i < 3; i++)
+        planes[i] = lanes3_cross(points[i], lanes3_sub(points[(i + 1) % 3], points[i]));
+    lanes facing = lanes3_dot(planes[0], lanes3_sub(points[2], points[0]));
+    lanes widening = top * beam->spread + size * GN_FRAME_SLACK;
+    if (beam->convergence != 0)
+        widening /= lanes_max(1 - top * beam->convergence, lanes_splat(beam->least_w));
+    for (int i = 0; i < 3; i++) {
+        lanes length = lanes_abs(planes[i].x) + lanes_abs(planes[i].y);
+        lanes3_store(
+            lines[i], part,
+            (lanes3){lanes_flip_sign(planes[i].x, facing), lanes_flip_sign(planes[i].y, facing),
+                     lanes_mul_add(length, widening, lanes_flip_sign(planes[i].z, facing))});
+    }
+}
+
+GN_INLINE gn_bits triangles_over_packet(const gn_beam *beam, const gn_keys *boxes,
+                                        gn_group lines[3][3], int packet)
+{
+    lanes x = lanes_splat(beam->middle[0].at[packet]), y = lanes_splat(beam->middle[1].at[packet]);
+    lanes half_x = lanes_splat(beam->half[0].at[packet]);
+    lanes half_y = lanes_splat(beam->half[1].at[packet]);
+    gn_bits missed = 0;
+    GN_EACH_PART (part) {
+        lanes room = {0};
+        for (int i = 0; i < GN_KEYS; i++)
+            room = lanes_either_negative(room, lanes_load(boxes->key[i].at + part) -
+                                                   beam->packets.key[i].at[packet]);
+        for (int i = 0; i < 3; i++) {
+            lanes3 line = lanes3_load(lines[i], part);
+            lanes middle = lanes_mul_add(line.x, x, lanes_mul_add(line.y, y, line.z));
+            room = lanes_either_negative(
+                room, lanes_mul_add(lanes_abs(line.x), half_x,
+                                    lanes_mul_add(lanes_abs(line.y), half_y, middle)));
+        }
+        missed |= lanes_negative(room, part);
+    }
+    return ~missed;
+}
+
+/* Member `box` of `boxes` bounds the leaf; they may be NULL. */
+static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t link, gn_bits packets,
+                       const gn_keys *boxes, int box)
 {
     gn_visit visit;
+    gn_group lines[3][3];
     gn_leaf_load(&visit.leaf, placement, link, beam->frame.axes);
-    gn_bits members = 0;
+    gn_bits members = visit.leaf.members;
     GN_EACH_PART (part) {
         gn_triangles triangles = gn_leaf_part(&visit.leaf, part);
         lanes3 a = gn_frame_apply(&beam->frame, triangles.corners[0]);
@@ -184,26 +259,33 @@ static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t li
         lanes3 c = gn_frame_apply(&beam->frame, triangles.corners[2]);
         lanes bottom = lanes_min3(a.z, b.z, c.z), top = lanes_max3(a.z, b.z, c.z);
         lanes margin = (top - bottom) * GN_FRAME_SLACK;
-        gn_boxes box = {
+        gn_boxes bounds = {
             {lanes_min3(a.x, b.x, c.x) - margin, lanes_min3(a.y, b.y, c.y) - margin, bottom},
             {lanes_max3(a.x, b.x, c.x) + margin, lanes_max3(a.y, b.y, c.y) + margin, top}};
-        members |= make_blocker_keys(beam, box, part, &visit.triangles);
+        members &= ~make_blocker_keys(beam, bounds, part, &visit.triangles);
+        find_outline(beam, (lanes3[]){a, b, c}, top, part, lines);
     }
-    members &= visit.leaf.members;
     if (!members)
         return;
-    visit.packets = 0;
+    gn_bits met = 0, sparse = 0;
     GN_EACH_BIT (packet, packets) {
-        visit.members[packet] = members & blockers_over_packet(beam, &visit.triangles.keys, packet);
-        visit.packets |= (gn_bits)(visit.members[packet] != 0) << packet;
+        gn_bits over = members & triangles_over_packet(beam, &visit.triangles.keys, lines, packet);
+        gn_bits under =
+            boxes ? gn_beam_receivers_under(beam, packet, boxes, box) : beam->live[packet];
+        visit.members[packet] = over;
+        visit.receivers[packet] = under;
+        met |= (gn_bits)((over != 0) & (under != 0)) << packet;
+        sparse |= (gn_bits)(gn_bits_count(under) < gn_bits_count(over)) << packet;
     }
-    if (visit.packets)
+    visit.packets = met;
+    visit.sparse = sparse;
+    if (met)
         beam->visit(beam, &visit);
 }
 
 void gn_beam_try(gn_beam *beam, const gn_placement *placement, uint32_t leaf)
 {
-    visit_leaf(beam, placement, leaf, beam->live_packets);
+    visit_leaf(beam, placement, leaf, beam->live_packets, NULL, 0);
 }
 
 static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index, gn_bits packets);
@@ -218,16 +300,9 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
 {
     const gn_node *node = &tree->nodes[index];
     gn_blockers boxes;
-    gn_bits children = 0;
+    gn_bits children = gn_node_children(node);
     GN_EACH_PART (part)
-        children |= make_blocker_keys(beam, gn_frame_children(tree, node, part), part, &boxes);
-    children &= gn_node_children(node);
-    if (gn_bits_count(packets) <= FEW_PACKETS) {
-        gn_bits near = 0;
-        GN_EACH_BIT (packet, packets)
-            near |= blockers_over_packet(beam, &boxes.keys, packet);
-        children &= near;
-    }
+        children &= ~make_blocker_keys(beam, gn_frame_children(tree, node, part), part, &boxes);
     gn_group depth;
     if (beam->needs_order)
         GN_EACH_PART (part)
@@ -240,15 +315,14 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
         GN_EACH_BIT (packet, under & wider)
             under &=
                 ~((gn_bits)!gn_beam_receivers_under(beam, packet, &boxes.keys, child) << packet);
-        if (under && beam->narrow)
-            under = beam->narrow(beam, &boxes, child, under);
+
         if (!under)
             continue;
         uint32_t link = node->links[child];
         if (!gn_link_is_leaf(link))
             visit_node(beam, tree, link, under);
         else if (tree->placement)
-            visit_leaf(beam, tree->placement, link, under);
+            visit_leaf(beam, tree->placement, link, under, &boxes.keys, child);
         else
             visit_placement(beam, gn_leaf_first(link), under);
     }

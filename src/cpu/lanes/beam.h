@@ -35,26 +35,33 @@ typedef struct gn_visit {
     gn_leaf leaf;
     gn_blockers triangles;
     gn_bits packets;
-    gn_bits members[GN_GROUP]; /* for each of `packets`: the triangles that it may meet */
+    gn_bits sparse; /* those of them that have fewer receivers to test than triangles */
+
+    /* For each of `packets`: the triangles that it may meet, and its receivers that may meet any.
+     */
+    gn_bits members[GN_GROUP];
+    gn_bits receivers[GN_GROUP];
 } gn_visit;
 
 typedef struct gn_beam gn_beam;
 
 struct gn_beam {
-    /* Set by the user, who may shrink `live` during a walk through gn_beam_retire. */
+    /* Set by the user. */
     const gn_world *world;
-    void (*visit)(gn_beam *beam, const gn_visit *visit);
-    gn_bits (*narrow)(gn_beam *beam, const gn_blockers *boxes, int box,
-                      gn_bits packets); /* or NULL */
-    bool needs_order;                   /* visit what is nearest the light first */
+    void (*visit)(gn_beam *beam, gn_visit *visit);
+    bool needs_order; /* visit what is nearest the light first */
+
+    /* Set by gn_beam_choose, and shrunk by gn_beam_retire. */
     gn_bits live[GN_GROUP];
+    gn_bits live_packets;
 
     /* Set by gn_beam_aim. */
-    gn_bits live_packets;
     gn_frame frame;
     float convergence; /* 1 / the light's z; 0 for a sun */
     float spread;      /* r */
+    float least_w;     /* nearer the light than this, a triangle's edges are not widened further */
     gn_keys packets;
+    gn_group middle[2], half[2]; /* of each packet, in x and y, where the cones' z is 0 */
     float tile[GN_KEYS];
     gn_group receivers[GN_KEYS][GN_GROUP];
 };
@@ -90,44 +97,60 @@ GN_INLINE void gn_beam_retire(gn_beam *beam, int packet, gn_bits receivers)
     beam->live_packets &= ~((gn_bits)(beam->live[packet] == 0) << packet);
 }
 
-/* Makes those receivers live whose rays are on `face`, and says whether there are any. */
-GN_INLINE bool gn_beam_choose_face(gn_beam *beam, const gn_faces *faces, int face)
+/* Makes the receivers in `live`, which is by packet, the live ones. Says whether there are any. */
+GN_INLINE bool gn_beam_choose(gn_beam *beam, const gn_bits live[GN_GROUP])
 {
-    gn_bits any = 0;
-    for (int packet = 0; packet < GN_GROUP; packet++)
-        any |= beam->live[packet] = faces->members[face][packet];
-    return any;
+    gn_bits packets = 0;
+    GN_EACH_PART (part)
+        packets |= mask_to_bits(int_lanes_nonzero(int_lanes_load(live + part)), part);
+    memmove(beam->live, live, sizeof beam->live);
+    beam->live_packets = packets;
+    return packets;
 }
 
-/* The aim of hard rays from the live `points` toward a centre: a point, or a direction. */
-GN_INLINE gn_aim gn_aim_at(const gn_beam *beam, gn_group (*points)[3], gn_axes axes,
-                           const float centre[3], bool is_point)
+/* Where rays go: a point, or a direction. */
+typedef struct gn_goal {
+    float xyz[3];
+    bool is_point;
+} gn_goal;
+
+GN_INLINE gn_goal gn_goal_of(const gn_emitter *emitter)
 {
-    int packet = 0;
-    while (!beam->live[packet])
-        packet++;
-    int lane = gn_bits_first(beam->live[packet]);
-    float direction[3];
-    for (int i = 0; i < 3; i++)
-        direction[i] = centre[i] - (is_point ? points[packet][i].at[lane] : 0);
-    float inverse = 1 / direction[axes.z];
-    return (gn_aim){axes, direction[axes.x] * inverse, direction[axes.y] * inverse, is_point,
-                    .apex = {centre[axes.x], centre[axes.y], centre[axes.z]}};
+    return (gn_goal){{emitter->centre[0], emitter->centre[1], emitter->centre[2]},
+                     !emitter->is_distant};
 }
+
+/* Takes from `waiting`, by packet, the rays on one face of the cube from `points` to the goal, and
+ * makes them the live ones. Gives their aim, as for a light of no size. False if none was left. */
+#define gn_beam_next_face GN_TIERED(gn_beam_next_face)
+bool gn_beam_next_face(gn_beam *beam, gn_group (*points)[3], gn_goal goal,
+                       gn_bits waiting[GN_GROUP], gn_aim *aim);
 
 /* The live receivers of a packet that a blocker with these keys may shade. */
 GN_INLINE gn_bits gn_beam_receivers_under(const gn_beam *beam, int packet, const gn_keys *boxes,
                                           int box)
 {
-    gn_bits under = 0;
+    gn_bits missed = 0;
     GN_EACH_PART (part) {
-        lane_mask passes = mask_from_bits(beam->live[packet], part);
+        lanes room = {0};
         for (int i = 0; i < GN_KEYS; i++)
-            passes &= lanes_at_most(lanes_load(beam->receivers[i][packet].at + part),
-                                    lanes_splat(boxes->key[i].at[box]));
-        under |= mask_to_bits(passes, part);
+            room = lanes_either_negative(
+                room, boxes->key[i].at[box] - lanes_load(beam->receivers[i][packet].at + part));
+        missed |= lanes_negative(room, part);
     }
-    return under;
+    return beam->live[packet] & ~missed;
+}
+
+/* Takes the next member from the first of `packets`, and drops that packet once it has no more.
+ * One loop over all such pairs has one exit to mispredict, where nested loops have many. */
+GN_INLINE int gn_take_pair(gn_bits *packets, gn_bits members[GN_GROUP], int *packet)
+{
+    *packet = gn_bits_first(*packets);
+    gn_bits left = members[*packet];
+    int member = gn_bits_first(left);
+    members[*packet] = left &= left - 1;
+    *packets &= *packets - (left == 0);
+    return member;
 }
 
 #endif

@@ -355,7 +355,7 @@ GN_INLINE float least_among(const gn_group *values, gn_bits members, float sign)
     return lanes_least(least) * sign;
 }
 
-void gn_penumbra_visit(gn_beam *beam, const gn_visit *visit)
+void gn_penumbra_visit(gn_beam *beam, gn_visit *visit)
 {
     gn_penumbra *self = (gn_penumbra *)beam;
     casters c;
@@ -382,10 +382,4 @@ void gn_penumbra_visit(gn_beam *beam, const gn_visit *visit)
         self->last_placement = visit->leaf.placement;
         self->last_leaf = visit->leaf.link;
     }
-}
-
-gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, gn_bits packets)
-{
-    (void)beam, (void)boxes, (void)box;
-    return packets;
 }

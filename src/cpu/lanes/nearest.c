@@ -49,7 +49,7 @@ static void update_depth_keys(view_tile *self, int packet, int part, lanes3 orig
                              lanes_splat(INFINITY)));
 }
 
-static void visit_with_view(gn_beam *beam, const gn_visit *visit)
+static void visit_with_view(gn_beam *beam, gn_visit *visit)
 {
     view_tile *self = (view_tile *)beam;
     const gn_leaf *leaf = &visit->leaf;
@@ -64,10 +64,10 @@ static void visit_with_view(gn_beam *beam, const gn_visit *visit)
             GN_EACH_BIT (member, visit->members[packet]) {
                 gn_crossing c = gn_triangles_cross(gn_leaf_member(leaf, member), lines);
                 lanes depth = c.rise / c.area * -beam->frame.axes.sign;
-                gn_bits hits =
-                    beam->live[packet] &
-                    mask_to_bits(c.is_met & lanes_less(near, depth) & lanes_at_most(depth, far),
-                                 part);
+                gn_bits hits = beam->live[packet] &
+                               mask_to_bits(gn_crossing_is_met(&c) & lanes_less(near, depth) &
+                                                lanes_at_most(depth, far),
+                                            part);
                 if (!hits)
                     continue;
                 gn_triangle_ref triangle = {leaf->placement, leaf->link, member};
@@ -91,15 +91,11 @@ static void visit_with_view(gn_beam *beam, const gn_visit *visit)
     }
 }
 
-static void trace_face(const view_job *job, view_tile *self, int face)
+static void trace_face(const view_job *job, view_tile *self, const gn_aim *aim)
 {
     gn_beam *beam = &self->beam;
-    gn_axes axes = gn_face_axes(face);
-    float eye[3];
-    gn_vec3_to_floats(
-        job->lens.is_perspective ? job->lens.eye : gn_vec3_scale(job->lens.forward, -1), eye);
-    gn_aim aim = gn_aim_at(beam, self->end, axes, eye, job->lens.is_perspective);
-    gn_beam_aim(beam, &aim, self->end);
+    gn_axes axes = aim->axes;
+    gn_beam_aim(beam, aim, self->end);
     GN_EACH_BIT (packet, beam->live_packets)
         GN_EACH_PART (part) {
             lanes3 direction = gn_axes_load(axes, self->direction[packet], part);
@@ -114,12 +110,11 @@ static void trace_face(const view_job *job, view_tile *self, int face)
     gn_beam_walk(beam);
 }
 
-/* Rays come from doubles, so that a pixel gets the same one in whatever window it lies. */
 static void trace_view_tile(const view_job *job, view_tile *self, size_t x, size_t y)
 {
     size_t columns = gn_size_min(job->width - x, GN_TILE_SIDE);
     size_t rows = gn_size_min(job->height - y, GN_TILE_SIDE);
-    gn_faces faces = {0};
+    gn_bits waiting[GN_GROUP] = {0};
     memset(self->found, 0, sizeof self->found);
     for (int packet = 0; packet < GN_GROUP && job->near < job->far; packet++)
         GN_EACH_PART (part) {
@@ -137,12 +132,12 @@ static void trace_view_tile(const view_job *job, view_tile *self, size_t x, size
             lanes3_store(self->direction[packet], part, direction);
             lanes3_store(self->end[packet], part,
                          lanes3_step(origin, direction, lanes_splat(job->far)));
-            gn_faces_add(&faces, packet, part, lanes3_scale(direction, lanes_splat(-1)),
-                         GN_WHOLE_GROUP);
+            waiting[packet] = GN_WHOLE_GROUP;
         }
-    for (int face = 0; face < GN_FACES; face++)
-        if (gn_beam_choose_face(&self->beam, &faces, face))
-            trace_face(job, self, face);
+    gn_goal eye = {.is_point = job->lens.is_perspective};
+    gn_vec3_to_floats(eye.is_point ? job->lens.eye : gn_vec3_scale(job->lens.forward, -1), eye.xyz);
+    for (gn_aim aim; gn_beam_next_face(&self->beam, self->end, eye, waiting, &aim);)
+        trace_face(job, self, &aim);
 
     gn_hit_cache cache = {0};
     for (size_t row = 0; row < rows; row++)
@@ -166,7 +161,7 @@ static void trace_view_run(void *data, size_t index, void *scratch)
     view_tile *self = scratch;
     self->beam.world = job->world;
     self->beam.visit = visit_with_view;
-    self->beam.narrow = NULL;
+
     self->beam.needs_order = true;
     self->last.placement = NULL;
     size_t begin = index % runs_per_row(job->width) * TILES_PER_RUN * GN_TILE_SIDE;
@@ -206,7 +201,7 @@ static void visit_with_ray(gn_single *walk, const gn_leaf *leaf)
             continue;
         gn_crossing c = gn_triangles_cross(gn_leaf_part(leaf, part), walk->line);
         lanes depths = c.rise / c.area * walk->frame.axes.sign;
-        lane_mask is_hit = c.is_met & lanes_less(lanes_splat(0), depths);
+        lane_mask is_hit = gn_crossing_is_met(&c) & lanes_less(lanes_splat(0), depths);
         GN_EACH_BIT (member, leaf->members & mask_to_bits(is_hit, part)) {
             gn_triangle_ref triangle = {leaf->placement, leaf->link, member};
             float depth = depths[member - part];

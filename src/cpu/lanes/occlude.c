@@ -3,16 +3,19 @@
 #include "cpu/lanes/single.h"
 
 bool gn_settle_doubt(const gn_query *query, const gn_shadow_ray *ray, const gn_leaf *leaf,
-                     int member)
+                     gn_bits members)
 {
     gn_axes axes = gn_face_axes(gn_face_of(ray->direction));
-    gn_crossing c = gn_triangles_cross(
-        gn_leaf_member(leaf, member),
-        gn_lines_along(gn_axes_splat(axes, ray->origin), gn_axes_splat(axes, ray->direction)));
-    if (!gn_crossing_is_solid(&c, 0, leaf, member))
-        return false;
-    int side = gn_contact_side(query, ray, (gn_triangle_ref){leaf->placement, leaf->link, member});
-    return (float)side * axes.sign * c.area[0] > 0;
+    gn_lines line =
+        gn_lines_along(gn_axes_splat(axes, ray->origin), gn_axes_splat(axes, ray->direction));
+    GN_EACH_BIT (member, members) {
+        gn_crossing c = gn_triangles_cross(gn_leaf_member(leaf, member), line);
+        gn_triangle_ref triangle = {leaf->placement, leaf->link, member};
+        if (gn_crossing_is_solid(&c, 0, leaf, member) &&
+            (float)gn_contact_side(query, ray, triangle) * axes.sign * c.area[0] > 0)
+            return true;
+    }
+    return false;
 }
 
 typedef struct any_hit {
@@ -25,7 +28,11 @@ static void visit(gn_single *walk, const gn_leaf *leaf)
 {
     const any_hit *self = (any_hit *)walk;
     gn_shadow_rays splat = {walk->line, lanes_splat(walk->reach), walk->frame.axes.sign};
-    if (gn_leaf_blocks(self->query, self->ray, splat, leaf, leaf->members))
+    gn_group doubts;
+    gn_leaf_doubts(self->query, leaf, &doubts);
+    gn_verdict verdict = gn_leaf_blocks(leaf, &doubts, leaf->members, splat);
+    if (verdict.blocked ||
+        (verdict.doubtful && gn_settle_doubt(self->query, self->ray, leaf, verdict.doubtful)))
         walk->reach = -1;
 }
 

@@ -19,28 +19,31 @@ typedef struct gn_verdict {
     gn_bits doubtful; /* ask gn_settle_doubt */
 } gn_verdict;
 
-/* Judges the lanes `among`, of the part that starts at `part`. `range` is gn_contact_range. */
-GN_INLINE gn_verdict gn_triangles_block(gn_triangles triangles, gn_shadow_rays rays,
-                                        const gn_leaf *leaf, float range, gn_bits among, int part)
+/* How near either end of a ray a crossing is doubtful. Its z is uncertain by the rounding of the
+ * corners, magnified for a sliver or at a grazing angle. All cutouts are doubtful. */
+GN_INLINE void gn_leaf_doubts(const gn_query *query, const gn_leaf *leaf, gn_group *doubts)
+{
+    float range = leaf->placement->shape->alpha_map ? INFINITY : gn_contact_range(query);
+    GN_EACH_PART (part) {
+        gn_triangles t = gn_leaf_part(leaf, part);
+        lanes size = lanes_max(lanes3_magnitude(lanes3_sub(t.corners[1], t.corners[0])),
+                               lanes3_magnitude(lanes3_sub(t.corners[2], t.corners[0])));
+        lanes_store(doubts->at + part, size * 0x1p-9f + range);
+    }
+}
+
+/* Judges one part's lanes. */
+GN_INLINE gn_verdict gn_triangles_block(gn_triangles triangles, gn_shadow_rays rays, lanes doubt,
+                                        int part)
 {
     gn_crossing c = gn_triangles_cross(triangles, rays.lines);
-    lanes area = lanes_abs(c.area), rise = lanes_flip_sign(c.rise * rays.sign, c.area);
-    lanes end = rays.reach * area;
-    gn_bits hits =
-        among &
-        mask_to_bits(c.is_met & lanes_less(lanes_splat(0), rise) & lanes_less(rise, end), part);
-    if (!hits)
-        return (gn_verdict){0, 0};
-
-    /* The crossing's z is uncertain by the rounding of the corners, magnified for a sliver or at a
-     * grazing angle. */
-    lanes size =
-        lanes_max(lanes3_magnitude(lanes3_sub(triangles.corners[1], triangles.corners[0])),
-                  lanes3_magnitude(lanes3_sub(triangles.corners[2], triangles.corners[0])));
-    lanes near = (size * 0x1p-9f + range) * area;
-    gn_bits doubtful = mask_to_bits(
-        lanes_less(lanes_min(end - rise, rise), near) | gn_crossing_needs_care(&c, leaf), part);
-    return (gn_verdict){hits & ~doubtful, hits & doubtful};
+    lanes area = lanes_abs(c.area), zero = {0};
+    lanes rise = lanes_flip_sign(c.rise, lanes_flip_sign(c.area, lanes_splat(rays.sign)));
+    lanes clearance = lanes_min(rays.reach * area - rise, rise); /* from the nearer end */
+    gn_bits maybe = mask_to_bits(lanes_at_most(zero, lanes_min(c.inset, clearance)), part);
+    gn_bits sure =
+        mask_to_bits(lanes_less(zero, lanes_min(c.inset, clearance - doubt * area)), part);
+    return (gn_verdict){sure, maybe & ~sure};
 }
 
 /* The ray of a tile's receiver toward the light's centre. */
@@ -56,42 +59,24 @@ GN_INLINE gn_shadow_ray gn_tile_ray(const gn_tile *tile, int packet, int lane)
     return ray;
 }
 
-/* Adds the rays from some of a packet's receivers to the light's centre. */
-GN_INLINE void gn_faces_add_toward_light(gn_faces *faces, const gn_tile *tile, int packet,
-                                         gn_bits receivers)
-{
-    const gn_emitter *emitter = tile->query->emitter;
-    if (emitter->is_distant) {
-        faces->members[gn_face_of(emitter->centre)][packet] = receivers;
-        return;
-    }
-    GN_EACH_PART (part)
-        gn_faces_add(faces, packet, part,
-                     gn_toward_light(emitter, lanes3_load(tile->position[packet], part)),
-                     receivers);
-}
-
-/* Whether a doubtful triangle of `leaf`, loaded with the axes of the ray's face, blocks it. */
+/* Whether any of a leaf's doubtful `members` blocks the ray, for whose face it was loaded. */
 #define gn_settle_doubt GN_TIERED(gn_settle_doubt)
 bool gn_settle_doubt(const gn_query *query, const gn_shadow_ray *ray, const gn_leaf *leaf,
-                     int member);
+                     gn_bits members);
 
-/* Whether any of a leaf's `members` blocks one ray. `splat` is that ray in every lane. */
-GN_INLINE bool gn_leaf_blocks(const gn_query *query, const gn_shadow_ray *ray, gn_shadow_rays splat,
-                              const gn_leaf *leaf, gn_bits members)
+/* Judges a leaf's `members` against one ray, which is in every lane. */
+GN_INLINE gn_verdict gn_leaf_blocks(const gn_leaf *leaf, const gn_group *doubts, gn_bits members,
+                                    gn_shadow_rays ray)
 {
+    gn_verdict all = {0, 0};
     GN_EACH_PART (part) {
         if (!part_has_any(members, part))
             continue;
-        gn_verdict verdict = gn_triangles_block(gn_leaf_part(leaf, part), splat, leaf,
-                                                gn_contact_range(query), members, part);
-        if (verdict.blocked)
-            return true;
-        GN_EACH_BIT (member, verdict.doubtful)
-            if (gn_settle_doubt(query, ray, leaf, member))
-                return true;
+        gn_verdict some =
+            gn_triangles_block(gn_leaf_part(leaf, part), ray, lanes_load(doubts->at + part), part);
+        all = (gn_verdict){all.blocked | some.blocked, all.doubtful | some.doubtful};
     }
-    return false;
+    return (gn_verdict){all.blocked & members, all.doubtful & members};
 }
 
 /* Traces one ray by itself. */

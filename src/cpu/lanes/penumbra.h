@@ -40,11 +40,8 @@ GN_INLINE void gn_penumbra_need_fans(gn_penumbra *self, int packet, gn_bits rece
         gn_penumbra_add_fans(self, packet, receivers & ~self->has_fan[packet]);
 }
 
-/* The beam's `visit` and `narrow`. */
+/* The beam's `visit`. */
 #define gn_penumbra_visit GN_TIERED(gn_penumbra_visit)
-void gn_penumbra_visit(gn_beam *beam, const gn_visit *visit);
-
-#define gn_penumbra_narrow GN_TIERED(gn_penumbra_narrow)
-gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, gn_bits packets);
+void gn_penumbra_visit(gn_beam *beam, gn_visit *visit);
 
 #endif

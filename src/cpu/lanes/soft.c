@@ -103,11 +103,10 @@ static void survey_receivers(gn_penumbra *self, gn_tile *tile, gn_axes axes, sur
 
 /* For a light that is not distant, the apex lies at its far end along z, and the spread covers
  * where any ray through it crosses that plane. */
-static gn_aim aim_at_light(gn_penumbra *self, gn_tile *tile, gn_axes axes)
+static gn_aim widen_aim(const gn_penumbra *self, gn_aim aim)
 {
-    const gn_emitter *emitter = tile->query->emitter;
-    gn_aim aim =
-        gn_aim_at(&self->beam, tile->position, axes, emitter->centre, !emitter->is_distant);
+    const gn_emitter *emitter = self->tile->query->emitter;
+    gn_axes axes = aim.axes;
     lanes stray = {0};
     for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_PART (part) {
@@ -172,11 +171,11 @@ static void trace_batch(gn_penumbra *self, gn_tile *tile, const gn_aim *aim, con
     gn_beam_walk(beam);
 }
 
-static void trace_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
+static void trace_face(gn_penumbra *self, gn_tile *tile, gn_aim aim)
 {
     gn_beam *beam = &self->beam;
     survey found;
-    survey_receivers(self, tile, axes, &found);
+    survey_receivers(self, tile, aim.axes, &found);
     gn_bits traced[GN_GROUP], any = 0;
     for (int packet = 0; packet < GN_GROUP; packet++) {
         GN_EACH_BIT (lane, found.wide[packet])
@@ -187,9 +186,9 @@ static void trace_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
     if (!any)
         return;
 
-    gn_aim aim = aim_at_light(self, tile, axes);
+    aim = widen_aim(self, aim);
     for (self->batch = 0; any && self->batch < self->samples->batch_count; self->batch++) {
-        memcpy(beam->live, traced, sizeof traced);
+        gn_beam_choose(beam, traced);
         trace_batch(self, tile, &aim, &found);
         any = 0;
         for (int packet = 0; packet < GN_GROUP; packet++) {
@@ -217,7 +216,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     if (tile->starts_run) {
         self->beam.world = query->world;
         self->beam.visit = gn_penumbra_visit;
-        self->beam.narrow = gn_penumbra_narrow;
+
         self->beam.needs_order = false;
         self->tile = tile;
         self->samples = data;
@@ -225,12 +224,11 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->last_placement = NULL;
         self->sun_fans_filled = 0;
     }
-    gn_faces faces = {0};
-    GN_EACH_BIT (packet, tile->packets)
-        gn_faces_add_toward_light(&faces, tile, packet, tile->wanted[packet]);
-    for (int face = 0; face < GN_FACES; face++)
-        if (gn_beam_choose_face(&self->beam, &faces, face))
-            trace_face(self, tile, gn_face_axes(face));
+    gn_bits waiting[GN_GROUP];
+    memcpy(waiting, tile->wanted, sizeof waiting);
+    for (gn_aim aim;
+         gn_beam_next_face(&self->beam, tile->position, gn_goal_of(query->emitter), waiting, &aim);)
+        trace_face(self, tile, aim);
 }
 
 gn_status GN_TIERED(gn_trace_soft)(const gn_query *query, const gn_samples *samples)

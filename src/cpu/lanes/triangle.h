@@ -19,7 +19,6 @@ typedef struct gn_axes {
 } gn_axes;
 
 /* Directions fall on the six faces of a cube: face 2 a is along axis a, and 2 a + 1 against it. */
-#define GN_FACES 6
 
 GN_INLINE gn_axes gn_face_axes(int face)
 {
@@ -33,26 +32,13 @@ GN_INLINE int gn_face_of(const float direction[3])
     return 2 * axis + (direction[axis] < 0);
 }
 
-/* The rays of a tile, by face and packet. */
-typedef struct gn_faces {
-    gn_bits members[GN_FACES][GN_GROUP];
-} gn_faces;
-
-/* Adds those of one part's directions that are `among` a packet's. Zero is on no face. */
-GN_INLINE void gn_faces_add(gn_faces *faces, int packet, int part, lanes3 direction, gn_bits among)
+/* Where directions, with a face's axes in turn, are on that face; ties go as in gn_face_of. */
+GN_INLINE lane_mask gn_is_on_face(gn_axes axes, lanes3 direction)
 {
-    lanes3 size = lanes3_abs(direction);
-    const lanes along[] = {direction.x, direction.y, direction.z}, zero = {0};
-    gn_bits z = mask_to_bits(lanes_at_most(lanes_max(size.x, size.y), size.z), part);
-    const gn_bits major[] = {mask_to_bits(lanes_less(size.y, size.x), part) & ~z,
-                             mask_to_bits(lanes_at_most(size.x, size.y), part) & ~z, z};
-    for (int axis = 0; axis < 3; axis++) {
-        gn_bits members = major[axis] & among;
-        faces->members[2 * axis][packet] |=
-            members & mask_to_bits(lanes_less(zero, along[axis]), part);
-        faces->members[2 * axis + 1][packet] |=
-            members & mask_to_bits(lanes_less(along[axis], zero), part);
-    }
+    lanes along = direction.z * axes.sign;
+    lanes x = lanes_abs(direction.x), y = lanes_abs(direction.y);
+    return (axes.x < axes.z ? lanes_at_most(x, along) : lanes_less(x, along)) &
+           (axes.y < axes.z ? lanes_at_most(y, along) : lanes_less(y, along));
 }
 
 GN_INLINE lanes3 gn_axes_load(gn_axes axes, const gn_group xyz[3], int part)
@@ -131,7 +117,10 @@ typedef struct gn_crossing {
     lanes weights[3];  /* of the corners, times `area` */
     lanes area;        /* twice the signed area as the line sees it */
     lanes rise;        /* z at the crossing, times `area` */
-    lane_mask is_met;  /* closed: an edge or a corner counts, and so does no area at all */
+
+    /* Not negative where the weights agree in sign, and 0 where rounding puts the line on an edge.
+     */
+    lanes inset;
 } gn_crossing;
 
 GN_INLINE gn_crossing gn_triangles_cross(gn_triangles triangles, gn_lines lines)
@@ -145,20 +134,22 @@ GN_INLINE gn_crossing gn_triangles_cross(gn_triangles triangles, gn_lines lines)
         lanes3 from = c.corners[(i + 1) % 3], to = c.corners[(i + 2) % 3];
         c.weights[i] = from.x * to.y - from.y * to.x;
     }
-    const lanes *w = c.weights, zero = {0};
+    const lanes *w = c.weights;
     c.area = w[0] + w[1] + w[2];
     c.rise = w[0] * c.corners[0].z + w[1] * c.corners[1].z + w[2] * c.corners[2].z;
-    c.is_met = lanes_at_most(zero, lanes_min3(w[0], w[1], w[2])) |
-               lanes_at_most(lanes_max3(w[0], w[1], w[2]), zero);
+    c.inset = lanes_max(lanes_min3(w[0], w[1], w[2]), -lanes_max3(w[0], w[1], w[2]));
     return c;
 }
 
-/* Where gn_crossing_is_solid must be asked. */
+GN_INLINE lane_mask gn_crossing_is_met(const gn_crossing *c)
+{
+    return lanes_at_most(lanes_splat(0), c->inset);
+}
+
+/* Where gn_crossing_is_solid must be asked about a triangle that is met. */
 GN_INLINE lane_mask gn_crossing_needs_care(const gn_crossing *c, const gn_leaf *leaf)
 {
-    lanes least =
-        lanes_min3(lanes_abs(c->weights[0]), lanes_abs(c->weights[1]), lanes_abs(c->weights[2]));
-    return lanes_at_most(least, lanes_splat(leaf->placement->shape->alpha_map ? INFINITY : 0));
+    return lanes_at_most(c->inset, lanes_splat(leaf->placement->shape->alpha_map ? INFINITY : 0));
 }
 
 /* For one lane that is met: applies the half-open rule and the alpha test. */
