@@ -14,7 +14,7 @@ add_compile_options(
     -Wall -Wextra -Wshadow -Wvla $<$<BOOL:${GNOMON_WERROR}>:-Werror>
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     # Watertight edges, and equal results on every tier, need each product rounded as written.
-    -ffp-contract=off -fno-math-errno
+    -ffp-contract=off -fno-math-errno -fno-trapping-math
     $<$<COMPILE_LANG_AND_ID:C,Clang>:-flax-vector-conversions=none>)
 if(GNOMON_SANITIZE)
     add_compile_options(-fsanitize=${GNOMON_SANITIZE} -fno-sanitize-recover=all

@@ -28,7 +28,9 @@ typedef enum gn_depth_convention {
     GN_DEPTH_LINEAR           /* floats along the view's axis, top row first; 0 or inf is empty */
 } gn_depth_convention;
 
-/* Normals and results have their rows in the same order as the depth image. */
+/* Normals and results have their rows in the same order as the depth image. Each point is taken at
+ * the near end of what its value may stand for, and 1/32 of a pixel's width nearer still, which
+ * covers the way that rasterisers snap corners. */
 typedef struct gn_depth_image {
     const void *values;
     size_t stride, row_stride;

@@ -35,4 +35,9 @@ typedef struct gn_view {
 /* Finds the surface at each pixel's centre, row by row. Much faster than tracing the same rays. */
 GN_API gn_status gn_scene_view(const gn_scene *scene, const gn_view *view, gn_hit *hits);
 
+/* The same for the pixels that are `wanted`, or all if that is NULL. Other hits stay as they are.
+ */
+GN_API gn_status gn_scene_view_some(const gn_scene *scene, const gn_view *view, const bool *wanted,
+                                    gn_hit *hits);
+
 #endif

@@ -13,7 +13,7 @@ typedef struct gn_device {
 
     /* Nearest surfaces. The lens and the rays are in the caller's coordinates. */
     gn_status (*trace_view)(const gn_world *world, const gn_lens *lens, size_t width, size_t height,
-                            gn_hit *hits);
+                            const bool *wanted, gn_hit *hits);
     gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
 
     /* The rasteriser. */

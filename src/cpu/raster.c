@@ -13,7 +13,7 @@ static void set_row(double row[4], gn_vec3 axis, gn_vec3 eye, double constant)
 static void set_pixel_row(double row[4], const gn_lens *lens, gn_vec3 step)
 {
     gn_vec3 axis = gn_vec3_scale(step, 1 / gn_vec3_dot(step, step));
-    double middle = -gn_vec3_dot(axis, lens->corner);
+    double middle = -gn_vec3_dot(axis, gn_lens_offset(lens, 0, 0));
     if (lens->is_perspective)
         set_row(row, gn_vec3_step(axis, lens->forward, middle), lens->eye, 0);
     else

@@ -17,6 +17,12 @@ gn_status gn_scene_trace(const gn_scene *scene, const gn_ray *rays, size_t count
 
 gn_status gn_scene_view(const gn_scene *scene, const gn_view *view, gn_hit *hits)
 {
+    return gn_scene_view_some(scene, view, NULL, hits);
+}
+
+gn_status gn_scene_view_some(const gn_scene *scene, const gn_view *view, const bool *wanted,
+                             gn_hit *hits)
+{
     gn_world *world;
     GN_TRY(gn_scene_world(scene, &world));
     if (!view || !hits)
@@ -24,5 +30,5 @@ gn_status gn_scene_view(const gn_scene *scene, const gn_view *view, gn_hit *hits
     GN_TRY(gn_view_check(world->context, view));
     gn_lens lens = gn_view_lens(view);
     return gn_context_device(world->context)
-        ->trace_view(world, &lens, view->width, view->height, hits);
+        ->trace_view(world, &lens, view->width, view->height, wanted, hits);
 }

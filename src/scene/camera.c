@@ -112,20 +112,13 @@ gn_lens gn_view_lens(const gn_view *view)
         .forward = forward,
         .across = gn_vec3_scale(right, (camera->left_handed ? -span : span) / height),
         .down = gn_vec3_scale(gn_vec3_cross(forward, right), span / height),
+        .left = (double)view->window.x,
+        .top = (double)view->window.y,
         .near_plane = camera->near_plane,
         .far_plane = camera->far_plane > 0 ? camera->far_plane : INFINITY,
         .is_perspective = camera->ortho == 0,
     };
-    double left = (double)view->window.x + camera->shift_x - width / 2;
-    double top = (double)view->window.y + camera->shift_y - height / 2;
-    lens.corner = gn_vec3_step(gn_vec3_scale(lens.across, left), lens.down, top);
+    lens.whole_corner = gn_vec3_step(gn_vec3_scale(lens.across, camera->shift_x - width / 2),
+                                     lens.down, camera->shift_y - height / 2);
     return lens;
-}
-
-gn_ray gn_lens_ray(const gn_lens *lens, double x, double y)
-{
-    gn_vec3 offset = gn_vec3_step(gn_vec3_step(lens->corner, lens->across, x), lens->down, y);
-    if (lens->is_perspective)
-        return (gn_ray){lens->eye, gn_vec3_add(lens->forward, offset)};
-    return (gn_ray){gn_vec3_add(lens->eye, offset), lens->forward};
 }

@@ -58,8 +58,7 @@ static gn_status prepare_lens(gn_query *query)
     if (r->depth.values && (r->depth.convention == GN_DEPTH_OPENGL ||
                             r->depth.convention == GN_DEPTH_OPENGL_REVERSED)) {
         size_t whole_height = r->window.whole_height ? r->window.whole_height : r->height;
-        lens->corner =
-            gn_vec3_step(lens->corner, lens->down, (double)whole_height - 2 * (double)r->window.y);
+        lens->whole_corner = gn_vec3_step(lens->whole_corner, lens->down, (double)whole_height);
         lens->down = gn_vec3_scale(lens->down, -1);
     }
     return GN_OK;

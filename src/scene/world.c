@@ -162,16 +162,13 @@ void gn_world_release(gn_world *world)
     gn_release(context, world);
 }
 
-gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t leaf, int member, int corner)
+void gn_world_span(const gn_world *world, const gn_ray *ray, double *enter, double *leave)
 {
-    gn_vec3 vertex = gn_shape_corner(placement->shape, leaf, member, corner);
-    if (placement->is_identity)
-        return vertex;
-    float p[3], moved[3];
-    gn_vec3_to_floats(vertex, p);
-    for (int row = 0; row < 3; row++) {
-        const float *m = placement->to_local[row];
-        moved[row] = m[0] * p[0] + m[1] * p[1] + m[2] * p[2] + m[3];
-    }
-    return gn_vec3_from_floats(moved);
+    gn_vec3 centre = gn_vec3_sub(gn_bounds_centre(world->bounds), world->origin);
+    gn_vec3 offset = gn_vec3_sub(centre, ray->origin);
+    double length = gn_vec3_length(ray->direction);
+    double middle = gn_vec3_dot(offset, ray->direction) / length;
+    double radius = 0.51 * gn_vec3_length(gn_bounds_size(world->bounds));
+    *enter = (middle - radius) / length;
+    *leave = (middle + radius) / length;
 }

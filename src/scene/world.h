@@ -5,7 +5,10 @@
 #ifndef GN_SCENE_WORLD_H
 #define GN_SCENE_WORLD_H
 
+#include "base/maths.h"
 #include "scene/shape.h"
+
+#include <gnomon/trace.h>
 
 /* One appearance of a shape. */
 typedef struct gn_placement {
@@ -44,7 +47,27 @@ gn_world *gn_world_retain(gn_world *world);
 void gn_world_release(gn_world *world);
 
 /* A triangle's corner in the local frame, rounded just as vector code rounds it. */
-gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t leaf, int member, int corner);
+GN_INLINE void gn_placement_read_corner(const gn_placement *placement, uint32_t leaf, int member,
+                                        int corner, float xyz[3])
+{
+    gn_vec3 vertex = gn_shape_corner(placement->shape, leaf, member, corner);
+    gn_vec3_to_floats(vertex, xyz);
+    for (int row = 0; !placement->is_identity && row < 3; row++) {
+        const float *m = placement->to_local[row];
+        xyz[row] = m[0] * (float)vertex.x + m[1] * (float)vertex.y + m[2] * (float)vertex.z + m[3];
+    }
+}
+
+GN_INLINE gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t leaf, int member,
+                                      int corner)
+{
+    float xyz[3];
+    gn_placement_read_corner(placement, leaf, member, corner, xyz);
+    return gn_vec3_from_floats(xyz);
+}
+
+/* The parameters between which a ray in the local frame can meet the world's bounding sphere. */
+void gn_world_span(const gn_world *world, const gn_ray *ray, double *enter, double *leave);
 
 /* The scene's last commit. Fails if there is none. */
 gn_status gn_scene_world(const gn_scene *scene, gn_world **world);

@@ -100,8 +100,9 @@ GN_INLINE lanes3 lanes3_from_vec3(gn_vec3 a)
 /* gn_lens_ray for points of a picture: the offset that each looks through. */
 GN_INLINE lanes3 gn_lens_offsets(const gn_lens *lens, lanes x, lanes y)
 {
-    lanes3 offset = lanes3_step(lanes3_from_vec3(lens->corner), lanes3_from_vec3(lens->across), x);
-    return lanes3_step(offset, lanes3_from_vec3(lens->down), y);
+    lanes3 offset = lanes3_step(lanes3_from_vec3(lens->whole_corner),
+                                lanes3_from_vec3(lens->across), x + (float)lens->left);
+    return lanes3_step(offset, lanes3_from_vec3(lens->down), y + (float)lens->top);
 }
 
 #endif

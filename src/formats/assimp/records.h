@@ -50,9 +50,9 @@ typedef struct gn_assimp_end {
 #define GN_ASSIMP_FUNCTIONS(EACH)                                                                  \
     EACH(aiAttachLogStream)                                                                        \
     EACH(aiCreatePropertyStore)                                                                    \
-    EACH(aiGetErrorString) EACH(aiGetMaterialColor) EACH(aiGetMaterialTexture)                     \
-        EACH(aiImportFileExWithProperties) EACH(aiIsExtensionSupported)                            \
-            EACH(aiSetImportPropertyInteger)
+    EACH(aiGetErrorString)                                                                         \
+    EACH(aiGetMaterialColor) EACH(aiGetMaterialTexture) EACH(aiImportFileExWithProperties)         \
+        EACH(aiIsExtensionSupported) EACH(aiSetImportPropertyInteger)
 
 typedef struct gn_assimp_request {
     const char *path;
