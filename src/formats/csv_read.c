@@ -36,6 +36,8 @@ static const char *const role_names[ROLE_COUNT][8] = {
     {"nz", "normalz", "normz", "znormal", "normals2"},
 };
 
+static const char *const units[] = {"m", "cm", "mm", "km", "ft", NULL};
+
 /* A cell, without its quotes and the blanks around it. */
 typedef struct field {
     const char *start, *end;
@@ -177,6 +179,13 @@ static size_t count_numbers(const record *line)
     return count;
 }
 
+static bool is_among(const char *name, const char *const *names)
+{
+    while (*names && strcmp(name, *names) != 0)
+        names++;
+    return *names != NULL;
+}
+
 /* The role that a header's cell names, or ROLE_COUNT. A unit in brackets or after `_` is left out:
  * "X [m]" and "x_m" are x. */
 static size_t find_role(field cell)
@@ -189,15 +198,12 @@ static size_t find_role(field cell)
         else if (isalnum((unsigned char)*c) && length + 1 < NAME_SIZE)
             name[length++] = (char)tolower((unsigned char)*c);
     }
-    static const char *const units[] = {"m", "cm", "mm", "km", "ft"};
-    for (size_t i = 0; i < GN_COUNT(units); i++)
-        if (strcmp(name + before_unit, units[i]) == 0)
-            name[before_unit] = '\0';
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        for (const char *const *known = role_names[role]; *known; known++)
-            if (strcmp(name, *known) == 0)
-                return role;
-    return ROLE_COUNT;
+    if (is_among(name + before_unit, units))
+        name[before_unit] = '\0';
+    size_t role = 0;
+    while (role < ROLE_COUNT && !is_among(name, role_names[role]))
+        role++;
+    return role;
 }
 
 static size_t count_roles(const record *line)
@@ -233,26 +239,34 @@ static gn_status assign_named_columns(reader *csv)
     return GN_OK;
 }
 
+static size_t count_filled(const record *line)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < line->count; column++)
+        count += field_at(line, column).start < field_at(line, column).end;
+    return count;
+}
+
 static gn_status assign_columns_in_order(reader *csv)
 {
-    size_t first = 0;
-    while (csv->line.fields[first].start == csv->line.fields[first].end)
-        first++;
     csv->column_count = csv->line.count;
-    csv->role_count = csv->line.count - first;
+    csv->role_count = count_filled(&csv->line);
     if (csv->role_count != 3 && csv->role_count != 6)
         return fail(csv,
-                    "%zu columns, where x,y,z or x,y,z,nx,ny,nz was expected; "
-                    "add a header that gives those names to the right ones",
+                    "%zu values, where x,y,z or x,y,z,nx,ny,nz was expected; if there are "
+                    "other columns, add a header that gives those names to the right ones",
                     csv->role_count);
-    for (size_t role = 0; role < csv->role_count; role++)
-        csv->columns[role] = first + role;
+    for (size_t column = 0, role = 0; role < csv->role_count; column++)
+        if (field_at(&csv->line, column).start < field_at(&csv->line, column).end)
+            csv->columns[role++] = column;
     return GN_OK;
 }
 
-static bool is_comment(const char *line)
+/* Without a blank after it, a '#' may also begin a row: an id, or a spreadsheet's #N/A. */
+static bool is_comment(const record *line)
 {
-    return *gn_scan_blanks(line) == '#';
+    const char *text = gn_scan_blanks(line->start);
+    return text[0] == '#' && (is_blank(text[1]) || line->count < 3);
 }
 
 /* Splits a line with the separator that gives it the highest `score`, and returns that. */
@@ -287,7 +301,9 @@ static gn_status find_start(reader *csv, const char **start)
             continue;
         }
         /* A line that is partly numbers is a damaged first point, unless a header follows it. */
-        size_t numbers = is_comment(text) ? 0 : split_best(csv, text, count_numbers);
+        size_t numbers = split_best(csv, text, count_numbers);
+        if (is_comment(&csv->line))
+            continue;
         if (numbers >= 2 && !row)
             row = text;
         if (numbers >= 3 && (most_roles >= 3 || count_numbers(&csv->line) == csv->line.count))
@@ -337,6 +353,8 @@ static gn_status read_point(reader *csv)
     if (csv->line.count > csv->column_count)
         return fail(csv, "%zu columns, but the table has %zu%s", csv->line.count, csv->column_count,
                     csv->separator == ',' ? "; with decimal commas, separate by semicolons" : "");
+    if (!csv->header && count_filled(&csv->line) > csv->role_count)
+        return fail(csv, "more values than the first row has; add a header that names the columns");
     double values[ROLE_COUNT] = {0};
     for (size_t role = 0; role < csv->role_count; role++)
         GN_TRY(read_cell(csv, role, &values[role]));
@@ -359,21 +377,32 @@ static bool repeats_header(const reader *csv)
     return csv->header && strncmp(csv->header, csv->line.start, length) == 0;
 }
 
+/* A second row of headings, such as "m,m,m" or "[mm];[mm];[mm]". */
+static bool gives_units(const reader *csv)
+{
+    field cell = field_at(&csv->line, csv->columns[0]);
+    size_t brackets = cell.end - cell.start > 2 && strchr("([", *cell.start);
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)((size_t)(cell.end - cell.start) - 2 * brackets),
+             cell.start + brackets);
+    return is_among(name, units) && count_numbers(&csv->line) == 0;
+}
+
 static gn_status read_points(reader *csv)
 {
     gn_context *context = csv->table->context;
     const char *text;
     GN_TRY(find_start(csv, &text));
     GN_TRY(GN_RESERVE(context, csv->positions, 3));
+    if (csv->role_count == 6)
+        GN_TRY(GN_RESERVE(context, csv->normals, 3));
     for (size_t row = 0; text < csv->end; row++, text = csv->line.next) {
         if (row % PROGRESS_ROWS == 0)
             GN_TRY(gn_progress(context, "read",
                                (double)(text - csv->text) / (double)(csv->end - csv->text)));
         split(text, csv->separator, &csv->line);
-        /* A row of the table may begin with '#' too, as an id. */
-        bool is_remark =
-            is_comment(text) && (csv->columns[0] == 0 || count_numbers(&csv->line) < 3);
-        if (csv->line.count && !is_remark && !repeats_header(csv))
+        bool is_heading = repeats_header(csv) || (row == 0 && gives_units(csv));
+        if (csv->line.count && !is_comment(&csv->line) && !is_heading)
             GN_TRY(read_point(csv));
     }
     return gn_progress(context, "read", 1);
