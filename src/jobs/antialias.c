@@ -193,7 +193,8 @@ static gn_status add_shifted_views(gn_sampler *sampler)
         gn_view shifted = sampler->band;
         shifted.camera.shift_x += ((i + half) % count + 0.5) / count - 0.5;
         shifted.camera.shift_y += ((i * step + half) % count + 0.5) / count - 0.5;
-        GN_TRY(gn_scene_view(sampler->scene, &shifted, sampler->hits));
+        const bool *traced = sampler->centres ? NULL : sampler->wanted;
+        GN_TRY(gn_scene_view_some(sampler->scene, &shifted, traced, sampler->hits));
         if (sampler->centres)
             GN_TRY(each_row(sampler, choose_samples));
         GN_TRY(gn_shader_run(sampler->shader, &shifted, sampler->hits, sampler->wanted,

@@ -14,7 +14,7 @@ static gn_status try_stage(studio *set, const gn_camera *camera, gn_ground groun
 
 static gn_stage stage_for_render(studio *set, const gn_camera *camera, gn_ground ground)
 {
-    gn_stage stage;
+    gn_stage stage = {0};
     assert_ok(try_stage(set, camera, ground, &stage));
     set->options.camera = stage.camera;
     set->options.exposure = stage.exposure;
@@ -80,7 +80,7 @@ static void a_ground_is_added_only_where_it_helps(void **state)
     static const struct {
         gn_ground choice;
         bool has_floor;
-        double eye_height, sun_height;
+        int8_t eye_height, sun_height;
         bool is_added;
     } cases[] = {
         {GN_GROUND_AUTO, false, 3, 1, true},   {GN_GROUND_AUTO, true, 3, 1, false},
