@@ -31,6 +31,8 @@ gn_bin_projection gn_bin_project(const gn_projection *projection, const double n
         moved.z[i] = (float)exact->z[i];
         moved.w[i] = (float)exact->w[i];
         moved.near[i] = (float)moved.near_plane[i];
+        moved.rounding[i == 3] +=
+            (fabsf(moved.x[i]) + fabsf(moved.y[i]) + GN_BIN_SIDE * fabsf(moved.w[i])) * 0x1p-21f;
         moved.is_affine &= exact->w[i] == (i == 3);
         moved.has_near |= moved.near_plane[i] != 0;
     }
@@ -47,16 +49,39 @@ void gn_bin_refresh(gn_bin *bin, int cell)
     bin->is_stale[cell] = false;
 }
 
+/* Bits `first` to `last`. */
+GN_INLINE gn_bits bits_between(int first, int last)
+{
+    return (2u << last) - (1u << first);
+}
+
+/* The blocks of a cell that meet a rectangle, which meets the cell. */
+GN_INLINE gn_bits cell_blocks(gn_rect rect, int column, int row)
+{
+    int left = (rect.left >> 2) - 4 * column, right = (rect.right >> 2) - 4 * column;
+    int top = (rect.top >> 2) - 4 * row, bottom = (rect.bottom >> 2) - 4 * row;
+    return bits_between(left > 0 ? left : 0, right < 3 ? right : 3) * 0x1111u &
+           bits_between(top > 0 ? 4 * top : 0, bottom < 3 ? 4 * bottom + 3 : 15);
+}
+
+/* The members of a group that are less than `value`. */
+GN_INLINE gn_bits group_below(const gn_group *group, float value)
+{
+    gn_bits below = 0;
+    GN_EACH_PART (part)
+        below |= mask_to_bits(lanes_less(lanes_load(group->at + part), lanes_splat(value)), part);
+    return below;
+}
+
 bool gn_bin_may_show(gn_bin *bin, gn_rect rect, float nearness)
 {
-    gn_bits columns = gn_bits_between(rect.left / GN_CELL_SIDE, rect.right / GN_CELL_SIDE);
+    gn_bits columns = bits_between(rect.left / GN_CELL_SIDE, rect.right / GN_CELL_SIDE);
     for (int row = rect.top / GN_CELL_SIDE; row <= rect.bottom / GN_CELL_SIDE; row++)
-        GN_EACH_BIT (column, columns & gn_group_below(&bin->cell_least[row], nearness)) {
+        GN_EACH_BIT (column, columns & group_below(&bin->cell_least[row], nearness)) {
             int cell = row * GN_GROUP + column;
             if (bin->is_stale[cell])
                 gn_bin_refresh(bin, cell);
-            if (gn_cell_blocks(rect, column, row) &
-                gn_group_below(&bin->block_least[cell], nearness))
+            if (cell_blocks(rect, column, row) & group_below(&bin->block_least[cell], nearness))
                 return true;
         }
     return false;

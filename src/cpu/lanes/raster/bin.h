@@ -8,6 +8,7 @@
 #ifndef GN_CPU_LANES_RASTER_BIN_H
 #define GN_CPU_LANES_RASTER_BIN_H
 
+#include "base/lanes_ints.h"
 #include "base/maths.h"
 #include "cpu/raster.h"
 
@@ -18,14 +19,15 @@ enum {
     GN_BIN_CELLS = GN_GROUP * GN_GROUP
 };
 
-typedef struct gn_counts {
-    _Alignas(64) int32_t at[GN_GROUP];
-} gn_counts;
+/* A rectangle of pixels within the bin, inclusive. */
+typedef struct gn_rect {
+    int left, top, right, bottom;
+} gn_rect;
 
 /* What counting needs beside the nearness, which it leaves as it is. */
 typedef struct gn_stencil {
-    gn_counts pixels[GN_BIN_CELLS][GN_GROUP];
-    gn_counts blocks[GN_BIN_CELLS];    /* belongs to every pixel of the block */
+    gn_int_group pixels[GN_BIN_CELLS][GN_GROUP];
+    gn_int_group blocks[GN_BIN_CELLS]; /* belongs to every pixel of the block */
     gn_group block_most[GN_BIN_CELLS]; /* the greatest nearness that is finite */
 } gn_stencil;
 
@@ -38,8 +40,8 @@ typedef struct gn_bin {
     bool is_stale[GN_BIN_CELLS];   /* the cell's least values may be too low */
     gn_stencil *stencil;
 
-    int left, top, right, bottom; /* the pixels in use, inclusive */
-    bool is_cut_at_eye;           /* a triangle came so near the eye that it has a hole */
+    gn_rect used;
+    bool is_cut_at_eye; /* a triangle came so near the eye that it has a hole */
 } gn_bin;
 
 /* A projection as one bin sees it: the centre of its first pixel is at (0, 0). */
@@ -49,7 +51,8 @@ typedef struct gn_bin_projection {
     double least_w; /* the eye itself has no place in the picture, so a little is cut off there */
 
     float x[4], y[4], z[4], w[4], near[4]; /* the same, rounded */
-    bool is_affine;                        /* w is 1 */
+    float rounding[2]; /* x, y and 256 w are off by less than [0] x a point's size + [1] */
+    bool is_affine;    /* w is 1 */
     bool has_near;
 } gn_bin_projection;
 
@@ -62,38 +65,9 @@ gn_bin_projection gn_bin_project(const gn_projection *projection, const double n
 #define gn_bin_refresh GN_TIERED(gn_bin_refresh)
 void gn_bin_refresh(gn_bin *bin, int cell);
 
-/* A rectangle of pixels within the bin, inclusive. */
-typedef struct gn_rect {
-    int left, top, right, bottom;
-} gn_rect;
-
 /* False only if a fragment of that nearness would pass nowhere in the rectangle. */
 #define gn_bin_may_show GN_TIERED(gn_bin_may_show)
 bool gn_bin_may_show(gn_bin *bin, gn_rect rect, float nearness);
-
-/* Bits `first` to `last`. */
-GN_INLINE gn_bits gn_bits_between(int first, int last)
-{
-    return (2u << last) - (1u << first);
-}
-
-/* The blocks of a cell that meet a rectangle, which meets the cell. */
-GN_INLINE gn_bits gn_cell_blocks(gn_rect rect, int column, int row)
-{
-    int left = (rect.left >> 2) - 4 * column, right = (rect.right >> 2) - 4 * column;
-    int top = (rect.top >> 2) - 4 * row, bottom = (rect.bottom >> 2) - 4 * row;
-    return gn_bits_between(left > 0 ? left : 0, right < 3 ? right : 3) * 0x1111u &
-           gn_bits_between(top > 0 ? 4 * top : 0, bottom < 3 ? 4 * bottom + 3 : 15);
-}
-
-/* The members of a group that are less than `value`. */
-GN_INLINE gn_bits gn_group_below(const gn_group *group, float value)
-{
-    gn_bits below = 0;
-    GN_EACH_PART (part)
-        below |= mask_to_bits(lanes_less(lanes_load(group->at + part), lanes_splat(value)), part);
-    return below;
-}
 
 /* The least member of each of sixteen groups. */
 GN_INLINE void gn_groups_least(const gn_group groups[GN_GROUP], gn_group *least)
@@ -114,18 +88,6 @@ GN_INLINE void gn_groups_least(const gn_group groups[GN_GROUP], gn_group *least)
             partial[i] = lanes_min_of_pairs(partial[2 * i], partial[2 * i + 1]);
     GN_EACH_PART (part)
         lanes_store(least->at + part, partial[part / GN_LANES]);
-}
-
-GN_INLINE lanes lanes_from_ints(int_lanes a)
-{
-    return __builtin_convertvector(a, lanes);
-}
-
-/* To the nearest multiple of `step`, a power of two, for numbers below 2^22 steps. */
-GN_INLINE lanes lanes_round_to(lanes a, float step)
-{
-    float large = 0x1.8p23f * step;
-    return a + large - large;
 }
 
 #endif

@@ -72,32 +72,99 @@ static int32_t snap(double pixels)
     return (int32_t)lrint(pixels * GN_SUBPIXELS);
 }
 
-static gn_corner place(const vertex *v, const gn_snapped *snapped, int member)
+typedef struct corner {
+    int32_t x, y;
+    float z;
+} corner;
+
+typedef struct clipper {
+    gn_snapped pieces; /* waiting to be drawn */
+    int piece_count;
+    gn_bin *bin;
+    const gn_batch *batch;
+    const gn_snapped *snapped;
+    const gn_bits *inside;
+} clipper;
+
+static corner place(const vertex *v, const gn_snapped *snapped, int member)
 {
-    if (v->snapped >= 0)
-        return gn_snapped_corner(snapped, member, v->snapped);
+    int i = v->snapped;
+    if (i >= 0)
+        return (corner){snapped->x[i].at[member], snapped->y[i].at[member],
+                        snapped->z[i].at[member]};
     double scale = 1 / v->at.w;
-    return (gn_corner){snap(v->at.x * scale), snap(v->at.y * scale), v->at.z * scale};
+    return (corner){snap(v->at.x * scale), snap(v->at.y * scale), (float)(v->at.z * scale)};
 }
 
-void gn_bin_clip(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped, int member)
+static void draw_pieces(clipper *c)
+{
+    gn_bin_fill(c->bin, c->batch, &c->pieces, (1u << c->piece_count) - 1);
+    c->piece_count = 0;
+}
+
+static void add_piece(clipper *c, int member, const corner corners[3])
+{
+    int piece = c->piece_count++;
+    for (int i = 0; i < 3; i++) {
+        c->pieces.x[i].at[piece] = corners[i].x;
+        c->pieces.y[i].at[piece] = corners[i].y;
+        c->pieces.z[i].at[piece] = corners[i].z;
+    }
+    c->pieces.sources.at[piece] = member;
+    c->pieces.weights.at[piece] = c->snapped->weights.at[member];
+    if (c->piece_count == GN_GROUP)
+        draw_pieces(c);
+}
+
+static void clip_member(clipper *c, int member)
 {
     polygon polygons[2], *rest = polygons;
     rest->count = 3;
     for (int i = 0; i < 3; i++)
-        rest->vertices[i] = (vertex){gn_batch_corner(batch, member, i),
-                                     snapped->inside[i] >> member & 1 ? i : MADE_BY_CUT};
+        rest->vertices[i] = (vertex){gn_batch_corner(c->batch, member, i),
+                                     c->inside[i] >> member & 1 ? i : MADE_BY_CUT};
 #pragma GCC unroll 6
     for (int plane = 0; plane < PLANES; plane++)
-        rest = cut(rest, polygons + (rest == polygons), plane, batch->projections[0]->least_w);
+        rest = cut(rest, polygons + (rest == polygons), plane, c->batch->projections[0]->least_w);
 
-    gn_corner fan[3];
+    corner fan[3];
     for (int i = 0; i < rest->count; i++) {
-        bin->is_cut_at_eye |= rest->vertices[i].snapped == MADE_AT_EYE;
-        fan[i < 2 ? i : 2] = place(&rest->vertices[i], snapped, member);
+        c->bin->is_cut_at_eye |= rest->vertices[i].snapped == MADE_AT_EYE;
+        fan[i < 2 ? i : 2] = place(&rest->vertices[i], c->snapped, member);
         if (i >= 2) {
-            gn_bin_fill(bin, batch, member, fan);
+            add_piece(c, member, fan);
             fan[1] = fan[2];
         }
     }
+}
+
+/* The members that are not wholly beyond one side of the bin, whatever rounding does. */
+static gn_bits near_bin(const gn_batch *batch)
+{
+    gn_bits reaching[4] = {0};
+    GN_EACH_PART (part)
+        for (int i = 0; i < 3; i++) {
+            const gn_bin_projection *rows = batch->projections[i];
+            lanes3 p = lanes3_load(batch->points[i], part);
+            lanes x = lanes3_apply_row(rows->x, p), y = lanes3_apply_row(rows->y, p);
+            lanes w = lanes3_apply_row(rows->w, p);
+            lanes slack = -(lanes3_magnitude(p) * rows->rounding[0] + rows->rounding[1]);
+            const lanes sides[] = {x + w, y + w, GN_BIN_SIDE * w - x, GN_BIN_SIDE * w - y};
+            for (int side = 0; side < 4; side++)
+                reaching[side] |= mask_to_bits(lanes_less(slack, sides[side]), part);
+        }
+    return reaching[0] & reaching[1] & reaching[2] & reaching[3];
+}
+
+void gn_bin_clip(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped,
+                 const gn_bits inside[3], gn_bits members)
+{
+    members &= near_bin(batch);
+    if (!members)
+        return;
+    clipper c = {*snapped, 0, bin, batch, snapped, inside};
+    GN_EACH_BIT (member, members)
+        clip_member(&c, member);
+    if (c.piece_count)
+        draw_pieces(&c);
 }

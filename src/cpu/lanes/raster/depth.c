@@ -74,15 +74,13 @@ static void clear(gn_bin *bin, size_t width, size_t height, float background)
     memset(bin->is_stale, 0, sizeof bin->is_stale);
     bin->stencil = NULL;
     bin->is_cut_at_eye = false;
-    bin->left = bin->top = 0;
-    bin->right = (int)width - 1;
-    bin->bottom = (int)height - 1;
+    bin->used = (gn_rect){0, 0, (int)width - 1, (int)height - 1};
 }
 
 static void write_rows(const gn_bin *bin, float *first, size_t row_length)
 {
-    size_t width = (size_t)bin->right + 1;
-    for (size_t y = 0; y <= (size_t)bin->bottom; y++) {
+    size_t width = (size_t)bin->used.right + 1;
+    for (size_t y = 0; y <= (size_t)bin->used.bottom; y++) {
         float *row = first + y * row_length;
         for (size_t x = 0; x < width; x += GN_LANES) {
             const gn_group *block = &bin->nearness[y / GN_CELL_SIDE * GN_GROUP + x / GN_CELL_SIDE]

@@ -13,7 +13,7 @@
 
 /* Triangles are clipped this many pixels from a bin's corner, so that edge functions fit 32 bits.
  */
-#define GN_GUARD_BAND 2047
+#define GN_GUARD_BAND 1023
 
 /* A triangle's turn is the sign of (x1 - x0) (y2 - y0) - (x2 - x0) (y1 - y0) in the picture. */
 enum {
@@ -27,10 +27,10 @@ typedef struct gn_batch {
     const gn_group *points[3]; /* x, y and z of each corner, in the local frame */
     const gn_bin_projection *projections[3];
     gn_bits members;
-    int turns;                /* those to draw */
-    const gn_counts *weights; /* for a stencil: what each adds if its turn is positive */
-    const gn_shape *cutout;   /* the shape, if it is alpha-tested */
-    uint32_t first;           /* and member 0's place in it */
+    int turns;                   /* those to draw */
+    const gn_int_group *weights; /* for a stencil: what each adds if its turn is positive */
+    const gn_shape *cutout;      /* the shape, if it is alpha-tested */
+    uint32_t first;              /* and member 0's place in it */
 } gn_batch;
 
 #define gn_bin_draw GN_TIERED(gn_bin_draw)
@@ -45,23 +45,21 @@ void gn_bin_walk(gn_bin *bin, const gn_world *world, const gn_bin_projection *pr
 
 /* The steps of gn_bin_draw. */
 
-/* A batch in the picture. Only corners that are `inside` the guard band have values. */
+/* Triangles in the picture: the members of a batch, or pieces of them. */
 typedef struct gn_snapped {
-    gn_group x[3], y[3], z[3];
-    gn_bits inside[3];
+    gn_int_group x[3], y[3]; /* in subpixels, and within the guard band in every lane */
+    gn_group z[3];
+    gn_int_group sources; /* the member that each comes from */
+    gn_int_group weights;
 } gn_snapped;
 
-typedef struct gn_corner {
-    int32_t x, y; /* in subpixels */
-    double z;
-} gn_corner;
+/* Draws `members`, each of which has a corner that is not `inside` and so was not snapped. */
+#define gn_bin_clip GN_TIERED(gn_bin_clip)
+void gn_bin_clip(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped,
+                 const gn_bits inside[3], gn_bits members);
 
-GN_INLINE gn_corner gn_snapped_corner(const gn_snapped *snapped, int member, int corner)
-{
-    return (gn_corner){(int32_t)(snapped->x[corner].at[member] * GN_SUBPIXELS),
-                       (int32_t)(snapped->y[corner].at[member] * GN_SUBPIXELS),
-                       snapped->z[corner].at[member]};
-}
+#define gn_bin_fill GN_TIERED(gn_bin_fill)
+void gn_bin_fill(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped, gn_bits members);
 
 /* A corner before the division by w. */
 typedef struct gn_homogeneous {
@@ -83,28 +81,6 @@ GN_INLINE gn_homogeneous gn_batch_corner(const gn_batch *batch, int member, int 
     return (gn_homogeneous){gn_row_apply(rows->x, p), gn_row_apply(rows->y, p),
                             gn_row_apply(rows->z, p), gn_row_apply(rows->w, p),
                             gn_row_apply(projection->near_plane, p)};
-}
-
-/* Draws a member that has a corner outside. */
-#define gn_bin_clip GN_TIERED(gn_bin_clip)
-void gn_bin_clip(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped, int member);
-
-/* Draws a triangle of any size that is a member or a piece of one. */
-#define gn_bin_fill GN_TIERED(gn_bin_fill)
-void gn_bin_fill(gn_bin *bin, const gn_batch *batch, int member, const gn_corner corners[3]);
-
-/* Puts fragments into one part of a block. */
-GN_INLINE void gn_block_keep(float *nearness, lane_mask is_covered, lanes z)
-{
-    lanes old = lanes_load(nearness);
-    lanes_store(nearness, lanes_select(is_covered, lanes_max(z, old), old));
-}
-
-GN_INLINE void gn_counts_add(int32_t *counts, lane_mask where, int32_t weight)
-{
-    int_lanes sum = int_lanes_load((const uint32_t *)counts) +
-                    (int_lanes)lanes_select(where, (lanes)(weight + (int_lanes){0}), (lanes){0});
-    memcpy(counts, &sum, sizeof sum);
 }
 
 #endif

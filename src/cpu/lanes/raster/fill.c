@@ -1,9 +1,15 @@
-/* Draws one triangle of any size, by testing sixteen cells, then sixteen blocks, then sixteen
- * pixels at a time (Abrash, "Rasterization on Larrabee", 2009). */
-#include "cpu/lanes/raster/draw.h"
+/* Turns snapped triangles into pixels. A large one tests sixteen cells, then sixteen blocks, then
+ * sixteen pixels at a time (Abrash, "Rasterization on Larrabee", 2009). Small ones, which in a
+ * detailed scene are nearly all, try their few blocks side by side, a triangle to a lane.
+ *
+ * Each step only appends to a list for the next, so that hardly a branch depends on geometry. */
+#include "cpu/lanes/raster/setup.h"
 
-/* An edge whose function is larger than this at the bin's corner does not come near the bin. */
-#define FAR_EDGE (1 << 30)
+enum {
+    SMALL = 12,       /* the most pixels across the blocks of a small triangle */
+    MOST_LAYERS = 32, /* that wait to be drawn */
+    MOST_CELLS = 2 * GN_BIN_CELLS
+};
 
 typedef enum action {
     KEEP,
@@ -11,261 +17,352 @@ typedef enum action {
     COUNT
 } action;
 
-/* Edge functions are c + a x + b y at pixel (x, y), and are not negative inside. */
-typedef struct triangle {
-    int_lanes edge_steps[3][GN_GROUP / GN_LANES]; /* from a block's first pixel to each */
-    lanes z_steps[GN_GROUP / GN_LANES];
-    int32_t a[3], b[3], c[3];
-    int32_t rise[3], fall[3]; /* the most and least change over a step of one pixel each way */
-    float z_across, z_down, z_rise, z_fall;
-    float z_first; /* at the first pixel of the rectangle's first cell */
-    float z_most;
-    gn_rect rect;
-    int32_t weight;
+/* Blocks to draw. They come in layers of sixteen, of which only some are listed. Floats hold an
+ * edge's function exactly wherever it is small enough to change sign within a block. */
+typedef struct block_list {
+    _Alignas(64) float edges[3][MOST_LAYERS * GN_GROUP]; /* at the block's first pixel */
+    float z[MOST_LAYERS * GN_GROUP];
+    int32_t
+        entries[(MOST_LAYERS + 1) * GN_GROUP]; /* place in a layer << 16 | block << 4 | member */
+    int32_t covered[MOST_LAYERS + 1];          /* the same for whole layers that fill a cell */
+} block_list;
 
-    gn_vec3 corner_weights[3]; /* for the alpha test: each is a function of (x, y, 1) */
+typedef struct list_ends {
+    int layers, entries, covered;
+} list_ends;
+
+typedef struct filler {
+    gn_setup setup;
+    block_list blocks;
+    gn_bin *bin;
     const gn_shape *cutout;
-    uint32_t number;
-} triangle;
+    uint32_t numbers[GN_GROUP];          /* in the cutout */
+    gn_vec3 corner_weights[GN_GROUP][3]; /* for the alpha test: each is a function of (x, y, 1) */
+} filler;
 
-/* The triangle at the first pixel of each block of a cell. */
-typedef struct cell_values {
-    gn_counts edges[3];
-    gn_group z;
-} cell_values;
+/* Triangles over squares of pixels, one of each to a lane. */
+typedef struct squares {
+    int_lanes edges[3]; /* at the first pixel */
+    lanes z;
+    lane_mask is_touched, is_covered;
+    lanes z_least, z_most;
+} squares;
 
-GN_INLINE int32_t least_of(int32_t a, int32_t b)
+enum {
+    EACH_MEMBER = -1
+};
+
+GN_INLINE int_lanes pick_ints(const gn_int_group *group, int member, int part)
 {
-    return a < b ? a : b;
+    return member == EACH_MEMBER ? int_group_load(group, part) : int_lanes_splat(group->at[member]);
 }
 
-GN_INLINE int32_t most_of(int32_t a, int32_t b)
+GN_INLINE lanes pick(const gn_group *group, int member, int part)
 {
-    return a > b ? a : b;
+    return member == EACH_MEMBER ? lanes_load(group->at + part) : lanes_splat(group->at[member]);
 }
 
-GN_INLINE float positive_part(float a)
+/* The squares have their first pixels at (x, y). */
+GN_INLINE squares survey(const gn_setup *t, int member, int part, int_lanes x, int_lanes y,
+                         int side)
 {
-    return a > 0 ? a : 0;
-}
-
-GN_INLINE lane_mask none_is_negative(int_lanes a, int_lanes b, int_lanes c)
-{
-    return int_lanes_nonzero(~(a | b | c) & INT32_MIN);
-}
-
-GN_INLINE gn_rect find_rect(const gn_bin *bin, const gn_corner p[3])
-{
-    const int32_t almost = GN_SUBPIXELS - 1;
-    return (gn_rect){
-        most_of(bin->left, (least_of(least_of(p[0].x, p[1].x), p[2].x) + almost) >> 8),
-        most_of(bin->top, (least_of(least_of(p[0].y, p[1].y), p[2].y) + almost) >> 8),
-        least_of(bin->right, most_of(most_of(p[0].x, p[1].x), p[2].x) >> 8),
-        least_of(bin->bottom, most_of(most_of(p[0].y, p[1].y), p[2].y) >> 8),
-    };
-}
-
-/* Pixel centres are whole multiples of 256 subpixels, so dividing the function by 256 and rounding
- * down keeps its sign at each of them. */
-GN_INLINE void set_up_edge(triangle *t, int i, gn_corner from, gn_corner to, int32_t turn)
-{
-    int32_t a = (from.y - to.y) * turn, b = (to.x - from.x) * turn;
-    bool is_owned = (a > 0) | ((a == 0) & (b > 0));
-    int64_t c = (-(int64_t)a * from.x - (int64_t)b * from.y - !is_owned) >> 8;
-    c = c > FAR_EDGE ? FAR_EDGE : c;
-    t->a[i] = a;
-    t->b[i] = b;
-    t->c[i] = (int32_t)(c < -FAR_EDGE ? -FAR_EDGE : c);
-    t->rise[i] = most_of(a, 0) + most_of(b, 0);
-    t->fall[i] = a + b - t->rise[i];
-    GN_EACH_PART (part) {
-        int_lanes lane = int_lanes_count() + part;
-        t->edge_steps[i][part / GN_LANES] = a * (lane & 3) + b * (lane >> 2);
+    const int_lanes none = {0};
+    const lanes zero = {0};
+    squares found;
+    int_lanes best = (pick_ints(&t->right, member, part) - x) |
+                     (pick_ints(&t->bottom, member, part) - y) |
+                     (x + (side - 1) - pick_ints(&t->left, member, part)) |
+                     (y + (side - 1) - pick_ints(&t->top, member, part));
+    int_lanes worst = none;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        int_lanes a = pick_ints(&t->a[i], member, part), b = pick_ints(&t->b[i], member, part);
+        int_lanes rise = int_lanes_max(a, none) + int_lanes_max(b, none);
+        found.edges[i] = pick_ints(&t->c[i], member, part) + a * x + b * y;
+        best |= found.edges[i] + (side - 1) * rise;
+        worst |= found.edges[i] + (side - 1) * (a + b - rise);
     }
+    found.is_touched = int_lanes_at_most(none, best);
+    found.is_covered = int_lanes_at_most(none, worst);
+
+    lanes across = pick(&t->z_across, member, part), down = pick(&t->z_down, member, part);
+    found.z = across * (lanes_from_ints(x) - pick(&t->x, member, part)) +
+              down * (lanes_from_ints(y) - pick(&t->y, member, part)) + pick(&t->z, member, part);
+    float last = (float)(side - 1);
+    found.z_least = found.z + last * (lanes_min(across, zero) + lanes_min(down, zero));
+    found.z_most = lanes_min(found.z + last * (lanes_max(across, zero) + lanes_max(down, zero)),
+                             pick(&t->z_most, member, part));
+    return found;
 }
 
-GN_INLINE void set_up_plane(triangle *t, const gn_corner p[3], int64_t area)
+/* Where the members of a group lie in its square. */
+GN_INLINE int_lanes lane_columns(int part)
 {
-    double second = p[1].z - p[0].z, third = p[2].z - p[0].z, scale = GN_SUBPIXELS / (double)area;
-    double across = (second * (p[2].y - p[0].y) - third * (p[1].y - p[0].y)) * scale;
-    double down = (third * (p[1].x - p[0].x) - second * (p[2].x - p[0].x)) * scale;
-    int32_t x = (t->rect.left & -GN_CELL_SIDE) * GN_SUBPIXELS - p[0].x;
-    int32_t y = (t->rect.top & -GN_CELL_SIDE) * GN_SUBPIXELS - p[0].y;
-    t->z_first = (float)(p[0].z + (across * x + down * y) / GN_SUBPIXELS);
-    t->z_across = (float)across;
-    t->z_down = (float)down;
-    t->z_rise = positive_part(t->z_across) + positive_part(t->z_down);
-    t->z_fall = -positive_part(-t->z_across) - positive_part(-t->z_down);
-    double most = p[0].z > p[1].z ? p[0].z : p[1].z;
-    t->z_most = (float)(most > p[2].z ? most : p[2].z);
-    GN_EACH_PART (part) {
-        int_lanes lane = int_lanes_count() + part;
-        t->z_steps[part / GN_LANES] =
-            t->z_across * lanes_from_ints(lane & 3) + t->z_down * lanes_from_ints(lane >> 2);
-    }
+    return (int_lanes_count() + part) & 3;
+}
+
+GN_INLINE int_lanes lane_rows(int part)
+{
+    return (int_lanes_count() + part) >> 2;
+}
+
+GN_INLINE void add_counts(gn_int_group *counts, int part, lane_mask where, int32_t weight)
+{
+    int_lanes old = int_group_load(counts, part);
+    int_group_store(counts, part, int_lanes_select(where, old + weight, old));
 }
 
 /* Olano and Greer's weights (1997), which are right in perspective and whatever was clipped. */
-static void set_up_alpha_test(triangle *t, const gn_batch *batch, int member)
+static void set_up_alpha_test(filler *f, const gn_batch *batch, int member, int source)
 {
     gn_vec3 corners[3];
     for (int i = 0; i < 3; i++) {
-        gn_homogeneous p = gn_batch_corner(batch, member, i);
+        gn_homogeneous p = gn_batch_corner(batch, source, i);
         corners[i] = (gn_vec3){p.x, p.y, p.w};
     }
     for (int i = 0; i < 3; i++)
-        t->corner_weights[i] = gn_vec3_cross(corners[(i + 1) % 3], corners[(i + 2) % 3]);
-    t->cutout = batch->cutout;
-    t->number = batch->first + (uint32_t)member;
+        f->corner_weights[member][i] = gn_vec3_cross(corners[(i + 1) % 3], corners[(i + 2) % 3]);
+    f->numbers[member] = batch->first + (uint32_t)source;
 }
 
-static gn_bits solid_pixels(const triangle *t, int cell, int block, gn_bits pixels)
+static gn_bits solid_pixels(const filler *f, size_t member, int block, gn_bits pixels)
 {
-    int left = cell % GN_GROUP * GN_CELL_SIDE + block % 4 * GN_BLOCK_SIDE;
-    int top = cell / GN_GROUP * GN_CELL_SIDE + block / 4 * GN_BLOCK_SIDE;
+    const gn_vec3 *weights = f->corner_weights[member];
+    int left = (block & 0xf0) + (block & 3) * 4, top = (block >> 4 & 0xf0) + (block & 12);
     gn_bits solid = 0;
     GN_EACH_BIT (pixel, pixels) {
         gn_vec3 at = {left + (pixel & 3), top + (pixel >> 2), 1};
-        double u = gn_vec3_dot(t->corner_weights[1], at), v = gn_vec3_dot(t->corner_weights[2], at);
-        double sum = gn_vec3_dot(t->corner_weights[0], at) + u + v;
-        if (sum != 0 && gn_shape_is_solid(t->cutout, t->number, (float)(u / sum), (float)(v / sum)))
+        double u = gn_vec3_dot(weights[1], at), v = gn_vec3_dot(weights[2], at);
+        double sum = gn_vec3_dot(weights[0], at) + u + v;
+        if (sum != 0 &&
+            gn_shape_is_solid(f->cutout, f->numbers[member], (float)(u / sum), (float)(v / sum)))
             solid |= 1u << pixel;
     }
     return solid;
 }
 
-GN_INLINE void fill_block(gn_bin *bin, const triangle *t, const cell_values *values, int cell,
-                          int block, action what)
+/* From a block's first pixel to each. */
+GN_INLINE lanes z_steps(const gn_setup *t, size_t member, int part)
 {
-    GN_EACH_PART (part) {
-        int step = part / GN_LANES;
-        float *nearness = bin->nearness[cell][block].at + part;
-        lane_mask is_covered =
-            none_is_negative(values->edges[0].at[block] + t->edge_steps[0][step],
-                             values->edges[1].at[block] + t->edge_steps[1][step],
-                             values->edges[2].at[block] + t->edge_steps[2][step]);
-        lanes z = values->z.at[block] + t->z_steps[step];
-        if (what != KEEP)
-            is_covered &= lanes_less(lanes_load(nearness), z);
-        if (what == KEEP_WHERE_SOLID)
-            is_covered =
-                mask_from_bits(solid_pixels(t, cell, block, mask_to_bits(is_covered, part)), part);
-        if (what == COUNT)
-            gn_counts_add(bin->stencil->pixels[cell][block].at + part, is_covered, t->weight);
-        else
-            gn_block_keep(nearness, is_covered, z);
-    }
+    return t->z_across.at[member] * lanes_from_ints(lane_columns(part)) +
+           t->z_down.at[member] * lanes_from_ints(lane_rows(part));
 }
 
-/* A cell that is covered all over. */
-GN_INLINE void keep_cell(gn_bin *bin, const triangle *t, const cell_values *values, int cell)
+GN_INLINE void draw_block(const filler *f, gn_bin *bin, uint32_t entry, action what)
 {
-#pragma GCC unroll 16
-    for (int block = 0; block < GN_GROUP; block++)
-        GN_EACH_PART (part) {
-            float *nearness = bin->nearness[cell][block].at + part;
-            lanes_store(nearness, lanes_max(values->z.at[block] + t->z_steps[part / GN_LANES],
-                                            lanes_load(nearness)));
-        }
-}
-
-GN_INLINE void fill_cell(gn_bin *bin, const triangle *t, int column, int row, action what)
-{
-    const int last = GN_BLOCK_SIDE - 1;
-    int cell = row * GN_GROUP + column, x = column * GN_CELL_SIDE, y = row * GN_CELL_SIDE;
-    float z_cell = t->z_first + t->z_across * (float)(x - (t->rect.left & -GN_CELL_SIDE)) +
-                   t->z_down * (float)(y - (t->rect.top & -GN_CELL_SIDE));
-    cell_values values;
-    gn_bits touched = 0, covered = 0;
+    const gn_setup *t = &f->setup;
+    size_t member = entry % GN_GROUP, block = (entry & 0xffff) >> 4, place = entry >> 16;
     GN_EACH_PART (part) {
-        int_lanes best[3], worst[3];
-#pragma GCC unroll 3
-        for (int i = 0; i < 3; i++) {
-            int_lanes edge = t->c[i] + t->a[i] * x + t->b[i] * y +
-                             GN_BLOCK_SIDE * t->edge_steps[i][part / GN_LANES];
-            memcpy(values.edges[i].at + part, &edge, sizeof edge);
-            best[i] = edge + last * t->rise[i];
-            worst[i] = edge + last * t->fall[i];
-        }
-        lanes z = z_cell + GN_BLOCK_SIDE * t->z_steps[part / GN_LANES];
-        lanes z_best = lanes_min(z + last * t->z_rise, lanes_splat(t->z_most));
-        lanes z_worst = z + last * t->z_fall;
-        lanes_store(values.z.at + part, z);
-        lanes least = lanes_load(bin->block_least[cell].at + part);
-        lane_mask is_touched =
-            none_is_negative(best[0], best[1], best[2]) & lanes_less(least, z_best);
-        lane_mask is_covered = none_is_negative(worst[0], worst[1], worst[2]);
-        if (what == COUNT) {
-            is_covered &= lanes_less(lanes_load(bin->stencil->block_most[cell].at + part), z_worst);
-            gn_counts_add(bin->stencil->blocks[cell].at + part, is_covered, t->weight);
-        }
-        touched |= mask_to_bits(is_touched, part);
-        covered |= mask_to_bits(is_covered, part);
-    }
-    if (what != COUNT)
-        bin->is_stale[cell] |= touched != 0;
-    if (what == KEEP && (covered & touched) == GN_WHOLE_GROUP) {
-        keep_cell(bin, t, &values, cell);
-        return;
-    }
-    touched &= gn_cell_blocks(t->rect, column, row) & (what == COUNT ? ~covered : GN_WHOLE_GROUP);
-    GN_EACH_BIT (block, touched)
-        fill_block(bin, t, &values, cell, block, what);
-}
-
-/* The cells of a row where the triangle may pass. */
-GN_INLINE gn_bits cells_touched(const gn_bin *bin, const triangle *t, int row)
-{
-    const int last = GN_CELL_SIDE - 1;
-    int y = row * GN_CELL_SIDE;
-    float z_row =
-        t->z_first + t->z_down * (float)(y - (t->rect.top & -GN_CELL_SIDE)) + last * t->z_rise;
-    gn_bits touched = 0;
-    GN_EACH_PART (part) {
-        int_lanes x = (int_lanes_count() + part) * GN_CELL_SIDE, best[3];
+        lanes x = lanes_from_ints(lane_columns(part)), y = lanes_from_ints(lane_rows(part));
+        lanes edges[3];
 #pragma GCC unroll 3
         for (int i = 0; i < 3; i++)
-            best[i] = t->c[i] + t->b[i] * y + last * t->rise[i] + t->a[i] * x;
-        lanes z = z_row + t->z_across * lanes_from_ints(x - (t->rect.left & -GN_CELL_SIDE));
-        lanes least = lanes_load(bin->cell_least[row].at + part);
-        touched |= mask_to_bits(none_is_negative(best[0], best[1], best[2]) &
-                                    lanes_less(least, lanes_min(z, lanes_splat(t->z_most))),
-                                part);
+            edges[i] = lanes_mul_add(lanes_splat(t->edge_across[i].at[member]), x,
+                                     lanes_mul_add(lanes_splat(t->edge_down[i].at[member]), y,
+                                                   lanes_splat(f->blocks.edges[i][place])));
+        lane_mask is_covered = lanes_at_most((lanes){0}, lanes_min3(edges[0], edges[1], edges[2]));
+        float *pixels = ((gn_group *)bin->nearness)[block].at + part;
+        lanes z = f->blocks.z[place] + z_steps(t, member, part), old = lanes_load(pixels);
+        if (what != KEEP)
+            is_covered &= lanes_less(old, z);
+        if (what == KEEP_WHERE_SOLID)
+            is_covered = mask_from_bits(
+                solid_pixels(f, member, (int)block, mask_to_bits(is_covered, part)), part);
+        if (what == COUNT)
+            add_counts((gn_int_group *)bin->stencil->pixels + block, part, is_covered,
+                       t->weights.at[member]);
+        else
+            lanes_store(pixels, lanes_select(is_covered, lanes_max(z, old), old));
     }
-    return touched;
+    if (what != COUNT)
+        bin->is_stale[block / GN_GROUP] = true;
 }
 
-GN_INLINE void fill(gn_bin *bin, const gn_batch *batch, int member, const gn_corner p[3],
-                    action what)
+GN_INLINE void keep_cell(const filler *f, gn_bin *bin, uint32_t entry)
 {
-    triangle t;
-    t.rect = find_rect(bin, p);
-    int64_t area = (int64_t)(p[1].x - p[0].x) * (p[2].y - p[0].y) -
-                   (int64_t)(p[2].x - p[0].x) * (p[1].y - p[0].y);
-    int32_t turn = area > 0 ? 1 : -1;
-    if (t.rect.left > t.rect.right || t.rect.top > t.rect.bottom || area == 0 ||
-        !(batch->turns & (area > 0 ? GN_TURN_POSITIVE : GN_TURN_NEGATIVE)))
+    size_t cell = (entry & 0xffff) >> 8;
+    const float *z = f->blocks.z + (entry >> 16);
+    GN_EACH_PART (part) {
+        lanes steps = z_steps(&f->setup, entry % GN_GROUP, part);
+#pragma GCC unroll 16
+        for (int block = 0; block < GN_GROUP; block++) {
+            float *pixels = bin->nearness[cell][block].at + part;
+            lanes_store(pixels, lanes_max(z[block] + steps, lanes_load(pixels)));
+        }
+    }
+    bin->is_stale[cell] = true;
+}
+
+GN_INLINE void draw_blocks(const filler *f, list_ends *ends, action what)
+{
+    gn_bin *bin = f->bin;
+    for (int i = 0; what == KEEP && i < ends->covered; i++)
+        keep_cell(f, bin, (uint32_t)f->blocks.covered[i]);
+    for (int i = 0; i < ends->entries; i++)
+        draw_block(f, bin, (uint32_t)f->blocks.entries[i], what);
+    *ends = (list_ends){0};
+}
+
+/* Stores one part of the next layer, and gives its entries. */
+GN_INLINE int_lanes store_layer(filler *f, const list_ends *ends, int part, const squares *found,
+                                int_lanes blocks, int_lanes members)
+{
+    int place = ends->layers * GN_GROUP + part;
+    for (int i = 0; i < 3; i++)
+        lanes_store(f->blocks.edges[i] + place, lanes_from_ints(found->edges[i]));
+    lanes_store(f->blocks.z + place, found->z);
+    return (int_lanes_count() + place) << 16 | blocks << 4 | members;
+}
+
+GN_INLINE void list_layer(filler *f, list_ends *ends, const gn_int_group *entries, gn_bits chosen)
+{
+    ends->entries += int_group_pack(entries, chosen, f->blocks.entries + ends->entries);
+    ends->layers++;
+}
+
+/* Those whose pixels reach `length` past the start of their first block. */
+GN_INLINE gn_bits reaching(const gn_int_group *low, const gn_int_group *high, int length)
+{
+    gn_bits members = 0;
+    GN_EACH_PART (part)
+        members |=
+            mask_to_bits(int_lanes_at_most((int_group_load(low, part) & -GN_BLOCK_SIDE) + length,
+                                           int_group_load(high, part)),
+                         part);
+    return members;
+}
+
+/* Lists, for each of `members`, the block that is `across` and `down` pixels from its first. */
+GN_INLINE void list_small(filler *f, list_ends *ends, gn_bits members, int across, int down)
+{
+    const gn_setup *t = &f->setup;
+    gn_int_group entries;
+    gn_bits touched = 0;
+    GN_EACH_PART (part) {
+        int_lanes x = (int_group_load(&t->left, part) + across) & (GN_BIN_SIDE - GN_BLOCK_SIDE);
+        int_lanes y = (int_group_load(&t->top, part) + down) & (GN_BIN_SIDE - GN_BLOCK_SIDE);
+        squares found = survey(t, EACH_MEMBER, part, x, y, GN_BLOCK_SIDE);
+        int_lanes blocks = (y & 0xf0) << 4 | (x & 0xf0) | (y & 12) | (x & 12) >> 2;
+        int_group_store(&entries, part,
+                        store_layer(f, ends, part, &found, blocks, int_lanes_count() + part));
+        touched |= mask_to_bits(found.is_touched, part);
+    }
+    list_layer(f, ends, &entries, touched & members);
+}
+
+GN_INLINE void list_all_small(filler *f, list_ends *ends, gn_bits tall)
+{
+    const gn_setup *t = &f->setup;
+    for (int down = 0; tall; down += GN_BLOCK_SIDE, tall &= reaching(&t->top, &t->bottom, down)) {
+        gn_bits wide = tall;
+        for (int across = 0; wide;
+             across += GN_BLOCK_SIDE, wide &= reaching(&t->left, &t->right, across))
+            list_small(f, ends, wide, across, down);
+    }
+}
+
+/* Lists the blocks of one cell of a large triangle. */
+GN_INLINE void list_cell(filler *f, list_ends *ends, int member, int cell, action what)
+{
+    gn_bin *bin = f->bin;
+    gn_int_group entries;
+    gn_bits touched = 0, covered = 0;
+    GN_EACH_PART (part) {
+        int_lanes x = (cell & 15) * GN_CELL_SIDE + lane_columns(part) * GN_BLOCK_SIDE;
+        int_lanes y = (cell >> 4) * GN_CELL_SIDE + lane_rows(part) * GN_BLOCK_SIDE;
+        squares found = survey(&f->setup, member, part, x, y, GN_BLOCK_SIDE);
+        found.is_touched &= lanes_less(lanes_load(bin->block_least[cell].at + part), found.z_most);
+        if (what == COUNT) {
+            lanes most = lanes_load(bin->stencil->block_most[cell].at + part);
+            found.is_covered &= lanes_less(most, found.z_least);
+            add_counts(&bin->stencil->blocks[cell], part, found.is_covered,
+                       f->setup.weights.at[member]);
+        }
+        int_group_store(&entries, part,
+                        store_layer(f, ends, part, &found,
+                                    cell * GN_GROUP + part + int_lanes_count(),
+                                    int_lanes_splat(member)));
+        touched |= mask_to_bits(found.is_touched, part);
+        covered |= mask_to_bits(found.is_covered, part);
+    }
+    if (what == KEEP) {
+        bool is_whole = (covered == GN_WHOLE_GROUP) & (touched != 0);
+        f->blocks.covered[ends->covered] = ends->layers * GN_GROUP << 16 | cell << 8 | member;
+        ends->covered += is_whole;
+        touched &= is_whole - 1u;
+    }
+    list_layer(f, ends, &entries, what == COUNT ? touched & ~covered : touched);
+}
+
+/* Appends cell << 4 | member for each cell where a large triangle may pass, and gives how many. */
+GN_INLINE int find_cells(const filler *f, int member, int32_t *cells)
+{
+    const gn_setup *t = &f->setup;
+    const int last = GN_GROUP - 4;
+    int count = 0;
+    for (int row = t->top.at[member] >> 4; row <= t->bottom.at[member] >> 4; row += 4)
+        for (int column = t->left.at[member] >> 4; column <= t->right.at[member] >> 4;
+             column += 4) {
+            /* Four by four cells, moved back where they would leave the bin. */
+            int left = column < last ? column : last, top = row < last ? row : last;
+            gn_int_group entries;
+            gn_bits touched = 0;
+            GN_EACH_PART (part) {
+                int_lanes x = left + lane_columns(part), y = top + lane_rows(part);
+                squares found =
+                    survey(t, member, part, x * GN_CELL_SIDE, y * GN_CELL_SIDE, GN_CELL_SIDE);
+                lanes least = lanes_load_quads(
+                    (const char *)&f->bin->cell_least[top + part / 4].at[left], sizeof(gn_group));
+                lane_mask is_new = int_lanes_at_most((int_lanes){0}, (x - column) | (y - row));
+                touched |=
+                    mask_to_bits(found.is_touched & is_new & lanes_less(least, found.z_most), part);
+                int_group_store(&entries, part, y << 8 | x << 4 | member);
+            }
+            count += int_group_pack(&entries, touched, cells + count);
+        }
+    return count;
+}
+
+GN_INLINE void fill(filler *f, gn_bits members, action what)
+{
+    const gn_setup *t = &f->setup;
+    list_ends ends = {0};
+    gn_bits large =
+        members & (reaching(&t->left, &t->right, SMALL) | reaching(&t->top, &t->bottom, SMALL));
+    list_all_small(f, &ends, members & ~large);
+    do {
+        int32_t cells[MOST_CELLS + GN_GROUP];
+        int count = 0;
+        for (; large && count <= MOST_CELLS - GN_BIN_CELLS; large &= large - 1)
+            count += find_cells(f, gn_bits_first(large), cells + count);
+        int done = 0;
+        do {
+            for (; done < count && ends.layers < MOST_LAYERS; done++)
+                list_cell(f, &ends, cells[done] & 15, cells[done] >> 4, what);
+            draw_blocks(f, &ends, what);
+        } while (done < count);
+    } while (large);
+}
+
+void gn_bin_fill(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped, gn_bits members)
+{
+    filler f;
+    members &= gn_setup_bounds(&f.setup, snapped, bin->used);
+    if (!members)
         return;
-    set_up_edge(&t, 0, p[0], p[1], turn);
-    set_up_edge(&t, 1, p[1], p[2], turn);
-    set_up_edge(&t, 2, p[2], p[0], turn);
-    set_up_plane(&t, p, area);
-    if (what == KEEP_WHERE_SOLID)
-        set_up_alpha_test(&t, batch, member);
-    t.weight = what == COUNT ? turn * batch->weights->at[member] : 0;
-
-    gn_bits columns = gn_bits_between(t.rect.left / GN_CELL_SIDE, t.rect.right / GN_CELL_SIDE);
-    for (int row = t.rect.top / GN_CELL_SIDE; row <= t.rect.bottom / GN_CELL_SIDE; row++)
-        GN_EACH_BIT (column, columns & cells_touched(bin, &t, row))
-            fill_cell(bin, &t, column, row, what);
-}
-
-void gn_bin_fill(gn_bin *bin, const gn_batch *batch, int member, const gn_corner corners[3])
-{
-    if (bin->stencil)
-        fill(bin, batch, member, corners, COUNT);
-    else if (batch->cutout)
-        fill(bin, batch, member, corners, KEEP_WHERE_SOLID);
-    else
-        fill(bin, batch, member, corners, KEEP);
+    gn_bits wanted = 0;
+    GN_EACH_PART (part)
+        wanted |= gn_setup_planes(&f.setup, snapped, batch->turns, part);
+    members &= wanted;
+    f.bin = bin;
+    f.cutout = batch->cutout;
+    if (bin->stencil) {
+        fill(&f, members, COUNT);
+    } else if (batch->cutout) {
+        GN_EACH_BIT (member, members)
+            set_up_alpha_test(&f, batch, member, snapped->sources.at[member]);
+        fill(&f, members, KEEP_WHERE_SOLID);
+    } else {
+        fill(&f, members, KEEP);
+    }
 }

@@ -38,9 +38,9 @@ typedef struct interval {
 
 /* A node's children in the picture. */
 typedef struct footprints {
-    gn_counts left, top, right, bottom;
+    gn_int_group left, top, right, bottom;
     gn_group nearness;
-    gn_group order; /* minus the nearness, with the child's number in its lowest bits */
+    int order[GN_GROUP], count; /* of those that cover a pixel, nearest first */
 } footprints;
 
 GN_INLINE quad quad_abs(quad a)
@@ -83,25 +83,24 @@ GN_INLINE interval divide(interval a, interval inverse)
 }
 
 /* Gives the lanes whose range holds the centre of a pixel from `first` to `last`. */
-GN_INLINE lane_mask find_pixels(interval range, int first, int last, int32_t *low, int32_t *high)
+GN_INLINE lane_mask find_pixels(interval range, int first, int last, gn_int_group *low,
+                                gn_int_group *high, int part)
 {
     lanes least = lanes_splat((float)first), most = lanes_splat((float)last);
-    lanes from = lanes_min(lanes_max(range.low + (0.5f - SNAP_MARGIN), least), most + 1);
-    lanes to = lanes_max(lanes_min(range.high - (0.5f - SNAP_MARGIN), most), least - 1);
-    from = lanes_round_to(from, 1);
-    to = lanes_round_to(to, 1);
-    const int_lanes pixels[] = {__builtin_convertvector(from, int_lanes),
-                                __builtin_convertvector(to, int_lanes)};
-    memcpy(low, &pixels[0], sizeof *pixels);
-    memcpy(high, &pixels[1], sizeof *pixels);
-    return lanes_at_most(from, to);
+    int_lanes from =
+        int_lanes_nearest(lanes_min(lanes_max(range.low + (0.5f - SNAP_MARGIN), least), most + 1));
+    int_lanes to =
+        int_lanes_nearest(lanes_max(lanes_min(range.high - (0.5f - SNAP_MARGIN), most), least - 1));
+    int_group_store(low, part, from);
+    int_group_store(high, part, to);
+    return int_lanes_at_most(from, to);
 }
 
 /* Gives the children that cover a pixel. */
 static gn_bits find_footprints(const walk *w, const projected_tree *tree, const gn_node *node,
                                footprints *found)
 {
-    const gn_bin *bin = w->bin;
+    const gn_rect used = w->bin->used;
     const lanes zero = {0}, huge = lanes_splat(HUGE_NEARNESS);
     gn_bits children = gn_node_children(node), covering = 0;
     GN_EACH_PART (part) {
@@ -121,25 +120,44 @@ static gn_bits find_footprints(const walk *w, const projected_tree *tree, const 
             y = divide(y, inverse);
             z = divide(z, inverse);
         }
-        is_seen &=
-            find_pixels(x, bin->left, bin->right, found->left.at + part, found->right.at + part) &
-            find_pixels(y, bin->top, bin->bottom, found->top.at + part, found->bottom.at + part);
+        is_seen &= find_pixels(x, used.left, used.right, &found->left, &found->right, part) &
+                   find_pixels(y, used.top, used.bottom, &found->top, &found->bottom, part);
         lanes_store(found->nearness.at + part, z.high);
-        int_lanes order = (int_lanes)lanes_max(lanes_min(-z.high, huge), -huge);
-        lanes_store(found->order.at + part,
-                    (lanes)((order & -GN_GROUP) | (int_lanes_count() + part)));
         covering |= mask_to_bits(is_seen, part);
     }
     return covering;
 }
 
-GN_INLINE int nearest_child(const footprints *found, gn_bits children)
+/* A child's place is the number that are nearer. Its own number settles ties. */
+GN_INLINE void sort_children(footprints *found, gn_bits children)
 {
-    lanes least = lanes_splat(INFINITY);
-    GN_EACH_PART (part)
-        least = lanes_select(mask_from_bits(children, part),
-                             lanes_min(least, lanes_load(found->order.at + part)), least);
-    return ((int_lanes)lanes_splat(lanes_least(least)))[0] & (GN_GROUP - 1);
+    gn_int_group keys;
+    GN_EACH_PART (part) {
+        int_lanes bits = (int_lanes)lanes_load(found->nearness.at + part);
+        int_lanes rising = bits ^ (bits >> 31 & INT32_MAX);
+        int_group_store(&keys, part, (rising & -GN_GROUP) | (int_lanes_count() + part));
+    }
+    GN_EACH_BIT (child, children) {
+        gn_bits nearer = 0;
+        GN_EACH_PART (part)
+            nearer |= mask_to_bits(
+                int_lanes_at_most(int_lanes_splat(keys.at[child]), int_group_load(&keys, part)),
+                part);
+        found->order[gn_bits_count(nearer & children) - 1] = child;
+    }
+    found->count = gn_bits_count(children);
+}
+
+GN_INLINE void prefetch(const projected_tree *tree, uint32_t link)
+{
+    if (gn_link_is_leaf(link) && !tree->placement)
+        return;
+    const char *first =
+        gn_link_is_leaf(link)
+            ? (const char *)(tree->placement->shape->corners + 9 * (size_t)gn_leaf_first(link))
+            : (const char *)&tree->nodes[link];
+    for (size_t line = 0; line < 9; line++)
+        __builtin_prefetch((const void *)((uintptr_t)first + line * sizeof(gn_group)));
 }
 
 static void walk_tree(const walk *w, const gn_placement *placement);
@@ -148,14 +166,16 @@ static void walk_node(const walk *w, const projected_tree *tree, uint32_t index)
 {
     const gn_node *node = &tree->nodes[index];
     footprints found;
-    for (gn_bits left = find_footprints(w, tree, node, &found); left;) {
-        int child = nearest_child(&found, left);
-        left &= ~(1u << child);
+    sort_children(&found, find_footprints(w, tree, node, &found));
+    for (int i = 0; i < found.count; i++) {
+        int child = found.order[i];
         gn_rect rect = {found.left.at[child], found.top.at[child], found.right.at[child],
                         found.bottom.at[child]};
         if (!gn_bin_may_show(w->bin, rect, found.nearness.at[child]))
             continue;
         uint32_t link = node->links[child];
+        if (i + 1 < found.count)
+            prefetch(tree, node->links[found.order[i + 1]]);
         if (!gn_link_is_leaf(link))
             walk_node(w, tree, link);
         else if (tree->placement)
