@@ -8,7 +8,7 @@
 
 enum {
     TILE_ROWS = 16, /* techniques work in tiles of this height */
-    BAND_PIXELS_A_THREAD = 64 * 1024,
+    BAND_PIXELS_A_THREAD = 30 * 1024,
     MAX_BAND_PIXELS = 1024 * 1024
 };
 
@@ -150,12 +150,16 @@ gn_status gn_render_layout(const gn_model *model, const gn_scene *scene,
     return status;
 }
 
-/* Bands are large enough to keep every thread busy, and with their apron they are whole tiles. */
+/* Bands keep every thread busy, yet stay in the cache, and with their apron they are whole tiles.
+ * A technique that needs a view goes through the scene for each, so it gets fewer and larger ones.
+ */
 static size_t choose_band_rows(const renderer *job)
 {
     const gn_render_options *options = job->options;
-    size_t pixels =
-        gn_size_min(BAND_PIXELS_A_THREAD * gn_context_threads(job->context), MAX_BAND_PIXELS);
+    size_t pixels = BAND_PIXELS_A_THREAD * gn_context_threads(job->context);
+    if (job->lighting && job->lighting->needs_view)
+        pixels *= 4;
+    pixels = gn_size_min(pixels, MAX_BAND_PIXELS);
     size_t rows = gn_divide_up(pixels, options->width * TILE_ROWS) * TILE_ROWS;
     if (passes[options->pass].fill == fill_sampled && options->pixel_samples > 1)
         rows -= 2 * GN_APRON_ROWS;
