@@ -11,8 +11,7 @@
 #include <string.h>
 
 enum {
-    TASK_ROWS = 8,
-    SPAN_PIXELS = 128 /* a task works in columns this wide, so that its facets stay cached */
+    TASK_ROWS = 8
 };
 
 /* A facet within this cosine of turning away from the light is lifted in part. */
@@ -215,9 +214,8 @@ static void step_rows(void *data, size_t task, void *cache)
     if (!job->queried)
         gn_facet_cache_clear(cache);
     size_t width = job->view->width, end = gn_size_min((task + 1) * TASK_ROWS, job->view->height);
-    for (size_t x = 0; x < width; x += SPAN_PIXELS)
-        for (size_t y = task * TASK_ROWS; y < end; y++)
-            step_span(job, cache, y * width + x, y * width + gn_size_min(x + SPAN_PIXELS, width));
+    for (size_t y = task * TASK_ROWS; y < end; y++)
+        step_span(job, cache, y * width, (y + 1) * width);
 }
 
 gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hits,

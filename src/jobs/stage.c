@@ -76,7 +76,7 @@ static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
 {
     static const struct {
         double azimuth, elevation; /* from the camera, to its right */
-    } suns[] = {{-70, 38}, {70, 38}, {-35, 50}, {-18, 20}, {-35, 72}};
+    } suns[] = {{-80, 44}, {80, 44}, {-35, 50}, {-18, 20}, {-35, 72}};
     const gn_survey *survey = &job->survey;
     gn_vec3 back = gn_vec3_sub(view->camera.eye, view->camera.target);
     back = gn_vec3_step(back, survey->up, -gn_vec3_dot(back, survey->up));

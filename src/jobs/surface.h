@@ -27,7 +27,7 @@ typedef struct gn_facet {
 } gn_facet;
 
 /* The triangles that a thread met lately, since neighbouring pixels mostly share theirs. */
-#define GN_FACET_CACHE_SIZE 256
+#define GN_FACET_CACHE_SIZE 1024
 
 typedef struct gn_facet_cache {
     gn_facet facets[GN_FACET_CACHE_SIZE];
