@@ -12,6 +12,7 @@
 #include <gnomon/camera.h>
 #include <gnomon/context.h>
 #include <gnomon/light.h>
+#include <gnomon/map.h>
 #include <gnomon/options.h>
 #include <gnomon/scene.h>
 #include <gnomon/shadow.h>

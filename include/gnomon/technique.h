@@ -6,12 +6,58 @@
 
 typedef enum gn_technique_kind {
     GN_TECHNIQUE_RAY,
+    GN_TECHNIQUE_MAP,
     GN_TECHNIQUE_KIND_COUNT
 } gn_technique_kind;
+
+typedef enum gn_map_fitting {
+    GN_FIT_TIGHT, /* to the surfaces in view */
+    GN_FIT_STABLE /* texels stay in place as the camera moves */
+} gn_map_fitting;
+
+typedef enum gn_map_warp {
+    GN_WARP_NONE,
+    GN_WARP_PSM,   /* perspective shadow maps */
+    GN_WARP_LISPSM /* their light-space form */
+} gn_map_warp;
+
+typedef enum gn_map_filter {
+    GN_FILTER_AUTO, /* contact for a light that has a size, else pcf */
+    GN_FILTER_NEAREST,
+    GN_FILTER_BILINEAR,
+    GN_FILTER_PCF,
+    GN_FILTER_POISSON,
+    GN_FILTER_CONTACT,
+    GN_FILTER_VARIANCE, /* this one and those after it blur the map before they compare */
+    GN_FILTER_EXPONENTIAL,
+    GN_FILTER_EVSM,
+    GN_FILTER_CONVOLUTION,
+    GN_FILTER_MOMENT
+} gn_map_filter;
+
+typedef enum gn_map_faces {
+    GN_FACES_BOTH,
+    GN_FACES_FRONT,
+    GN_FACES_BACK
+} gn_map_faces;
 
 typedef struct gn_technique {
     gn_technique_kind kind;
     uint32_t samples; /* positions on a light that has a size */
+
+    /* map */
+    uint32_t size;     /* texels a side */
+    uint32_t cascades; /* of a sun, in a view */
+    gn_map_fitting fit;
+    gn_map_warp warp;
+    gn_map_filter filter;
+    uint32_t width; /* of the filter, in texels */
+    uint32_t terms; /* of GN_FILTER_CONVOLUTION */
+    double bleed;   /* from 0 to 1: the V that a prefiltered map cuts to 0 */
+    double bias;    /* a length toward the light, or GN_AUTO */
+    double slope;   /* more bias, in texels of the receiver's slope */
+    double normal;  /* an offset along the receiver's normal, in texels */
+    gn_map_faces faces;
 } gn_technique;
 
 GN_API gn_technique gn_technique_default(gn_technique_kind kind);

@@ -115,6 +115,12 @@ static inline gn_bounds gn_bounds_include(gn_bounds box, gn_vec3 point)
     return gn_bounds_union(box, (gn_bounds){point, point});
 }
 
+static inline gn_vec3 gn_bounds_nearest_point(gn_bounds box, gn_vec3 p)
+{
+    return (gn_vec3){fmin(fmax(p.x, box.min.x), box.max.x), fmin(fmax(p.y, box.min.y), box.max.y),
+                     fmin(fmax(p.z, box.min.z), box.max.z)};
+}
+
 static inline gn_vec3 gn_bounds_centre(gn_bounds box)
 {
     return gn_vec3_scale(gn_vec3_add(box.min, box.max), 0.5);

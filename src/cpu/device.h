@@ -2,6 +2,7 @@
 #ifndef GN_CPU_DEVICE_H
 #define GN_CPU_DEVICE_H
 
+#include "cpu/map.h"
 #include "cpu/raster.h"
 #include "scene/query.h"
 #include "scene/samples.h"
@@ -18,6 +19,13 @@ typedef struct gn_device {
 
     /* The rasteriser. */
     gn_status (*draw_depth)(const gn_depth_pass *pass);
+
+    /* Shadow maps: what is made from the depths, and then V, or the share of one map in it. */
+    gn_status (*build_pyramid)(gn_context *context, gn_drawn_map *map);
+    gn_status (*blur_map)(gn_context *context, const gn_drawn_map *map, gn_map_filter filter,
+                          const gn_filtering *filtering);
+    gn_status (*look_up_maps)(const gn_query *query, const gn_map_lookup *lookup);
+    gn_status (*share_maps)(const gn_query *query, const gn_map_lookup *lookup, size_t shown);
 } gn_device;
 
 extern const gn_device gn_cpu_baseline, gn_cpu_avx2, gn_cpu_avx512;

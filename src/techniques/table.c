@@ -5,6 +5,7 @@
 
 static const gn_technique_row *const rows[GN_TECHNIQUE_KIND_COUNT] = {
     [GN_TECHNIQUE_RAY] = &gn_ray_technique,
+    [GN_TECHNIQUE_MAP] = &gn_map_technique,
 };
 
 /* In the order of their bits. */

@@ -27,6 +27,7 @@ struct gn_technique_row {
     gn_status (*query)(const gn_shadow *shadow, const gn_query *query);
 };
 
+extern const gn_technique_row gn_map_technique;
 extern const gn_technique_row gn_ray_technique;
 
 /* Fails if the kind is unknown or a key is out of range. */

@@ -159,7 +159,13 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         trace_face(self, &aim);
 }
 
+gn_tile_kernel gn_hard_kernel(void)
+{
+    return (gn_tile_kernel){trace_tile, .scratch_size = sizeof(hard_tile)};
+}
+
 gn_status GN_TIERED(gn_trace_hard)(const gn_query *query)
 {
-    return gn_each_tile(query, &(gn_tile_kernel){trace_tile, .scratch_size = sizeof(hard_tile)});
+    gn_tile_kernel kernel = gn_hard_kernel();
+    return gn_each_tile(query, &kernel);
 }

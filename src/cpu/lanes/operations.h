@@ -12,4 +12,11 @@ gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, si
                                    gn_hit *hits);
 gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass);
 
+gn_status GN_TIERED(gn_build_pyramid)(gn_context *context, gn_drawn_map *map);
+gn_status GN_TIERED(gn_blur_map)(gn_context *context, const gn_drawn_map *map, gn_map_filter filter,
+                                 const gn_filtering *filtering);
+gn_status GN_TIERED(gn_look_up_maps)(const gn_query *query, const gn_map_lookup *lookup);
+gn_status GN_TIERED(gn_share_maps)(const gn_query *query, const gn_map_lookup *lookup,
+                                   size_t shown);
+
 #endif

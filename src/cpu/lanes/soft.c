@@ -231,8 +231,14 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         trace_face(self, tile, aim);
 }
 
+gn_tile_kernel gn_soft_kernel(const gn_samples *samples)
+{
+    return (gn_tile_kernel){trace_tile, samples, sizeof(gn_penumbra),
+                            .effort = samples->batch_count * 16};
+}
+
 gn_status GN_TIERED(gn_trace_soft)(const gn_query *query, const gn_samples *samples)
 {
-    return gn_each_tile(query, &(gn_tile_kernel){trace_tile, samples, sizeof(gn_penumbra),
-                                                 .effort = samples->batch_count * 16});
+    gn_tile_kernel kernel = gn_soft_kernel(samples);
+    return gn_each_tile(query, &kernel);
 }

@@ -7,6 +7,7 @@
 #define GN_CPU_LANES_TILE_H
 
 #include "cpu/order.h"
+#include "scene/samples.h"
 
 #define GN_TILE_SIDE 16
 
@@ -35,6 +36,12 @@ typedef struct gn_tile_kernel {
 
 #define gn_each_tile GN_TIERED(gn_each_tile)
 gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel);
+
+/* The shadow rays of gn_trace_hard and gn_trace_soft, for kernels that hand some receivers on. */
+#define gn_hard_kernel GN_TIERED(gn_hard_kernel)
+#define gn_soft_kernel GN_TIERED(gn_soft_kernel)
+gn_tile_kernel gn_hard_kernel(void);
+gn_tile_kernel gn_soft_kernel(const gn_samples *samples);
 
 /* Where a packet's lane lies in an image's tile. */
 GN_INLINE size_t gn_tile_column(int packet, int lane)

@@ -1,0 +1,64 @@
+/* Reading an array at a different index in each lane. Plain loads and a transpose beat the
+ * hardware's gathers, and fetch four neighbours for the price of one. */
+#ifndef GN_BASE_LANES_FETCH_H
+#define GN_BASE_LANES_FETCH_H
+
+#include "base/lanes.h"
+
+typedef struct lanes4 {
+    lanes x, y, z, w;
+} lanes4;
+
+typedef struct lane_indices {
+    uint32_t at[GN_LANES];
+} lane_indices;
+
+GN_INLINE lane_indices lane_indices_from(int_lanes values)
+{
+    lane_indices indices;
+    memcpy(indices.at, &values, sizeof values);
+    __asm__("" : "+m"(indices)); /* reloading is cheaper than extracting lane by lane */
+    return indices;
+}
+
+GN_INLINE lanes lanes_fetch(const float *array, lane_indices indices)
+{
+    lanes values = {0};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < GN_LANES; lane++)
+        values[lane] = array[indices.at[lane]];
+    return values;
+}
+
+/* Four floats at every fourth index. */
+GN_INLINE lanes lanes_fetch_quads(const float *array, const uint32_t *at)
+{
+#if GN_LANES == 16
+    lanes a = _mm512_castps128_ps512(_mm_loadu_ps(array + at[0]));
+    a = _mm512_insertf32x4(a, _mm_loadu_ps(array + at[4]), 1);
+    a = _mm512_insertf32x4(a, _mm_loadu_ps(array + at[8]), 2);
+    return _mm512_insertf32x4(a, _mm_loadu_ps(array + at[12]), 3);
+#elif GN_LANES == 8
+    return _mm256_loadu2_m128(array + at[4], array + at[0]);
+#else
+    return lanes_load(array + at[0]);
+#endif
+}
+
+/* The float at each index, and the three after it. */
+GN_INLINE lanes4 lanes4_fetch(const float *array, lane_indices indices)
+{
+    lanes a = lanes_fetch_quads(array, indices.at), b = lanes_fetch_quads(array, indices.at + 1);
+    lanes c = lanes_fetch_quads(array, indices.at + 2);
+    lanes d = lanes_fetch_quads(array, indices.at + 3);
+    lanes ab_low = __builtin_shufflevector(a, b, GN_EACH_QUAD(0, 4, 1, 5));
+    lanes ab_high = __builtin_shufflevector(a, b, GN_EACH_QUAD(2, 6, 3, 7));
+    lanes cd_low = __builtin_shufflevector(c, d, GN_EACH_QUAD(0, 4, 1, 5));
+    lanes cd_high = __builtin_shufflevector(c, d, GN_EACH_QUAD(2, 6, 3, 7));
+    return (lanes4){__builtin_shufflevector(ab_low, cd_low, GN_EACH_QUAD(0, 1, 4, 5)),
+                    __builtin_shufflevector(ab_low, cd_low, GN_EACH_QUAD(2, 3, 6, 7)),
+                    __builtin_shufflevector(ab_high, cd_high, GN_EACH_QUAD(0, 1, 4, 5)),
+                    __builtin_shufflevector(ab_high, cd_high, GN_EACH_QUAD(2, 3, 6, 7))};
+}
+
+#endif

@@ -1,0 +1,163 @@
+/* Filters that compare the receiver with each texel, and then average the answers (Reeves, Salesin
+ * and Cook, 1987). Each gives V. */
+#ifndef GN_KERNELS_MAP_COMPARE_H
+#define GN_KERNELS_MAP_COMPARE_H
+
+#include "kernels/map/receiver.h"
+
+/* The square of texels under `width` x `width` bilinear taps. Merged, the taps weigh its columns
+ * 1 - x, 1, ..., 1, x and its rows likewise. */
+GN_STRUCT(gn_footprint)
+{
+    gn_place corner;
+    lanes x, y; /* multiples of 1/256, as in hardware, so that sums of weights are exact */
+};
+
+GN_KERNEL gn_footprint gn_footprint_at(gn_map_frame frame, gn_texture image, gn_map_point point,
+                                       int width)
+{
+    float shift = 0.5f - 128.0f * float_from_int(width);
+    float last = 256.0f * (frame.size - float_from_int(width)) - 1.0f;
+    int_lanes x = lanes_to_int(lanes_clamp(point.x * 256.0f + shift, 0.0f, last));
+    int_lanes y = lanes_to_int(lanes_clamp(point.y * 256.0f + shift, 0.0f, last));
+    gn_footprint footprint;
+    footprint.corner = gn_texture_place(image, x >> 8, y >> 8);
+    footprint.x = lanes_from_int(x & 255) * (1.0f / 256.0f);
+    footprint.y = lanes_from_int(y & 255) * (1.0f / 256.0f);
+    return footprint;
+}
+
+GN_KERNEL lanes gn_footprint_weight(int index, int width, lanes fraction)
+{
+    if (index == 0)
+        return 1.0f - fraction;
+    if (index == width)
+        return fraction;
+    return lanes_splat(index < width ? 1.0f : 0.0f);
+}
+
+GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texture depths, gn_map_point point, int width)
+{
+    gn_footprint footprint = gn_footprint_at(frame, depths, point, width);
+    float first = 0.5f - 0.5f * float_from_int(width); /* centre of the first texel */
+    lanes lit = lanes_splat(0.0f);
+    for (int column = 0; column <= width; column += 4) {
+        lanes offset = (first + float_from_int(column)) - footprint.x;
+        lanes4 surface;
+        surface.x = point.z + gn_rise_across(point, offset);
+        surface.y = point.z + gn_rise_across(point, offset + 1.0f);
+        surface.z = point.z + gn_rise_across(point, offset + 2.0f);
+        surface.w = point.z + gn_rise_across(point, offset + 3.0f);
+        lanes4 sum;
+        sum.x = sum.y = sum.z = sum.w = lanes_splat(0.0f);
+        GN_UNROLL
+        for (int row = 0; row <= width; row++) {
+            lanes4 texels = gn_texels(depths, 0, footprint.corner, column, row);
+            lanes rise = gn_rise_down(point, (first + float_from_int(row)) - footprint.y);
+            lanes weight = gn_footprint_weight(row, width, footprint.y);
+            sum.x = lanes_add_if(lanes_at_most(texels.x, surface.x + rise), sum.x, weight);
+            sum.y = lanes_add_if(lanes_at_most(texels.y, surface.y + rise), sum.y, weight);
+            sum.z = lanes_add_if(lanes_at_most(texels.z, surface.z + rise), sum.z, weight);
+            sum.w = lanes_add_if(lanes_at_most(texels.w, surface.w + rise), sum.w, weight);
+        }
+        lit += sum.x * gn_footprint_weight(column, width, footprint.x) +
+               sum.y * gn_footprint_weight(column + 1, width, footprint.x) +
+               sum.z * gn_footprint_weight(column + 2, width, footprint.x) +
+               sum.w * gn_footprint_weight(column + 3, width, footprint.x);
+    }
+    return lanes_min(lit / float_from_int(width * width), lanes_splat(1.0f));
+}
+
+/* One texel, at an offset from the receiver. */
+GN_STRUCT(gn_tap)
+{
+    lanes nearness;
+    lane_mask blocks;
+};
+
+GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texture depths, gn_map_point point, lanes x,
+                           lanes y)
+{
+    int_lanes column = lanes_to_int(lanes_clamp(point.x + x, 0.0f, frame.size - 1.0f));
+    int_lanes row = lanes_to_int(lanes_clamp(point.y + y, 0.0f, frame.size - 1.0f));
+    gn_tap tap;
+    tap.nearness = gn_texel(depths, 0, gn_texture_place(depths, column, row));
+    tap.blocks =
+        lanes_less(point.z + gn_rise_across(point, x) + gn_rise_down(point, y), tap.nearness);
+    return tap;
+}
+
+GN_KERNEL lanes gn_filter_nearest(gn_map_frame frame, gn_texture depths, gn_map_point point)
+{
+    lanes zero = lanes_splat(0.0f);
+    return lanes_select(gn_tap_at(frame, depths, point, zero, zero).blocks, zero, zero + 1.0f);
+}
+
+/* The unit disc or square, laid on the map: (s, t) goes to s a + t b, in texels. */
+GN_STRUCT(gn_spread)
+{
+    lanes ax, ay, bx, by;
+    bool is_square;
+};
+
+/* What the taps of a spread found. */
+GN_STRUCT(gn_blockers)
+{
+    lanes count;
+    lanes gap; /* their nearness less the receiver's, summed */
+};
+
+GN_KERNEL gn_blockers gn_blockers_add(gn_blockers blockers, gn_tap tap, gn_map_point point)
+{
+    blockers.count = lanes_add_if(tap.blocks, blockers.count, lanes_splat(1.0f));
+    blockers.gap = lanes_add_if(tap.blocks, blockers.gap, tap.nearness - point.z);
+    return blockers;
+}
+
+/* Taps in opposite pairs, so that an edge through the centre gives just a half. On the disc they
+ * follow a sunflower spiral, a Poisson-disc set of any size, and on the square a golden lattice.
+ * `noise`, from 0 to 1, turns or shifts the pattern, which trades bands for a fine grain. */
+GN_KERNEL gn_blockers gn_find_blockers(gn_map_frame frame, gn_texture depths, gn_map_point point,
+                                       gn_spread spread, int pairs, lanes noise)
+{
+    gn_blockers blockers;
+    blockers.count = blockers.gap = lanes_splat(0.0f);
+    lanes cosine = lanes_cosine(noise), sine = lanes_sine(noise);
+    for (int pair = 0; pair < pairs; pair++) {
+        float share = (float_from_int(pair) + 0.5f) / float_from_int(pairs);
+        lanes s = cosine * sqrtf(share), t = sine * sqrtf(share);
+        if (spread.is_square) {
+            lanes shifted = noise + 0.61803399f * float_from_int(pair);
+            s = lanes_splat(share);
+            t = 2.0f * (shifted - lanes_from_int(lanes_to_int(shifted))) - 1.0f;
+        }
+        lanes x = s * spread.ax + t * spread.bx, y = s * spread.ay + t * spread.by;
+        blockers = gn_blockers_add(blockers, gn_tap_at(frame, depths, point, x, y), point);
+        blockers = gn_blockers_add(blockers, gn_tap_at(frame, depths, point, -x, -y), point);
+
+        /* Half the golden angle, since each pair covers two sides. */
+        lanes turned = cosine * 0.36237489f - sine * 0.93203242f;
+        sine = cosine * 0.93203242f + sine * 0.36237489f;
+        cosine = turned;
+    }
+    return blockers;
+}
+
+GN_KERNEL lanes gn_filter_spread(gn_map_frame frame, gn_texture depths, gn_map_point point,
+                                 gn_spread spread, int pairs, lanes noise)
+{
+    lanes count = gn_find_blockers(frame, depths, point, spread, pairs, noise).count;
+    return 1.0f - count / float_from_int(2 * pairs);
+}
+
+GN_KERNEL lanes gn_filter_poisson(gn_map_frame frame, gn_filtering filtering, gn_texture depths,
+                                  gn_map_point point, lanes noise)
+{
+    gn_spread disc;
+    disc.ax = disc.by = lanes_splat(0.5f * float_from_int(filtering.width));
+    disc.ay = disc.bx = lanes_splat(0.0f);
+    disc.is_square = false;
+    return gn_filter_spread(frame, depths, point, disc, filtering.pairs, noise);
+}
+
+#endif

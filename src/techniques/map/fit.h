@@ -1,0 +1,48 @@
+/* Where one map looks. */
+#ifndef GN_TECHNIQUES_MAP_FIT_H
+#define GN_TECHNIQUES_MAP_FIT_H
+
+#include "techniques/map/warp.h"
+
+/* All that decides a map's texels. It holds only doubles, and is compared as an array of them. */
+typedef struct gn_map_fit {
+    gn_projection projection;
+    double near_plane[4];
+    double distance[4];      /* a row: along the light's axis */
+    double texel_x, texel_y; /* as in gn_map_frame */
+    double border;           /* likewise */
+} gn_map_fit;
+
+/* What every map of a shadow must allow for. */
+typedef struct gn_fit_rules {
+    double size;     /* texels a side */
+    double reach;    /* of the filter, in texels */
+    double rounding; /* how far floats may misplace a surface */
+} gn_fit_rules;
+
+/* A rectangle of the light's plane, after a warp (x, y) -> (x - shear, y - start) / divisor, where
+ * divisor = 1 + growth (y - start). All zeros is no warp. */
+typedef struct gn_map_window {
+    gn_span x, y;
+    double shear, start, growth;
+} gn_map_window;
+
+/* The window fills the map but for the filter's reach. */
+gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
+                         const gn_map_window *window);
+
+/* The smallest window around an outline that is not empty, with texels of at least `least_texel`.
+ * `warp` may be NULL. */
+gn_map_fit gn_fit_outline(const gn_fit_rules *rules, const gn_light_space *space,
+                          const gn_outline *outline, const gn_warp *warp, double least_texel);
+
+/* A sun's map of a ball, whose texels keep their size and their places as the ball moves. */
+gn_map_fit gn_fit_ball(const gn_fit_rules *rules, const gn_light_space *space, gn_vec3 centre,
+                       double radius);
+
+static inline double gn_row_apply(const double row[4], gn_vec3 p)
+{
+    return row[0] * p.x + row[1] * p.y + row[2] * p.z + row[3];
+}
+
+#endif

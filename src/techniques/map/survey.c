@@ -1,0 +1,198 @@
+/* Maps are fitted to samples of the view, as by Lauritzen, Salvi and Lefohn (2011). The samples are
+ * traced here, not read from the receivers, so the fit is the same however a view is queried. Where
+ * the grid leaves the scene for the background, bisection finds the outline. */
+#include "techniques/map/survey.h"
+
+#include "base/memory.h"
+
+enum {
+    GRID_RAYS = 640,
+    FEWEST_ACROSS = 8,
+    BISECTIONS = 3
+};
+
+typedef struct pixel {
+    double x, y;
+} pixel;
+
+/* A step of the grid that has a surface at one end only. */
+typedef struct gap {
+    pixel hit, miss;
+    uint32_t patch; /* the outermost found so far */
+} gap;
+
+typedef struct surveyor {
+    const gn_shadow *shadow;
+    gn_lens lens;
+    gn_bounds limits;
+    size_t columns, rows;
+    pixel step;
+    gn_view_survey *survey;
+
+    gn_ray *rays;
+    gn_hit *hits;
+    uint32_t *grid; /* each point's patch, or GN_NONE */
+    gap *gaps;
+    size_t gap_count;
+} surveyor;
+
+static gn_ray ray_through(const surveyor *s, pixel p)
+{
+    gn_ray ray = gn_lens_ray(&s->lens, p.x, p.y);
+    ray.origin = gn_vec3_step(ray.origin, ray.direction, s->lens.near_plane);
+    return ray;
+}
+
+static gn_status trace(const surveyor *s, size_t count)
+{
+    return s->shadow->device->trace_rays(s->shadow->world, s->rays, count, s->hits);
+}
+
+static bool is_seen(const surveyor *s, const gn_hit *hit)
+{
+    return hit->mesh != GN_NONE && s->lens.near_plane + hit->distance <= s->lens.far_plane;
+}
+
+static gn_patch patch_of(const surveyor *s, const gn_hit *hit)
+{
+    gn_vec3 origin = s->shadow->world->origin;
+    gn_vec3 p =
+        gn_vec3_sub((gn_vec3){hit->position[0], hit->position[1], hit->position[2]}, origin);
+    p = gn_bounds_nearest_point(s->limits, p);
+    double depth = s->lens.near_plane + hit->distance;
+    double half_step = 0.5 * fmax(s->step.x, s->step.y) * gn_vec3_length(s->lens.down);
+    return (gn_patch){p, half_step * (s->lens.is_perspective ? depth : 1), depth};
+}
+
+static uint32_t add_patch(gn_view_survey *survey, gn_patch patch)
+{
+    survey->patches[survey->patch_count] = patch;
+    return (uint32_t)survey->patch_count++;
+}
+
+static pixel grid_pixel(const surveyor *s, size_t index)
+{
+    size_t row = index / s->columns;
+    return (pixel){(double)(index % s->columns) * s->step.x, (double)row * s->step.y};
+}
+
+static void join(surveyor *s, size_t a, size_t b)
+{
+    gn_view_survey *survey = s->survey;
+    size_t seen = s->grid[a] != GN_NONE ? a : b, other = a + b - seen;
+    if (s->grid[seen] == GN_NONE)
+        return;
+    uint32_t second = s->grid[other];
+    if (second == GN_NONE) {
+        second = add_patch(survey, survey->patches[s->grid[seen]]);
+        s->gaps[s->gap_count++] = (gap){grid_pixel(s, seen), grid_pixel(s, other), second};
+    }
+    survey->pairs[survey->pair_count++] = (gn_patch_pair){s->grid[seen], second};
+}
+
+static gn_status trace_grid(surveyor *s)
+{
+    size_t count = s->columns * s->rows;
+    for (size_t i = 0; i < count; i++)
+        s->rays[i] = ray_through(s, grid_pixel(s, i));
+    GN_TRY(trace(s, count));
+    for (size_t i = 0; i < count; i++) {
+        const gn_hit *hit = &s->hits[i];
+        s->grid[i] = is_seen(s, hit) ? add_patch(s->survey, patch_of(s, hit)) : GN_NONE;
+        if (i % s->columns > 0)
+            join(s, i - 1, i);
+        if (i >= s->columns)
+            join(s, i - s->columns, i);
+    }
+    return GN_OK;
+}
+
+static pixel middle_of(const gap *g)
+{
+    return (pixel){(g->hit.x + g->miss.x) / 2, (g->hit.y + g->miss.y) / 2};
+}
+
+static gn_status halve_gaps(surveyor *s)
+{
+    for (size_t i = 0; i < s->gap_count; i++)
+        s->rays[i] = ray_through(s, middle_of(&s->gaps[i]));
+    GN_TRY(trace(s, s->gap_count));
+    for (size_t i = 0; i < s->gap_count; i++) {
+        gap *g = &s->gaps[i];
+        if (is_seen(s, &s->hits[i])) {
+            g->hit = middle_of(g);
+            s->survey->patches[g->patch] = patch_of(s, &s->hits[i]);
+        } else {
+            g->miss = middle_of(g);
+        }
+    }
+    return GN_OK;
+}
+
+static gn_status run_survey(surveyor *s)
+{
+    gn_context *context = s->shadow->context;
+    gn_view_survey *survey = s->survey;
+    size_t points = s->columns * s->rows, pairs = 2 * points, patches = points + pairs;
+    GN_TRY(GN_RESERVE(context, s->rays, pairs));
+    GN_TRY(GN_RESERVE(context, s->hits, pairs));
+    GN_TRY(GN_RESERVE(context, s->grid, points));
+    GN_TRY(GN_RESERVE(context, s->gaps, pairs));
+    GN_TRY(GN_RESERVE(context, survey->patches, patches));
+    GN_TRY(GN_RESERVE(context, survey->pairs, pairs));
+    GN_TRY(GN_RESERVE(context, survey->slice, patches + 2 * pairs));
+    GN_TRY(trace_grid(s));
+    for (int i = 0; i < BISECTIONS && s->gap_count; i++)
+        GN_TRY(halve_gaps(s));
+    for (size_t i = 0; i < survey->patch_count; i++) {
+        survey->nearest = fmin(survey->nearest, survey->patches[i].depth);
+        survey->farthest = fmax(survey->farthest, survey->patches[i].depth);
+    }
+    return GN_OK;
+}
+
+gn_status gn_view_survey_take(const gn_shadow *shadow, const gn_view *view, gn_bounds limits,
+                              gn_view_survey *survey)
+{
+    *survey = (gn_view_survey){.nearest = INFINITY};
+    double width = (double)view->width, height = (double)view->height;
+    surveyor s = {.shadow = shadow, .lens = gn_view_lens(view), .limits = limits, .survey = survey};
+    double columns = fmax(sqrt(GRID_RAYS * width / height), FEWEST_ACROSS);
+    s.columns = gn_size_min((size_t)columns, GRID_RAYS / FEWEST_ACROSS);
+    s.rows = GRID_RAYS / s.columns;
+    s.step = (pixel){width / (double)(s.columns - 1), height / (double)(s.rows - 1)};
+
+    gn_status status = run_survey(&s);
+    gn_release(shadow->context, s.rays);
+    gn_release(shadow->context, s.hits);
+    gn_release(shadow->context, s.grid);
+    gn_release(shadow->context, s.gaps);
+    return status;
+}
+
+void gn_view_survey_release(gn_context *context, gn_view_survey *survey)
+{
+    gn_release(context, survey->patches);
+    gn_release(context, survey->pairs);
+    gn_release(context, survey->slice);
+}
+
+gn_body gn_view_survey_slice(gn_view_survey *survey, double from, double to)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < survey->patch_count; i++)
+        if (survey->patches[i].depth >= from && survey->patches[i].depth <= to)
+            survey->slice[count++] = survey->patches[i];
+    for (size_t i = 0; i < 2 * survey->pair_count; i++) {
+        const gn_patch *a = &survey->patches[survey->pairs[i / 2].first];
+        const gn_patch *b = &survey->patches[survey->pairs[i / 2].second];
+        double depth = i % 2 ? to : from;
+        if ((a->depth < depth) == (b->depth < depth))
+            continue;
+        double t = (depth - a->depth) / (b->depth - a->depth);
+        survey->slice[count++] =
+            (gn_patch){gn_vec3_step(a->centre, gn_vec3_sub(b->centre, a->centre), t),
+                       a->radius + t * (b->radius - a->radius), depth};
+    }
+    return (gn_body){survey->slice, count};
+}
