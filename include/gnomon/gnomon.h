@@ -14,6 +14,7 @@
 #include <gnomon/light.h>
 #include <gnomon/map.h>
 #include <gnomon/options.h>
+#include <gnomon/planar.h>
 #include <gnomon/scene.h>
 #include <gnomon/shadow.h>
 #include <gnomon/technique.h>

@@ -10,6 +10,7 @@ typedef enum gn_option_type {
     GN_OPTION_NUMBER,  /* double */
     GN_OPTION_AUTO,    /* double, or the word `auto`, which is stored as GN_AUTO */
     GN_OPTION_VECTOR,  /* gn_vec3, written X,Y,Z */
+    GN_OPTION_PLANE,   /* gn_plane, written A,B,C,D */
     GN_OPTION_CHOICE   /* an enum: the index of a word in `choices` */
 } gn_option_type;
 

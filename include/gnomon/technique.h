@@ -7,6 +7,8 @@
 typedef enum gn_technique_kind {
     GN_TECHNIQUE_RAY,
     GN_TECHNIQUE_MAP,
+    GN_TECHNIQUE_SCANLINE,
+    GN_TECHNIQUE_PLANAR,
     GN_TECHNIQUE_KIND_COUNT
 } gn_technique_kind;
 
@@ -58,6 +60,7 @@ typedef struct gn_technique {
     double slope;   /* more bias, in texels of the receiver's slope */
     double normal;  /* an offset along the receiver's normal, in texels */
     gn_map_faces faces;
+    gn_plane plane; /* planar: zeros find the scene's large flat surfaces */
 } gn_technique;
 
 GN_API gn_technique gn_technique_default(gn_technique_kind kind);

@@ -33,6 +33,11 @@ typedef struct gn_vec3 {
     double x, y, z;
 } gn_vec3;
 
+/* The points where a x + b y + c z + d = 0. */
+typedef struct gn_plane {
+    double a, b, c, d;
+} gn_plane;
+
 /* An axis-aligned box. It is empty when min.x > max.x. */
 typedef struct gn_bounds {
     gn_vec3 min, max;

@@ -13,13 +13,15 @@ enum {
     WORD_SIZE = 256
 };
 
-/* Any option's value, as up to three numbers. */
+/* Any option's value, as up to four numbers. */
 typedef struct value {
-    double numbers[3];
+    double numbers[4];
 } value;
 
 static int number_count(const gn_option *option)
 {
+    if (option->type == GN_OPTION_PLANE)
+        return 4;
     return option->type == GN_OPTION_VECTOR ? 3 : 1;
 }
 
@@ -100,6 +102,7 @@ static gn_status parse_value(gn_context *context, const gn_option_table *table,
         [GN_OPTION_NUMBER] = "a number",
         [GN_OPTION_AUTO] = "a number or 'auto'",
         [GN_OPTION_VECTOR] = "three numbers, as in 1,0.5,-2",
+        [GN_OPTION_PLANE] = "four numbers, as in 0,1,0,-2",
     };
     *v = (value){{GN_AUTO}};
     if (option->type == GN_OPTION_AUTO && strcasecmp(text, "auto") == 0)

@@ -2,6 +2,7 @@
 #ifndef GN_CPU_DEVICE_H
 #define GN_CPU_DEVICE_H
 
+#include "cpu/chart.h"
 #include "cpu/map.h"
 #include "cpu/raster.h"
 #include "scene/query.h"
@@ -16,6 +17,20 @@ typedef struct gn_device {
     gn_status (*trace_view)(const gn_world *world, const gn_lens *lens, size_t width, size_t height,
                             const bool *wanted, gn_hit *hits);
     gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
+
+    /* Whole polygons, for planar and scan-line shadows. `items` get each sheaf's box and number. */
+    gn_status (*project_sheaves)(gn_context *context, const gn_chart *chart, size_t count,
+                                 gn_item *items);
+    gn_status (*draw_planes)(const gn_query *query, const gn_chart *chart, const gn_floor *floors,
+                             size_t count);
+    void (*find_casters)(const gn_world *world, const gn_chart *chart, const gn_rectangle *patch,
+                         gn_caster_list *list);
+
+    /* Arrays with an element for each receiver. Those that are not `wanted` need no V, and their
+     * elements are left alone. Writing also darkens receivers that face away from the light. */
+    gn_status (*read_receivers)(const gn_query *query, gn_receiver *receivers, bool *wanted);
+    gn_status (*trace_polygons)(const gn_query *query, const bool *wanted, gn_triangle_ref *seen);
+    gn_status (*write_shade)(const gn_query *query, const bool *is_shaded);
 
     /* The rasteriser. */
     gn_status (*draw_depth)(const gn_depth_pass *pass);

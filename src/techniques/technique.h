@@ -29,6 +29,7 @@ struct gn_technique_row {
 
 extern const gn_technique_row gn_map_technique;
 extern const gn_technique_row gn_ray_technique;
+extern const gn_technique_row gn_scanline_technique, gn_planar_technique;
 
 /* Fails if the kind is unknown or a key is out of range. */
 gn_status gn_technique_find(gn_context *context, const gn_technique *technique,

@@ -10,6 +10,16 @@ gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, s
                                    size_t height, const bool *wanted, gn_hit *hits);
 gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, size_t count,
                                    gn_hit *hits);
+gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, const gn_chart *chart, size_t count,
+                                        gn_item *items);
+gn_status GN_TIERED(gn_draw_planes)(const gn_query *query, const gn_chart *chart,
+                                    const gn_floor *floors, size_t count);
+void GN_TIERED(gn_find_casters)(const gn_world *world, const gn_chart *chart,
+                                const gn_rectangle *patch, gn_caster_list *list);
+gn_status GN_TIERED(gn_read_receivers)(const gn_query *query, gn_receiver *receivers, bool *wanted);
+gn_status GN_TIERED(gn_trace_polygons)(const gn_query *query, const bool *wanted,
+                                       gn_triangle_ref *seen);
+gn_status GN_TIERED(gn_write_shade)(const gn_query *query, const bool *is_shaded);
 gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass);
 
 gn_status GN_TIERED(gn_build_pyramid)(gn_context *context, gn_drawn_map *map);

@@ -16,7 +16,8 @@ typedef struct view_job {
     float near, far; /* the depths, from there, between which they see */
     size_t width, height;
     const bool *wanted;
-    gn_hit *hits;
+    gn_hit *hits; /* or else */
+    gn_triangle_ref *polygons;
 } view_job;
 
 /* A gn_triangle_ref for each pixel of a packet. The placement is its index. */
@@ -186,6 +187,12 @@ static void make_rays(const view_job *job, view_tile *self, size_t x, size_t y)
 static void write_hits(const view_job *job, const view_tile *self, int packet, gn_bits wanted,
                        size_t x, size_t y)
 {
+    if (job->polygons) {
+        GN_EACH_BIT (lane, wanted)
+            job->polygons[(y + lane / 4) * job->width + x + lane % 4] =
+                found_at(self, packet, lane);
+        return;
+    }
     gn_met met;
     for (int lane = 0; lane < GN_GROUP; lane++)
         gn_met_set_ray(
@@ -235,11 +242,10 @@ static void trace_view_run(void *data, size_t index, void *scratch)
         trace_view_tile(job, self, x, index / runs_per_row(job->width) * GN_TILE_SIDE);
 }
 
-gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, size_t width,
-                                   size_t height, const bool *wanted, gn_hit *hits)
+static gn_status trace(view_job job)
 {
-    view_job job = {world, *lens, .width = width, .height = height, .wanted = wanted, .hits = hits};
-    job.lens.eye = gn_vec3_sub(lens->eye, world->origin);
+    const gn_world *world = job.world;
+    const gn_lens *lens = &job.lens;
     if (world->placement_count) {
         double enter, leave;
         gn_world_span(world, &(gn_ray){job.lens.eye, lens->forward}, &enter, &leave);
@@ -247,8 +253,23 @@ gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, s
         job.near = (float)fmax(lens->near_plane - job.start, 0);
         job.far = (float)(fmin(lens->far_plane, leave) - job.start);
     }
-    return gn_parallel_for(world->context,
-                           &(gn_loop){trace_view_run, &job,
-                                      runs_per_row(width) * gn_divide_up(height, GN_TILE_SIDE),
-                                      sizeof(view_tile), "view"});
+    return gn_parallel_for(
+        world->context, &(gn_loop){trace_view_run, &job,
+                                   runs_per_row(job.width) * gn_divide_up(job.height, GN_TILE_SIDE),
+                                   sizeof(view_tile), "view"});
+}
+
+gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, size_t width,
+                                   size_t height, const bool *wanted, gn_hit *hits)
+{
+    view_job job = {world, *lens, .width = width, .height = height, .wanted = wanted, .hits = hits};
+    job.lens.eye = gn_vec3_sub(lens->eye, world->origin);
+    return trace(job);
+}
+
+gn_status GN_TIERED(gn_trace_polygons)(const gn_query *query, const bool *wanted,
+                                       gn_triangle_ref *seen)
+{
+    return trace((view_job){query->world, query->lens, .width = query->receivers.width,
+                            .height = query->receivers.height, .wanted = wanted, .polygons = seen});
 }

@@ -1,0 +1,318 @@
+/* Fills the projected polygons of planar shadows, a tile of receivers at a time.
+ *
+ * In a plane's own frame, the matrix that projects from the light takes (u, v, h) to the
+ * homogeneous point (u - s h, v - t h, 1 - k h). Polygons are filled without dividing by the last
+ * (Olano and Greer, 1997), and clipped by their interpolated h, as a GPU's clip distances are. */
+#include "cpu/lanes/operations.h"
+#include "cpu/lanes/polygons/sheaf.h"
+
+/* A receiver whose normal is further than this cosine from a plane's merely crosses it. */
+#define LEAST_ALIGNMENT 0.7f
+
+typedef struct projector {
+    float across[4], along[4], height[4]; /* the height is positive on the light's side */
+    float s, t, k;
+    float thickness, lowest, highest; /* casters count between the last two heights */
+    bool hides_eye;                   /* the camera sees the plane's unlit side */
+    gn_rectangle patch;               /* at the frame's origin */
+} projector;
+
+typedef struct planes_job {
+    const gn_chart *chart;
+    gn_leeway leeway;
+    projector projectors[GN_MAX_PLANES];
+    size_t count;
+} planes_job;
+
+typedef struct projected {
+    lanes x, y, w, h;
+} projected;
+
+/* Boxes in a plane. The high sides are negated, so that one minimum serves all four. */
+enum {
+    LOW_X,
+    LOW_Y,
+    MINUS_HIGH_X,
+    MINUS_HIGH_Y,
+    SIDES
+};
+
+typedef struct canvas {
+    gn_group x[GN_GROUP], y[GN_GROUP], h[GN_GROUP]; /* the receivers, projected too */
+    gn_group packet_boxes[SIDES];
+    gn_group corners[3][4], boxes[SIDES]; /* of the sheaf being drawn */
+    float box[SIDES];
+    gn_bits lit[GN_GROUP], lit_packets;
+    const projector *projector;
+    const gn_sheaf *sheaves;
+    uint32_t last_sheaf; /* that darkened the rest of a tile, and so may well cover the next */
+} canvas;
+
+GN_INLINE projected project(const projector *m, lanes3 p)
+{
+    lanes h = lanes3_apply_row(m->height, p);
+    return (projected){lanes3_dot(lanes3_splat(m->across), p) - m->s * h,
+                       lanes3_dot(lanes3_splat(m->along), p) - m->t * h, 1 - m->k * h, h};
+}
+
+/* Projects one part of a sheaf, and gives the members whose shadows may reach the tile. */
+GN_INLINE gn_bits project_part(canvas *self, gn_sheaf sheaf, int part)
+{
+    const projector *m = self->projector;
+    lanes x[3], y[3], h[3];
+    for (int i = 0; i < 3; i++) {
+        projected p = project(m, gn_sheaf_corners(sheaf, i, part));
+        const lanes values[] = {p.x, p.y, p.w, p.h};
+        for (int j = 0; j < 4; j++)
+            lanes_store(self->corners[i][j].at + part, values[j]);
+        lanes inverse = m->k == 0 ? p.w : 1 / p.w;
+        x[i] = p.x * inverse;
+        y[i] = p.y * inverse;
+        h[i] = p.h;
+    }
+    lanes top = lanes_max3(h[0], h[1], h[2]), bottom = lanes_min3(h[0], h[1], h[2]);
+    lanes outside = lanes_either_negative(top - m->lowest, m->highest - bottom);
+
+    /* The shadow of a polygon that reaches the light's height has no bounds. */
+    lane_mask is_bounded = lanes_less(top, lanes_splat(m->highest));
+    const lanes sides[SIDES] = {lanes_min3(x[0], x[1], x[2]), lanes_min3(y[0], y[1], y[2]),
+                                -lanes_max3(x[0], x[1], x[2]), -lanes_max3(y[0], y[1], y[2])};
+    for (int i = 0; i < SIDES; i++) {
+        lanes side = lanes_select(is_bounded, sides[i] - lanes_abs(sides[i]) * 0x1p-22f - 0x1p-99f,
+                                  lanes_splat(-0x1p99f));
+        lanes_store(self->boxes[i].at + part, side);
+        outside = lanes_either_negative(outside, -self->box[i ^ 2] - side);
+    }
+    return lanes_negative(outside, part) ^ ((1u << GN_LANES) - 1) << part;
+}
+
+/* Negative where a box with these sides misses that of a member of the sheaf. */
+GN_INLINE lanes gap_to_member(const canvas *self, int member, const lanes sides[SIDES])
+{
+    lanes gap = {0};
+    for (int i = 0; i < SIDES; i++)
+        gap = lanes_either_negative(gap, -self->boxes[i].at[member] - sides[i ^ 2]);
+    return gap;
+}
+
+/* The receivers of one part of a packet that a member's shadow misses. */
+GN_INLINE gn_bits fill_part(const canvas *self, int member, int packet, int part)
+{
+    lanes x = lanes_load(self->x[packet].at + part), y = lanes_load(self->y[packet].at + part);
+    lanes dx[3], dy[3], weights[3], area = {0}, rise = {0};
+    for (int i = 0; i < 3; i++) {
+        const gn_group *corner = self->corners[i];
+        dx[i] = corner[0].at[member] - x * corner[2].at[member];
+        dy[i] = corner[1].at[member] - y * corner[2].at[member];
+    }
+    for (int i = 0; i < 3; i++) {
+        int next = (i + 1) % 3, last = (i + 2) % 3;
+        weights[i] = dx[next] * dy[last] - dy[next] * dx[last];
+        area += weights[i];
+        rise += weights[i] * self->corners[i][3].at[member];
+    }
+    /* Adding zero turns -0 into 0, so that an edge belongs to both of its sides. */
+    lanes inside = lanes_min3(lanes_flip_sign(weights[0], area), lanes_flip_sign(weights[1], area),
+                              lanes_flip_sign(weights[2], area)) +
+                   0.0f;
+    rise = lanes_flip_sign(rise, area);
+    area = lanes_abs(area);
+    lanes clipped = lanes_min(rise - lanes_load(self->h[packet].at + part) * area,
+                              self->projector->highest * area - rise);
+    lanes gap = gap_to_member(self, member, (lanes[]){x, y, -x, -y});
+    return lanes_negative(
+        lanes_either_negative(lanes_either_negative(inside, clipped - 0x1p-126f), gap), part);
+}
+
+GN_INLINE void fill_member(canvas *self, int member)
+{
+    gn_bits packets = self->lit_packets;
+    GN_EACH_PART (part) {
+        lanes sides[SIDES];
+        for (int i = 0; i < SIDES; i++)
+            sides[i] = lanes_load(self->packet_boxes[i].at + part);
+        packets &= ~lanes_negative(gap_to_member(self, member, sides), part);
+    }
+    gn_bits darkened = 0;
+    GN_EACH_BIT (packet, packets) {
+        gn_bits missed = 0;
+        GN_EACH_PART (part)
+            missed |= fill_part(self, member, packet, part);
+        self->lit[packet] &= missed;
+        darkened |= (gn_bits)!self->lit[packet] << packet;
+    }
+    self->lit_packets &= ~darkened;
+}
+
+static bool draw_sheaf(void *data, uint32_t number)
+{
+    canvas *self = data;
+    gn_sheaf sheaf = self->sheaves[number];
+    gn_bits members = 0;
+    GN_EACH_PART (part)
+        if (part_has_any(gn_sheaf_members(sheaf), part))
+            members |= project_part(self, sheaf, part);
+    GN_EACH_BIT (member, members & gn_sheaf_members(sheaf)) {
+        fill_member(self, member);
+        if (!self->lit_packets) {
+            self->last_sheaf = number;
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Gives the least of each packet's values, which it overwrites. */
+GN_INLINE gn_group least_of_packets(gn_group values[GN_GROUP])
+{
+    float *all = (float *)values;
+    for (size_t count = GN_GROUP * GN_GROUP / 2; count >= GN_GROUP; count /= 2)
+        for (size_t i = 0; i < count; i += GN_LANES)
+            lanes_store(all + i, lanes_min_of_pairs(lanes_load(all + 2 * i),
+                                                    lanes_load(all + 2 * i + GN_LANES)));
+    return values[0];
+}
+
+static void bound_receivers(canvas *self)
+{
+    for (int side = 0; side < SIDES; side++) {
+        gn_group values[GN_GROUP];
+        const gn_group *source = side % 2 ? self->y : self->x;
+        for (int packet = 0; packet < GN_GROUP; packet++)
+            GN_EACH_PART (part)
+                lanes_store(values[packet].at + part,
+                            lanes_select(mask_from_bits(self->lit[packet], part),
+                                         lanes_load(source[packet].at + part) *
+                                             (side < MINUS_HIGH_X ? 1.0f : -1.0f),
+                                         lanes_splat(INFINITY)));
+        self->packet_boxes[side] = least_of_packets(values);
+        lanes least = lanes_splat(INFINITY);
+        GN_EACH_PART (part)
+            least = lanes_min(least, lanes_load(self->packet_boxes[side].at + part));
+        self->box[side] = lanes_least(least);
+    }
+}
+
+/* Moves those of the `waiting` receivers that lie in the plane to the canvas. */
+static void place_receivers(const planes_job *job, canvas *self, gn_tile *tile,
+                            gn_bits waiting[GN_GROUP])
+{
+    const projector *m = self->projector;
+    self->lit_packets = 0;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        gn_bits off = 0, bare = 0;
+        GN_EACH_PART (part) {
+            if (!waiting[packet])
+                break;
+            lanes3 position = lanes3_load(tile->position[packet], part);
+            lanes3 normal = lanes3_load(tile->normal[packet], part);
+            projected p = project(m, position);
+            lanes margin = m->thickness + gn_leeway_at(&job->leeway, position) - lanes_abs(p.h);
+            lanes askew = lanes_abs(lanes3_dot(lanes3_splat(m->height), normal)) - LEAST_ALIGNMENT;
+            bare |= mask_to_bits(lanes_equal(lanes3_magnitude(normal), lanes_splat(0)), part);
+            off |= lanes_negative(lanes_either_negative(margin, p.w - 0x1p-8f), part) |
+                   (lanes_negative(askew, part) & ~bare);
+            lanes inverse = m->k == 0 ? p.w : 1 / p.w;
+            lanes_store(self->x[packet].at + part, p.x * inverse);
+            lanes_store(self->y[packet].at + part, p.y * inverse);
+            lanes_store(self->h[packet].at + part, lanes_max(p.h, lanes_splat(m->lowest)));
+        }
+        self->lit[packet] = waiting[packet] & ~off;
+        waiting[packet] &= off;
+        if (m->hides_eye && self->lit[packet] & bare) {
+            gn_tile_darken(tile, packet, self->lit[packet] & bare);
+            self->lit[packet] &= ~bare;
+        }
+        self->lit_packets |= (gn_bits)(self->lit[packet] != 0) << packet;
+    }
+}
+
+static gn_rectangle patch_of_receivers(const canvas *self)
+{
+    const projector *m = self->projector;
+    gn_rectangle patch = m->patch;
+    double size = gn_quad_magnitude(quad_load(self->box)) + fabsf(self->box[MINUS_HIGH_Y]);
+    double rounding = (size + fabsf(m->height[3])) * (1 + fabsf(m->s) + fabsf(m->t)) * 0x1p-20;
+    for (int i = 0; i < 2; i++) {
+        double low = self->box[LOW_X + i], high = -self->box[MINUS_HIGH_X + i];
+        patch.centre = gn_vec3_step(patch.centre, patch.axes[i], (low + high) / 2);
+        patch.halves[i] = (high - low) / 2 + rounding;
+    }
+    return patch;
+}
+
+static void draw_plane(const planes_job *job, canvas *self, gn_tile *tile)
+{
+    gn_bits placed[GN_GROUP], packets = self->lit_packets;
+    memcpy(placed, self->lit, sizeof placed);
+    bound_receivers(self);
+    if (self->last_sheaf == GN_NONE || draw_sheaf(self, self->last_sheaf)) {
+        self->last_sheaf = GN_NONE;
+        gn_rectangle patch = patch_of_receivers(self);
+        gn_chart_walk(job->chart, &patch, draw_sheaf, self);
+    }
+    GN_EACH_BIT (packet, packets)
+        gn_tile_darken(tile, packet, placed[packet] & ~self->lit[packet]);
+}
+
+static void draw_tile(const void *data, gn_tile *tile, void *scratch)
+{
+    const planes_job *job = data;
+    canvas *self = scratch;
+    if (tile->starts_run)
+        *self = (canvas){.sheaves = job->chart->sheaves, .last_sheaf = GN_NONE};
+    gn_bits waiting[GN_GROUP] = {0};
+    GN_EACH_BIT (packet, tile->packets) {
+        waiting[packet] = tile->wanted[packet] & gn_packet_facing(tile, packet);
+        gn_tile_darken(tile, packet, tile->wanted[packet] & ~waiting[packet]);
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        self->projector = &job->projectors[i];
+        place_receivers(job, self, tile, waiting);
+        if (self->lit_packets)
+            draw_plane(job, self, tile);
+    }
+}
+
+/* Fails if the light lies in the plane. */
+static bool aim_projector(const gn_query *query, const gn_floor *floor, projector *m)
+{
+    const gn_emitter *emitter = query->emitter;
+    gn_vec3 light = gn_vec3_from_floats(emitter->centre);
+    double weight = !emitter->is_distant, slack = gn_contact_slack(query->world);
+    double height = gn_vec3_dot(floor->normal, light) + weight * floor->offset;
+    if (fabs(height) <= weight * (floor->thickness + slack) + (1 - weight) * 0x1p-22)
+        return false;
+    gn_vec3 up = gn_vec3_scale(floor->normal, copysign(1, height));
+    double offset = floor->offset * copysign(1, height);
+    height = fabs(height);
+
+    *m = (projector){.height[3] = (float)offset,
+                     .k = (float)(weight / height),
+                     .thickness = (float)floor->thickness,
+                     .lowest = (float)(floor->thickness + slack),
+                     .highest = (float)(weight ? height * (1 - 0x1p-16) - slack : 0x1p42),
+                     .patch.centre = gn_vec3_scale(up, -offset)};
+    gn_vec3 *axes = m->patch.axes;
+    gn_vec3_basis(up, &axes[0], &axes[1]);
+    gn_vec3_to_floats(axes[0], m->across);
+    gn_vec3_to_floats(axes[1], m->along);
+    gn_vec3_to_floats(up, m->height);
+    m->s = (float)(gn_vec3_dot(axes[0], light) / height);
+    m->t = (float)(gn_vec3_dot(axes[1], light) / height);
+
+    const gn_lens *lens = &query->lens;
+    if (query->receivers.camera)
+        m->hides_eye = lens->is_perspective ? gn_vec3_dot(up, lens->eye) + offset < 0
+                                            : gn_vec3_dot(up, lens->forward) > 0;
+    return true;
+}
+
+gn_status GN_TIERED(gn_draw_planes)(const gn_query *query, const gn_chart *chart,
+                                    const gn_floor *floors, size_t count)
+{
+    planes_job job = {chart, .leeway = gn_leeway_of(query)};
+    for (size_t i = 0; i < count; i++)
+        job.count += aim_projector(query, &floors[i], &job.projectors[job.count]);
+    return gn_each_tile(query, &(gn_tile_kernel){draw_tile, &job, .scratch_size = sizeof(canvas)});
+}

@@ -1,0 +1,225 @@
+/* Planes are found by consensus (Fischler and Bolles, 1981) among points that are spread evenly
+ * over the scene's area, so it makes no difference how a floor is cut into triangles or instances.
+ * A floor is seldom quite flat, so each then gets the thickness that its own triangles need. */
+#include "techniques/planar/floors.h"
+
+#include "base/memory.h"
+
+enum {
+    POINT_COUNT = 1024,
+    SEED_STEP = 8,      /* every eighth point proposes planes */
+    FEWEST_POINTS = 20, /* of a large surface: 2% of the area */
+    OCTAVES = 24
+};
+
+/* The cosine of the steepest tilt of a floor's triangles: 15 degrees. */
+#define LEAST_ALIGNMENT 0.966
+
+/* No floor strays further from its plane than this share of the scene's diagonal. */
+#define MOST_UNEVENNESS 1e-3
+
+typedef struct spot {
+    gn_vec3 position, normal;
+} spot;
+
+static double unevenness_limit(const gn_world *world)
+{
+    return MOST_UNEVENNESS * gn_vec3_length(gn_bounds_size(world->bounds));
+}
+
+static bool is_aligned(const gn_floor *floor, gn_vec3 normal)
+{
+    double along = gn_vec3_dot(floor->normal, normal);
+    return along * along > LEAST_ALIGNMENT * LEAST_ALIGNMENT * gn_vec3_dot(normal, normal);
+}
+
+/* Twice the area. */
+static double sheaf_area(gn_sheaf sheaf)
+{
+    double area = 0;
+    for (int member = 0; member < (int)gn_leaf_count(sheaf.leaf); member++) {
+        gn_vec3 corners[3];
+        gn_sheaf_triangle(sheaf, member, corners);
+        area += gn_vec3_length(gn_triangle_normal(corners));
+    }
+    return area;
+}
+
+/* Point `index` of an even sequence in a triangle. */
+static gn_vec3 point_within(const gn_vec3 corners[3], size_t index)
+{
+    double u = fmod((double)index * 0.7548776662, 1), v = fmod((double)index * 0.5698402910, 1);
+    if (u + v > 1) {
+        u = 1 - u;
+        v = 1 - v;
+    }
+    return gn_vec3_step(gn_vec3_step(corners[0], gn_vec3_sub(corners[1], corners[0]), u),
+                        gn_vec3_sub(corners[2], corners[0]), v);
+}
+
+/* Lays the triangles' areas end to end, and takes a point at each equal step. */
+static size_t spread_spots(const gn_charted *charted, spot spots[POINT_COUNT])
+{
+    double total = 0, passed = 0;
+    for (size_t i = 0; i < charted->sheaf_count; i++)
+        total += sheaf_area(charted->sheaves[i]);
+    size_t count = 0;
+    for (size_t i = 0; i < charted->sheaf_count; i++)
+        for (int member = 0; member < (int)gn_leaf_count(charted->sheaves[i].leaf); member++) {
+            gn_vec3 corners[3];
+            gn_sheaf_triangle(charted->sheaves[i], member, corners);
+            gn_vec3 normal = gn_triangle_normal(corners);
+            passed += gn_vec3_length(normal);
+            for (; count < POINT_COUNT && ((double)count + 0.5) * total < passed * POINT_COUNT;
+                 count++)
+                spots[count] = (spot){point_within(corners, count), gn_vec3_normalize(normal)};
+        }
+    return count;
+}
+
+typedef struct election {
+    spot *spots; /* that no plane has taken yet */
+    size_t count;
+    double limit;
+    gn_floor best;
+    double best_score;
+} election;
+
+static bool is_near(const election *e, const gn_floor *floor, const spot *s)
+{
+    return fabs(gn_floor_height(floor, s->position)) < e->limit && is_aligned(floor, s->normal);
+}
+
+/* A point's vote falls steeply with its distance, so an exact fit beats a compromise. */
+static void propose(election *e, gn_vec3 normal, gn_vec3 through)
+{
+    gn_floor floor = {.normal = gn_vec3_normalize(normal)};
+    floor.offset = -gn_vec3_dot(floor.normal, through);
+    double score = 0;
+    size_t voters = 0;
+    for (const spot *s = e->spots; s < e->spots + e->count; s++)
+        if (is_near(e, &floor, s)) {
+            score += 1 - sqrt(fabs(gn_floor_height(&floor, s->position)) / e->limit);
+            voters++;
+        }
+    if (voters >= FEWEST_POINTS && score > e->best_score) {
+        e->best = floor;
+        e->best_score = score;
+    }
+}
+
+/* A small triangle of an uneven floor has a poor normal, so each seed also proposes the plane
+ * through itself and two other points that could be on the same floor. */
+static void propose_from(election *e, size_t seed)
+{
+    const spot *first = &e->spots[seed];
+    propose(e, first->normal, first->position);
+
+    gn_floor own = {.normal = first->normal};
+    gn_vec3 offsets[2];
+    size_t found = 0;
+    for (size_t step = 1; step < e->count && found < 2; step++) {
+        const spot *other =
+            &e->spots[(seed + step * 1031) % e->count]; /* a prime above the count */
+        offsets[found] = gn_vec3_sub(other->position, first->position);
+        double rise = fabs(gn_vec3_dot(first->normal, offsets[found]));
+        found += is_aligned(&own, other->normal) && rise < 0.1 * gn_vec3_length(offsets[found]);
+    }
+    if (found == 2)
+        propose(e, gn_vec3_cross(offsets[0], offsets[1]), first->position);
+}
+
+/* Takes the best plane's points out of the election. */
+static void retire_voters(election *e)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < e->count; i++)
+        if (!is_near(e, &e->best, &e->spots[i]))
+            e->spots[kept++] = e->spots[i];
+    e->count = kept;
+}
+
+gn_status gn_floors_find(const gn_world *world, gn_planar *planar)
+{
+    election e = {gn_allocate(world->context, POINT_COUNT, sizeof(spot)),
+                  .limit = unevenness_limit(world)};
+    if (!e.spots)
+        return GN_ERROR_MEMORY;
+    e.count = spread_spots(&planar->charted, e.spots);
+    while (planar->floor_count < GN_MAX_PLANES) {
+        e.best_score = 0;
+        for (size_t seed = 0; seed < e.count; seed += SEED_STEP)
+            propose_from(&e, seed);
+        if (e.best_score == 0)
+            break;
+        retire_voters(&e);
+        gn_floor_measure(world, &planar->charted, &e.best);
+        planar->floors[planar->floor_count++] = e.best;
+    }
+    gn_release(world->context, e.spots);
+    return GN_OK;
+}
+
+/* The triangles near a plane, by the octave of their corners' distance from it. */
+typedef struct census {
+    double limit;
+    double areas[OCTAVES];     /* by the farthest corner */
+    double farthest[OCTAVES];  /* by the nearest corner */
+    double magnitude[OCTAVES]; /* likewise */
+} census;
+
+/* 0 for the top octave below the limit. */
+static int octave_of(const census *c, double distance)
+{
+    return distance > ldexp(c->limit, 1 - OCTAVES) ? ilogb(c->limit / distance) : OCTAVES - 1;
+}
+
+static void count_triangle(census *c, const gn_floor *floor, const gn_vec3 corners[3])
+{
+    double nearest = INFINITY, farthest = 0;
+    for (int i = 0; i < 3; i++) {
+        double distance = fabs(gn_floor_height(floor, corners[i]));
+        if (distance >= c->limit)
+            return;
+        nearest = distance < nearest ? distance : nearest;
+        farthest = distance > farthest ? distance : farthest;
+    }
+    gn_vec3 normal = gn_triangle_normal(corners);
+    if (!is_aligned(floor, normal))
+        return;
+    c->areas[octave_of(c, farthest)] += gn_vec3_length(normal);
+    int octave = octave_of(c, nearest);
+    c->farthest[octave] = fmax(c->farthest[octave], farthest);
+    for (int i = 0; i < 3; i++)
+        c->magnitude[octave] = fmax(c->magnitude[octave], gn_vec3_length(corners[i]));
+}
+
+/* The floor is the triangles that have a corner within four times the median distance. That takes
+ * in bumps, and leaves out a rug or a small box that stands on a huge floor. */
+void gn_floor_measure(const gn_world *world, const gn_charted *charted, gn_floor *floor)
+{
+    census c = {.limit = unevenness_limit(world)};
+    for (size_t i = 0; i < charted->sheaf_count; i++)
+        for (int member = 0; member < (int)gn_leaf_count(charted->sheaves[i].leaf); member++) {
+            gn_vec3 corners[3];
+            gn_sheaf_triangle(charted->sheaves[i], member, corners);
+            count_triangle(&c, floor, corners);
+        }
+    double total = 0, passed = 0;
+    for (int i = 0; i < OCTAVES; i++)
+        total += c.areas[i];
+    int median = OCTAVES - 1;
+    while (median > 0 && (passed += c.areas[median]) < total / 2)
+        median--;
+    floor->thickness = 0;
+    for (int i = median > 2 ? median - 2 : 0; i < OCTAVES; i++)
+        floor->thickness = fmax(floor->thickness, c.farthest[i] + c.magnitude[i] * 0x1p-21);
+}
+
+bool gn_floor_holds(const gn_floor *floor, const gn_vec3 corners[3])
+{
+    for (int i = 0; i < 3; i++)
+        if (fabs(gn_floor_height(floor, corners[i])) > floor->thickness)
+            return false;
+    return is_aligned(floor, gn_triangle_normal(corners));
+}
