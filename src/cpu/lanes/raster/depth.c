@@ -77,19 +77,26 @@ static void clear(gn_bin *bin, size_t width, size_t height, float background)
     bin->used = (gn_rect){0, 0, (int)width - 1, (int)height - 1};
 }
 
+/* The pixels from (x, y) on, in one row. */
+GN_INLINE lanes read_pixels(const gn_bin *bin, size_t x, size_t y)
+{
+    const gn_group *block = &bin->nearness[y / GN_CELL_SIDE * GN_GROUP + x / GN_CELL_SIDE]
+                                          [(y & 12) + (x & 12) / GN_BLOCK_SIDE];
+    return lanes_load_quads((const char *)&block->at[y % 4 * 4], sizeof *block);
+}
+
 static void write_rows(const gn_bin *bin, float *first, size_t row_length)
 {
-    size_t width = (size_t)bin->used.right + 1;
+    size_t width = (size_t)bin->used.right + 1, whole = width / GN_LANES * GN_LANES;
     for (size_t y = 0; y <= (size_t)bin->used.bottom; y++) {
         float *row = first + y * row_length;
-        for (size_t x = 0; x < width; x += GN_LANES) {
-            const gn_group *block = &bin->nearness[y / GN_CELL_SIDE * GN_GROUP + x / GN_CELL_SIDE]
-                                                  [(y & 12) + (x & 12) / GN_BLOCK_SIDE];
-            lanes pixels = lanes_load_quads((const char *)&block->at[y % 4 * 4], sizeof *block);
-            if (x + GN_LANES <= width)
-                lanes_store(row + x, pixels);
-            else
-                memcpy(row + x, &pixels, (width - x) * sizeof(float));
+        for (size_t x = 0; x < whole; x += GN_LANES) {
+            __builtin_prefetch((const void *)((uintptr_t)(row + x) + 4 * row_length * sizeof *row), 1);
+            lanes_store(row + x, read_pixels(bin, x, y));
+        }
+        if (whole < width) {
+            lanes rest = read_pixels(bin, whole, y);
+            memcpy(row + whole, &rest, (width - whole) * sizeof *row);
         }
     }
 }

@@ -39,7 +39,7 @@ typedef struct interval {
 /* A node's children in the picture. */
 typedef struct footprints {
     gn_int_group left, top, right, bottom;
-    gn_group nearness;
+    gn_group nearness, middle;
     int order[GN_GROUP], count; /* of those that cover a pixel, nearest first */
 } footprints;
 
@@ -123,6 +123,7 @@ static gn_bits find_footprints(const walk *w, const projected_tree *tree, const 
         is_seen &= find_pixels(x, used.left, used.right, &found->left, &found->right, part) &
                    find_pixels(y, used.top, used.bottom, &found->top, &found->bottom, part);
         lanes_store(found->nearness.at + part, z.high);
+        lanes_store(found->middle.at + part, z.high + z.low);
         covering |= mask_to_bits(is_seen, part);
     }
     return covering;
@@ -133,7 +134,7 @@ GN_INLINE void sort_children(footprints *found, gn_bits children)
 {
     gn_int_group keys;
     GN_EACH_PART (part) {
-        int_lanes bits = (int_lanes)lanes_load(found->nearness.at + part);
+        int_lanes bits = (int_lanes)lanes_load(found->middle.at + part);
         int_lanes rising = bits ^ (bits >> 31 & INT32_MAX);
         int_group_store(&keys, part, (rising & -GN_GROUP) | (int_lanes_count() + part));
     }
