@@ -107,7 +107,7 @@ GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool con
             lanes3 point = gn_axes_load(frame.axes, points[packet], part);
             lanes3 p = gn_frame_apply(&frame, point), projected = p;
             lanes margin = (lanes3_magnitude(point) + lanes3_magnitude(p)) * GN_FRAME_SLACK;
-            lanes z = p.z - margin;
+
             if (converges) {
                 lanes scale = 1 / lanes_max(1 - p.z * convergence, lanes_splat(LEAST_W));
                 projected = lanes3_scale(p, scale);
@@ -116,7 +116,7 @@ GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool con
             lane_mask is_live = mask_from_bits(beam->live[packet], part);
             lanes cone = spread * projected.z - (1 + spread) * margin;
             const lanes keys[GN_KEYS] = {cone - projected.x, cone + projected.x, cone - projected.y,
-                                         cone + projected.y, z};
+                                         cone + projected.y, p.z};
             for (int i = 0; i < GN_KEYS; i++)
                 lanes_store(beam->receivers[i][packet].at + part,
                             lanes_select(is_live, keys[i], lanes_splat(INFINITY)));
@@ -296,6 +296,19 @@ static void visit_placement(gn_beam *beam, uint32_t index, gn_bits packets)
     visit_node(beam, &tree, tree.root, packets);
 }
 
+GN_INLINE void prefetch(const gn_framed_tree *tree, uint32_t link)
+{
+    if (!tree->placement)
+        return;
+    const char *node = (const char *)tree->nodes,
+               *leaf = (const char *)tree->placement->shape->corners;
+    bool is_leaf = gn_link_is_leaf(link);
+    const char *start = (is_leaf ? leaf : node) +
+                        (is_leaf ? (size_t)gn_leaf_first(link) * 36 : link * sizeof(gn_node));
+    for (size_t offset = 0; offset < sizeof(gn_node); offset += 64)
+        __builtin_prefetch(start + offset);
+}
+
 static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index, gn_bits packets)
 {
     const gn_node *node = &tree->nodes[index];
@@ -303,28 +316,40 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
     gn_bits children = gn_node_children(node);
     GN_EACH_PART (part)
         children &= ~make_blocker_keys(beam, gn_frame_children(tree, node, part), part, &boxes);
-    gn_group depth;
-    if (beam->needs_order)
-        GN_EACH_PART (part)
-            lanes_store(depth.at + part, -lanes_load(boxes.high[2].at + part));
+    if (!children)
+        return;
 
-    while (children && (packets &= beam->live_packets)) {
-        int child = beam->needs_order ? gn_least_member(&depth, children) : gn_bits_first(children);
-        children &= ~(1u << child);
-        gn_bits wider, under = packets & packets_under_box(beam, &boxes.keys, child, &wider);
-        GN_EACH_BIT (packet, under & wider)
-            under &=
-                ~((gn_bits)!gn_beam_receivers_under(beam, packet, &boxes.keys, child) << packet);
-
-        if (!under)
+    /* The packets under each child; the receivers of those wider than it are asked themselves. */
+    gn_bits under[GN_GROUP], wider[GN_GROUP], unsure = 0, met = 0;
+    GN_EACH_BIT (child, children) {
+        under[child] = packets & packets_under_box(beam, &boxes.keys, child, &wider[child]);
+        wider[child] &= under[child];
+        under[child] &= ~wider[child];
+        unsure |= (gn_bits)(wider[child] != 0) << child;
+        met |= (gn_bits)(under[child] != 0) << child;
+        prefetch(tree, node->links[child]);
+    }
+    while (unsure) {
+        int child, packet = gn_take_pair(&unsure, wider, &child);
+        gn_bits is_met = gn_beam_receivers_under(beam, packet, &boxes.keys, child) != 0;
+        under[child] |= is_met << packet;
+        met |= is_met << child;
+    }
+    while (met) {
+        int child = gn_greatest_member(&boxes.high[2], met);
+        met &= ~(1u << child);
+        packets = under[child] & beam->live_packets;
+        if (beam->tightens)
+            packets &= packets_under_box(beam, &boxes.keys, child, &wider[child]);
+        if (!packets)
             continue;
         uint32_t link = node->links[child];
         if (!gn_link_is_leaf(link))
-            visit_node(beam, tree, link, under);
+            visit_node(beam, tree, link, packets);
         else if (tree->placement)
-            visit_leaf(beam, tree->placement, link, under, &boxes.keys, child);
+            visit_leaf(beam, tree->placement, link, packets, &boxes.keys, child);
         else
-            visit_placement(beam, gn_leaf_first(link), under);
+            visit_placement(beam, gn_leaf_first(link), packets);
     }
 }
 

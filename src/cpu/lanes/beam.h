@@ -49,7 +49,7 @@ struct gn_beam {
     /* Set by the user. */
     const gn_world *world;
     void (*visit)(gn_beam *beam, gn_visit *visit);
-    bool needs_order; /* visit what is nearest the light first */
+    bool tightens; /* `visit` raises z keys */
 
     /* Set by gn_beam_choose, and shrunk by gn_beam_retire. */
     gn_bits live[GN_GROUP];
@@ -79,7 +79,7 @@ typedef struct gn_aim {
 #define gn_beam_aim GN_TIERED(gn_beam_aim)
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
 
-/* Visits the leaves that live receivers may meet, until none is live. */
+/* Visits the leaves that live receivers may meet, those nearest the light first. */
 #define gn_beam_walk GN_TIERED(gn_beam_walk)
 void gn_beam_walk(gn_beam *beam);
 

@@ -38,7 +38,8 @@ GN_INLINE lanes3 gn_frame_apply(const gn_frame *frame, lanes3 p)
 
 /* A tree, and the map from its coordinates to a frame's. */
 typedef struct gn_framed_tree {
-    quad rows[3], magnitudes[3];
+    quad rows[3];
+    quad magnitudes[3]; /* carry a half-size; the fourth is room for the offset's rounding */
     const gn_node *nodes;
     const gn_placement *placement; /* NULL for the world's own tree */
     uint32_t root;
@@ -58,8 +59,11 @@ GN_INLINE gn_framed_tree gn_frame_tree(const gn_frame *frame, const gn_world *wo
                              .placement = placement,
                              .root = tree->node_count - 1};
     for (int i = 0; i < 3; i++) {
-        framed.rows[i] += (quad){0, 0, 0, frame->offset[i]};
-        framed.magnitudes[i] = quad_max(framed.rows[i], -framed.rows[i]);
+        quad offset = {0, 0, 0, frame->offset[i]};
+        framed.magnitudes[i] =
+            (quad_max(framed.rows[i], -framed.rows[i]) + quad_max(offset, -offset)) *
+            (quad){1, 1, 1, GN_FRAME_SLACK};
+        framed.rows[i] += offset;
     }
     return framed;
 }
@@ -82,19 +86,19 @@ GN_INLINE gn_boxes gn_frame_children(const gn_framed_tree *tree, const gn_node *
     lanes middle[3], half[3];
     for (int i = 0; i < 3; i++) {
         middle[i] = gn_row_times(tree->rows[i], centre, lanes_splat(tree->rows[i][3]));
-        half[i] = gn_row_times(tree->magnitudes[i], extent, lanes_splat(0));
+        half[i] = gn_row_times(tree->magnitudes[i], extent, lanes_splat(tree->magnitudes[i][3]));
     }
     return (gn_boxes){{middle[0] - half[0], middle[1] - half[1], middle[2] - half[2]},
                       {middle[0] + half[0], middle[1] + half[1], middle[2] + half[2]}};
 }
 
-/* The member of `members`, which is not empty, that has the least value. */
-GN_INLINE int gn_least_member(const gn_group *values, gn_bits members)
+/* The member of `members`, which is not empty, that has the greatest value. */
+GN_INLINE int gn_greatest_member(const gn_group *values, gn_bits members)
 {
-    int least = gn_bits_first(members);
+    int greatest = gn_bits_first(members);
     GN_EACH_BIT (member, members & (members - 1))
-        least = values->at[member] < values->at[least] ? member : least;
-    return least;
+        greatest = values->at[member] > values->at[greatest] ? member : greatest;
+    return greatest;
 }
 
 #endif

@@ -138,7 +138,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->beam.world = tile->query->world;
         self->beam.visit = visit;
 
-        self->beam.needs_order = false;
+        self->beam.tightens = false;
         self->tile = tile;
 
         self->last_placement = NULL;

@@ -12,21 +12,21 @@ void gn_single_aim(gn_single *ray, const float origin[3], const float direction[
 static void visit_node(gn_single *ray, const gn_framed_tree *tree, uint32_t index, float margin)
 {
     const gn_node *node = &tree->nodes[index];
-    gn_group entry;
+    gn_group nearness;
     gn_bits children = 0;
     GN_EACH_PART (part) {
         gn_boxes box = gn_frame_children(tree, node, part);
         lanes room = lanes_mul_add(box.high.z, lanes_splat(GN_FRAME_SLACK), lanes_splat(margin));
         lanes outside = lanes_max3(lanes_max(box.low.x, -box.high.x),
                                    lanes_max(box.low.y, -box.high.y), -box.high.z);
-        lanes_store(entry.at + part, box.low.z - room);
+        lanes_store(nearness.at + part, room - box.low.z);
         children |= mask_to_bits(lanes_at_most(outside, room) &
                                      lanes_at_most(box.low.z - room, lanes_splat(ray->reach)),
                                  part);
     }
     for (children &= gn_node_children(node); children && ray->reach >= 0;) {
-        int child = gn_least_member(&entry, children);
-        if (entry.at[child] > ray->reach)
+        int child = gn_greatest_member(&nearness, children);
+        if (-nearness.at[child] > ray->reach)
             return;
         children &= ~(1u << child);
         uint32_t link = node->links[child];

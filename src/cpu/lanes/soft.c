@@ -217,7 +217,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->beam.world = query->world;
         self->beam.visit = gn_penumbra_visit;
 
-        self->beam.needs_order = false;
+        self->beam.tightens = false;
         self->tile = tile;
         self->samples = data;
         self->doubt = gn_contact_range(query);

@@ -235,7 +235,7 @@ static void trace_view_run(void *data, size_t index, void *scratch)
     view_tile *self = scratch;
     self->beam.world = job->world;
     self->beam.visit = visit;
-    self->beam.needs_order = true;
+    self->beam.tightens = true;
     size_t begin = index % runs_per_row(job->width) * TILES_PER_RUN * GN_TILE_SIDE;
     size_t end = gn_size_min(begin + TILES_PER_RUN * GN_TILE_SIDE, job->width);
     for (size_t x = begin; x < end; x += GN_TILE_SIDE)
