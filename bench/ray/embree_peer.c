@@ -279,13 +279,14 @@ embree_timing embree_peer_time(embree_peer *peer, const workload *work, double s
 }
 
 void embree_peer_reference(embree_peer *peer, const gn_light *light, const gn_receivers *receivers,
-                           uint32_t samples, float *visibility)
+                           uint32_t samples, double turn, float *visibility)
 {
     trace_job job = {.scene = kept_tree(peer, ROBUST),
                      .mode = &(trace_mode){.lanes = 16, .across_samples = samples > 1},
                      .light = light,
                      .receivers = receivers,
                      .samples = samples,
+                     .turn = turn,
                      .epsilon = peer->epsilon,
                      .every = 1};
     job.visibility = visibility;

@@ -22,7 +22,7 @@ embree_timing embree_peer_time(embree_peer *peer, const workload *work, double s
 
 /* Traces off the clock, with a watertight tree. `samples` is 1 or a multiple of 16. */
 void embree_peer_reference(embree_peer *peer, const gn_light *light, const gn_receivers *receivers,
-                           uint32_t samples, float *visibility);
+                           uint32_t samples, double turn, float *visibility);
 
 /* The bytes of the smaller of its two static trees, with the vertices and indices that it needs. */
 size_t embree_peer_memory(embree_peer *peer);

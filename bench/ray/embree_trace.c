@@ -41,9 +41,9 @@ typedef struct tracer {
 } tracer;
 
 /* Point i of a golden-ratio lattice on the light: Vogel's spiral on a sun. */
-static gn_vec3 sample_light(const gn_light *light, uint32_t i, uint32_t count)
+static gn_vec3 sample_light(const gn_light *light, uint32_t i, uint32_t count, double turn)
 {
-    double a = (i + 0.5) / count, b = fmod(0.5 + i * 0.6180339887498949, 1);
+    double a = (i + 0.5) / count, b = fmod(0.5 + turn + i * 0.6180339887498949, 1);
     if (light->kind != GN_LIGHT_SUN)
         return gn_vec3_step(gn_vec3_step(light->position, light->u, a - 0.5), light->v, b - 0.5);
     gn_vec3 axis = gn_vec3_normalize(light->toward), u, v;
@@ -230,7 +230,7 @@ void embree_trace(gn_context *context, const trace_job *job)
     if (job->mode->is_coherent)
         t.arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     for (uint32_t i = 0; i < job->samples; i++) {
-        gn_vec3 sample = sample_light(job->light, i, job->samples);
+        gn_vec3 sample = sample_light(job->light, i, job->samples, job->turn);
         t.samples[i / BLOCK].x[i % BLOCK] = (float)sample.x;
         t.samples[i / BLOCK].y[i % BLOCK] = (float)sample.y;
         t.samples[i / BLOCK].z[i % BLOCK] = (float)sample.z;

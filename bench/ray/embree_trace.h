@@ -19,9 +19,10 @@ typedef struct trace_job {
     const gn_light *light;         /* a sun, a point without a radius, or a rect */
     const gn_receivers *receivers; /* packed; 4 divides a grid's sides, and 16 a list's length */
     uint32_t samples;              /* 1, or a multiple of 16 */
-    float epsilon;                 /* rays start this far along the normal */
-    bool by_rows;                  /* works along rows of packets, not in square tiles */
-    size_t every;                  /* traces one tile in this many */
+    double turn;   /* of the sample set about the light, or its shift along a rect, from 0 to 1 */
+    float epsilon; /* rays start this far along the normal */
+    bool by_rows;  /* works along rows of packets, not in square tiles */
+    size_t every;  /* traces one tile in this many */
     float *visibility;
 } trace_job;
 

@@ -158,44 +158,51 @@ static void check_agreement(session *s, const workload *work, const float *ours,
            bench_report_check(&s->report, least >= LEAST_AGREEMENT));
 }
 
-/* Where both sides say 0 or both say 1, their errors are equal. A gross difference comes from
- * Embree's epsilon, which the converged result shares; it counts against agreement instead. */
-static bool shows_sampling(float ours, float theirs)
+static double add_squares(double sum, const float *values, const float *truth, size_t count)
 {
-    return (ours != theirs || (ours > 0 && ours < 1)) && fabsf(ours - theirs) <= SAMPLING_NOISE;
+    for (size_t i = 0; i < count; i++)
+        sum += (values[i] - truth[i]) * (values[i] - truth[i]) / (double)count;
+    return sum;
 }
 
-/* Compares each side's RMS error, on a sample of the penumbra, with a converged result. */
-static void check_soft(session *s, embree_peer *peer, const frame *current, const float *ours,
-                       const float *theirs)
+/* Compares each side's RMS error, on a sample of the penumbra, with Embree's converged result.
+ * The points are lifted well clear of their surfaces, so that neither side's way of leaving a
+ * surface counts, and Embree's one set of samples is turned several ways, so that its luck with
+ * the scene's main directions does not count either. */
+static void check_soft(session *s, embree_peer *peer, const gnomon_run *run, const float *theirs)
 {
     enum {
-        PICKS = 4096,
+        PICKS = 8192,
+        TURNS = 8,
         CONVERGED_SAMPLES = 2048
     };
     const double noise = 1.05; /* an RMS over so few pixels is itself uncertain */
+    const frame *current = &run->work->frames[0];
     const gn_receivers *all = &current->receivers;
     size_t count = 0, *penumbra = bench_allocate(all->width * all->height, sizeof *penumbra);
     for (size_t i = 0; i < all->width * all->height; i++)
-        if (shows_sampling(ours[i], theirs[i]))
+        if ((theirs[i] > 0 && theirs[i] < 1) || theirs[i] != run->visibility[i])
             penumbra[count++] = i;
 
-    float positions[3 * PICKS], normals[3 * PICKS], truth[PICKS];
-    for (size_t i = 0; i < PICKS; i++) {
-        size_t pixel = penumbra[i * count / PICKS];
-        memcpy(&positions[3 * i], &all->positions[3 * pixel], 3 * sizeof(float));
-        memcpy(&normals[3 * i], &all->normals[3 * pixel], 3 * sizeof(float));
-    }
-    gn_receivers picks = {.width = PICKS, .height = 1, .positions = positions, .normals = normals};
-    embree_peer_reference(peer, &current->light, &picks, CONVERGED_SAMPLES, truth);
-
-    double our_error = 0, their_error = 0;
-    for (size_t i = 0; i < PICKS; i++) {
-        size_t pixel = penumbra[i * count / PICKS];
-        our_error = hypot(our_error, (ours[pixel] - truth[i]) / sqrt(PICKS));
-        their_error = hypot(their_error, (theirs[pixel] - truth[i]) / sqrt(PICKS));
+    float lift = 1e-5f * (float)gn_vec3_length(gn_bounds_size(run->work->scene->bounds));
+    float positions[3 * PICKS], normals[3 * PICKS], truth[PICKS], values[PICKS];
+    for (size_t i = 0; i < 3 * (size_t)PICKS; i++) {
+        size_t source = 3 * penumbra[i / 3 * count / PICKS] + i % 3;
+        normals[i] = all->normals[source];
+        positions[i] = all->positions[source] + lift * normals[i];
     }
     free(penumbra);
+    gn_receivers picks = {.width = PICKS, .height = 1, .positions = positions, .normals = normals};
+    embree_peer_reference(peer, &current->light, &picks, CONVERGED_SAMPLES, 0, truth);
+
+    query(run->scene, &current->light, &picks, values);
+    double our_error = sqrt(add_squares(0, values, truth, PICKS)), their_error = 0;
+    for (int turn = 0; turn < TURNS; turn++) {
+        embree_peer_reference(peer, &current->light, &picks, SOFT_SAMPLES, turn / (TURNS + 1.0),
+                              values);
+        their_error = add_squares(their_error, values, truth, PICKS);
+    }
+    their_error = sqrt(their_error / TURNS);
     printf("  error %.4f against %.4f%s", our_error, their_error,
            bench_report_check(&s->report, our_error <= noise * their_error));
 }
@@ -216,7 +223,7 @@ static void compare(session *s, const setting *on, embree_peer *peer, work_kind 
     printf("  Embree %8.2f ms %6.2fx", 1e3 * timing.seconds, timing.seconds / seconds);
     check_agreement(s, work, run->visibility, theirs);
     if (work->samples > 1)
-        check_soft(s, peer, &work->frames[0], run->visibility, theirs);
+        check_soft(s, peer, run, theirs);
     printf("  (%s)", timing.mode);
     free(theirs);
 
@@ -332,7 +339,7 @@ static void check_file(session *s, const bench_scene *scene)
     for (work_kind kind = SUN; kind <= POINT; kind++) {
         gn_light light = light_for(kind, scene, 0);
         query(built, &light, &points, ours);
-        embree_peer_reference(peer, &light, &points, 1, theirs);
+        embree_peer_reference(peer, &light, &points, 1, 0, theirs);
         double share = bench_agreement(&points, ours, theirs, 0);
         printf("  %s %8.4f%%%s", work_names[kind], 100 * share,
                bench_report_check(&s->report, share >= LEAST_AGREEMENT));
