@@ -14,26 +14,33 @@ enum {
     MOST_BATCHES = 256 /* in all patterns, unless that would leave too few */
 };
 
-/* The sum of the continued fraction of step / count; the smaller, the more even the lattice. */
-static uint32_t unevenness(uint32_t count, uint32_t step)
+/* A lattice's squared error at an edge of any direction: the sum of 1 / length^3 over the short
+ * vectors of its dual, which Euclid's algorithm lists. Infinite if rows would repeat. */
+static double unevenness(uint32_t count, uint32_t step)
 {
-    uint32_t sum = 0;
+    double sum = 0, across = 1, before = 0;
     while (step) {
-        uint32_t rest = count % step;
-        sum += count / step;
+        uint32_t quotient = count / step, rest = count % step;
+        double square = (double)step * step + across * across, next = before + quotient * across;
+        sum += 1 / (square * sqrt(square));
+        before = across;
+        across = next;
         count = step;
         step = rest;
     }
-    return count == 1 ? sum : UINT32_MAX;
+    return count == 1 ? sum : INFINITY;
 }
 
 /* A step such that the points (k, k step mod count) cover the square evenly. */
 static uint32_t lattice_step(uint32_t count)
 {
     uint32_t golden = (uint32_t)(count * GOLDEN_SECTION), best = 1;
-    for (uint32_t step = golden > 16 ? golden - 16 : 1; step < golden + 16 && step < count; step++)
-        if (unevenness(count, step) <= unevenness(count, best))
+    double least = INFINITY;
+    for (uint32_t step = golden > 8 ? golden - 8 : 1; step < golden + 8 && step < count; step++)
+        if (unevenness(count, step) < least) {
+            least = unevenness(count, step);
             best = step;
+        }
     return best;
 }
 
@@ -55,12 +62,15 @@ static void fill_disc(gn_sample_batch *pattern, uint32_t count, double inset, do
     }
 }
 
+/* A lattice is weakest along its own rows, so `symmetry`, from 0 to 3, mirrors and transposes it.
+ */
 static void fill_square(gn_sample_batch *pattern, uint32_t count, uint32_t step, double inset,
-                        double shift)
+                        double shift, uint32_t symmetry)
 {
     double row = shift * count;
     for (uint32_t k = 0; k < count; k++) {
-        set_sample(pattern, k, 2 * (k + inset) / count - 1, 2 * row / count - 1);
+        double a = 2 * (k + inset) / count - 1, b = (2 * row / count - 1) * (symmetry & 1 ? -1 : 1);
+        set_sample(pattern, k, symmetry & 2 ? b : a, symmetry & 2 ? a : b);
         row += row + step < count ? step : (double)step - count;
     }
 }
@@ -83,7 +93,7 @@ gn_status gn_samples_create(gn_context *context, bool is_round, uint32_t count, 
         if (is_round)
             fill_disc(samples->batches + i * batches, count, inset, shift);
         else
-            fill_square(samples->batches + i * batches, count, step, inset, shift);
+            fill_square(samples->batches + i * batches, count, step, inset, shift, i % 4);
     }
     return GN_OK;
 }

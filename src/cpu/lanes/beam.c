@@ -335,15 +335,19 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
         under[child] |= is_met << packet;
         met |= is_met << child;
     }
+    gn_group rank = boxes.high[2];
+    GN_EACH_PART (part)
+        if (beam->starts_at_receivers)
+            lanes_store(rank.at + part, -lanes_load(boxes.low[2].at + part));
     while (met) {
-        int child = gn_greatest_member(&boxes.high[2], met);
+        int child = gn_greatest_member(&rank, met);
         met &= ~(1u << child);
         packets = under[child] & beam->live_packets;
-        if (beam->tightens)
-            packets &= packets_under_box(beam, &boxes.keys, child, &wider[child]);
+        uint32_t link = node->links[child];
+        if (beam->narrow)
+            packets = beam->narrow(beam, &boxes, child, gn_link_is_leaf(link), packets);
         if (!packets)
             continue;
-        uint32_t link = node->links[child];
         if (!gn_link_is_leaf(link))
             visit_node(beam, tree, link, packets);
         else if (tree->placement)

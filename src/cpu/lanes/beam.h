@@ -49,7 +49,11 @@ struct gn_beam {
     /* Set by the user. */
     const gn_world *world;
     void (*visit)(gn_beam *beam, gn_visit *visit);
-    bool tightens; /* `visit` raises z keys */
+
+    /* Optional: of `packets`, those that still need a box when its turn comes. */
+    gn_bits (*narrow)(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
+                      gn_bits packets);
+    bool starts_at_receivers; /* visit what is nearest them first, not what is nearest the light */
 
     /* Set by gn_beam_choose, and shrunk by gn_beam_retire. */
     gn_bits live[GN_GROUP];
@@ -79,7 +83,7 @@ typedef struct gn_aim {
 #define gn_beam_aim GN_TIERED(gn_beam_aim)
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
 
-/* Visits the leaves that live receivers may meet, those nearest the light first. */
+/* Visits the leaves that live receivers may meet. */
 #define gn_beam_walk GN_TIERED(gn_beam_walk)
 void gn_beam_walk(gn_beam *beam);
 

@@ -151,22 +151,24 @@ static void settle(const gn_penumbra *self, const gn_leaf *leaf, int member, int
     }
 }
 
-GN_INLINE lane_mask is_inside(lanes3 line, lanes slope_x, lanes slope_y)
+/* Negative where a sample is outside any of three lines. */
+GN_INLINE lanes inset(lanes3 a, lanes3 b, lanes3 c, lanes x, lanes y)
 {
-    return lanes_at_most(-line.z, line.x * slope_x + line.y * slope_y);
+    return lanes_either_negative(
+        lanes_either_negative(a.x * x + a.y * y + a.z, b.x * x + b.y * y + b.z),
+        c.x * x + c.y * y + c.z);
 }
 
 GN_INLINE uint64_t samples_inside(const pairs *p, int pair, const gn_fan *fan)
 {
     lanes3 a = lanes3_member(p->lines[0], pair), b = lanes3_member(p->lines[1], pair);
     lanes3 c = lanes3_member(p->lines[2], pair);
-    uint64_t inside = 0;
+    uint64_t outside = 0;
     GN_EACH_SAMPLE_PART (part) {
         lanes x = lanes_load(fan->slope_x + part), y = lanes_load(fan->slope_y + part);
-        lane_mask mask = is_inside(a, x, y) & is_inside(b, x, y) & is_inside(c, x, y);
-        inside |= (uint64_t)mask_to_bits(mask, 0) << part;
+        outside |= (uint64_t)lanes_negative(inset(a, b, c, x, y), 0) << part;
     }
-    return inside;
+    return ~outside;
 }
 
 /* Of the samples inside a triangle, those that it hides though it cuts the light or has holes. */
@@ -276,16 +278,14 @@ GN_INLINE void find_windows(const gn_penumbra *self, int packet, const float low
 
 GN_INLINE uint64_t samples_in_window(const windows *w, int lane, const gn_fan *fan)
 {
-    uint64_t inside = 0;
+    uint64_t outside = 0;
     GN_EACH_SAMPLE_PART (part) {
         lanes x = lanes_load(fan->slope_x + part), y = lanes_load(fan->slope_y + part);
-        lane_mask mask = lanes_at_most(lanes_splat(w->low_x.at[lane]), x) &
-                         lanes_at_most(x, lanes_splat(w->high_x.at[lane])) &
-                         lanes_at_most(lanes_splat(w->low_y.at[lane]), y) &
-                         lanes_at_most(y, lanes_splat(w->high_y.at[lane]));
-        inside |= (uint64_t)mask_to_bits(mask, 0) << part;
+        lanes across = lanes_either_negative(x - w->low_x.at[lane], w->high_x.at[lane] - x);
+        lanes along = lanes_either_negative(y - w->low_y.at[lane], w->high_y.at[lane] - y);
+        outside |= (uint64_t)lanes_negative(lanes_either_negative(across, along), 0) << part;
     }
-    return inside;
+    return ~outside;
 }
 
 /* The triangles in the lanes, for one receiver and those of its samples that may meet them.
@@ -311,13 +311,13 @@ GN_INLINE uint64_t cover_one_receiver(gn_penumbra *self, const casters *c, gn_bi
     if (gn_bits_count(candidates) < 3 * gn_bits_count(plain)) {
         GN_EACH_BIT (sample, candidates) {
             lanes x = lanes_splat(fan->slope_x[sample]), y = lanes_splat(fan->slope_y[sample]);
-            gn_bits over = 0;
+            gn_bits missed = 0;
             GN_EACH_PART (part)
-                over |= mask_to_bits(is_inside(lanes3_load(p.lines[0], part), x, y) &
-                                         is_inside(lanes3_load(p.lines[1], part), x, y) &
-                                         is_inside(lanes3_load(p.lines[2], part), x, y),
-                                     part);
-            hidden |= (uint64_t)((over & plain) != 0) << sample;
+                missed |= lanes_negative(inset(lanes3_load(p.lines[0], part),
+                                               lanes3_load(p.lines[1], part),
+                                               lanes3_load(p.lines[2], part), x, y),
+                                         part);
+            hidden |= (uint64_t)((plain & ~missed) != 0) << sample;
         }
     } else {
         GN_EACH_BIT (member, plain)
@@ -330,9 +330,9 @@ GN_INLINE uint64_t cover_one_receiver(gn_penumbra *self, const casters *c, gn_bi
 }
 
 static gn_bits cover_by_receivers(gn_penumbra *self, const casters *c, gn_bits members, int packet,
-                                  const windows *w)
+                                  gn_bits live, const windows *w)
 {
-    gn_bits live = self->beam.live[packet], concerned = 0, hidden = 0;
+    gn_bits concerned = 0, hidden = 0;
     uint64_t candidates[GN_GROUP], *open = self->open[packet];
     gn_penumbra_need_fans(self, packet, live);
     GN_EACH_BIT (lane, live) {
@@ -355,6 +355,17 @@ GN_INLINE float least_among(const gn_group *values, gn_bits members, float sign)
     return lanes_least(least) * sign;
 }
 
+/* Whether a leaf's triangles are so many, or so small in the packet's cones, that it pays to take
+ * them all at once for the few samples that pass through their box. */
+GN_INLINE bool is_fine(const gn_penumbra *self, int packet, gn_bits members, const float low[3],
+                       const float high[3])
+{
+    float distance = high[2] - self->beam.packets.key[GN_KEY_Z].at[packet];
+    float cone = distance * self->cones[packet].half_x.at[gn_bits_first(self->beam.live[packet])];
+    bool is_small = high[0] - low[0] + high[1] - low[1] < 4 * cone;
+    return gn_bits_count(members) >= (is_small ? 3 : 10);
+}
+
 void gn_penumbra_visit(gn_beam *beam, gn_visit *visit)
 {
     gn_penumbra *self = (gn_penumbra *)beam;
@@ -368,10 +379,10 @@ void gn_penumbra_visit(gn_beam *beam, gn_visit *visit)
     gn_bits any_hidden = 0;
     GN_EACH_BIT (packet, visit->packets) {
         gn_bits members = visit->members[packet] & c.members, hidden;
-        if (gn_bits_count(members) >= 6) {
+        if (visit->sparse >> packet & 1 || is_fine(self, packet, members, low, high)) {
             windows w;
             find_windows(self, packet, low, high, &w);
-            hidden = cover_by_receivers(self, &c, members, packet, &w);
+            hidden = cover_by_receivers(self, &c, members, packet, visit->receivers[packet], &w);
         } else {
             hidden = cover_by_triangles(self, visit, &c, members, packet);
         }
@@ -382,4 +393,27 @@ void gn_penumbra_visit(gn_beam *beam, gn_visit *visit)
         self->last_placement = visit->leaf.placement;
         self->last_leaf = visit->leaf.link;
     }
+}
+
+static bool sees_box(const gn_penumbra *self, int packet, const gn_blockers *boxes, int box)
+{
+    gn_bits under = gn_beam_receivers_under(&self->beam, packet, &boxes->keys, box);
+    if (!under || under & ~self->has_fan[packet])
+        return under;
+    const float low[] = {boxes->low[0].at[box], boxes->low[1].at[box], boxes->low[2].at[box]};
+    const float high[] = {boxes->high[0].at[box], boxes->high[1].at[box], boxes->high[2].at[box]};
+    windows w;
+    find_windows(self, packet, low, high, &w);
+    GN_EACH_BIT (lane, under)
+        if (self->open[packet][lane] & samples_in_window(&w, lane, self->fan_of[packet][lane]))
+            return true;
+    return false;
+}
+
+gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
+                           gn_bits packets)
+{
+    GN_EACH_BIT (packet, is_leaf ? 0 : packets)
+        packets &= ~((gn_bits)!sees_box((gn_penumbra *)beam, packet, boxes, box) << packet);
+    return packets;
 }

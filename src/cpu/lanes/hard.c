@@ -138,7 +138,8 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->beam.world = tile->query->world;
         self->beam.visit = visit;
 
-        self->beam.tightens = false;
+        self->beam.narrow = NULL;
+        self->beam.starts_at_receivers = false;
         self->tile = tile;
 
         self->last_placement = NULL;

@@ -44,4 +44,8 @@ GN_INLINE void gn_penumbra_need_fans(gn_penumbra *self, int packet, gn_bits rece
 #define gn_penumbra_visit GN_TIERED(gn_penumbra_visit)
 void gn_penumbra_visit(gn_beam *beam, gn_visit *visit);
 
+#define gn_penumbra_narrow GN_TIERED(gn_penumbra_narrow)
+gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
+                           gn_bits packets);
+
 #endif

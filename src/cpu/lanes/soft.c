@@ -217,7 +217,8 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->beam.world = query->world;
         self->beam.visit = gn_penumbra_visit;
 
-        self->beam.tightens = false;
+        self->beam.narrow = gn_penumbra_narrow;
+        self->beam.starts_at_receivers = true;
         self->tile = tile;
         self->samples = data;
         self->doubt = gn_contact_range(query);

@@ -125,6 +125,17 @@ static void visit(gn_beam *beam, gn_visit *visit)
         gn_beam_tighten(beam);
 }
 
+/* Hits in the boxes before it may have come to hide this one. */
+static gn_bits narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
+                      gn_bits packets)
+{
+    (void)is_leaf;
+    GN_EACH_PART (part)
+        packets &= ~lanes_negative(
+            boxes->high[2].at[box] - lanes_load(beam->packets.key[GN_KEY_Z].at + part), part);
+    return packets;
+}
+
 static void trace_face(const view_job *job, view_tile *self, const gn_aim *aim)
 {
     gn_beam *beam = &self->beam;
@@ -235,7 +246,8 @@ static void trace_view_run(void *data, size_t index, void *scratch)
     view_tile *self = scratch;
     self->beam.world = job->world;
     self->beam.visit = visit;
-    self->beam.tightens = true;
+    self->beam.narrow = narrow;
+    self->beam.starts_at_receivers = false;
     size_t begin = index % runs_per_row(job->width) * TILES_PER_RUN * GN_TILE_SIDE;
     size_t end = gn_size_min(begin + TILES_PER_RUN * GN_TILE_SIDE, job->width);
     for (size_t x = begin; x < end; x += GN_TILE_SIDE)
