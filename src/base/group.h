@@ -4,9 +4,16 @@
 #define GN_BASE_GROUP_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define GN_INLINE static inline __attribute__((always_inline))
+
+/* Starts fetching `offset` bytes past `base`, which may be beyond its array. */
+GN_INLINE void gn_prefetch(const void *base, size_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(*-no-int-to-ptr) */
+}
 
 #define GN_GROUP 16
 

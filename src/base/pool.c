@@ -6,13 +6,18 @@
 #include <sched.h>
 #include <string.h>
 
+enum {
+    LINGER_TURNS = 400 /* about a tenth of a millisecond */
+};
+
 struct gn_pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, finished;
     void (*work)(void *job, uint32_t index); /* NULL while idle */
     void *job;
     uint32_t next, count; /* the indices that nobody has taken */
-    uint32_t running;
+    atomic_uint running;
+    atomic_uint jobs_started;
     bool closing;
     uint32_t thread_count;
     pthread_t threads[];
@@ -22,6 +27,16 @@ uint32_t gn_core_count(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
+}
+
+/* Waking a sleeping thread can take as long as a short loop, and loops come in bursts. So a thread
+ * first watches `value` for a moment, without the lock, to see it become `wanted`. */
+static void linger(gn_pool *pool, const atomic_uint *value, unsigned wanted)
+{
+    pthread_mutex_unlock(&pool->lock);
+    for (int turn = 0; turn < LINGER_TURNS && atomic_load(value) != wanted; turn++)
+        sched_yield();
+    pthread_mutex_lock(&pool->lock);
 }
 
 /* Called with the lock held, and returns with it held. */
@@ -42,8 +57,12 @@ static void *serve(void *argument)
 {
     gn_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    for (work_until_taken(pool); !pool->closing; work_until_taken(pool))
-        pthread_cond_wait(&pool->has_work, &pool->lock);
+    while (!pool->closing) {
+        work_until_taken(pool);
+        linger(pool, &pool->jobs_started, pool->jobs_started + 1);
+        while (pool->next == pool->count && !pool->closing)
+            pthread_cond_wait(&pool->has_work, &pool->lock);
+    }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -62,8 +81,10 @@ void gn_pool_run(void *user, void (*work)(void *job, uint32_t index), void *job,
     pool->job = job;
     pool->next = 0;
     pool->count = count;
+    pool->jobs_started++;
     pthread_cond_broadcast(&pool->has_work);
     work_until_taken(pool);
+    linger(pool, &pool->running, 0);
     while (pool->running)
         pthread_cond_wait(&pool->finished, &pool->lock);
     pool->work = NULL;

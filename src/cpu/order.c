@@ -84,7 +84,7 @@ static void sort_spots(gn_spot *spots, gn_spot *spare, size_t count, int depth)
             sort_spots(spots + start, spare, ends[cell] - start, depth + 1);
 }
 
-size_t gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots)
+void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots)
 {
     size_t width = query->receivers.width, x = first % width, y = first / width;
     size_t solid = 0, holes = 0;
@@ -102,5 +102,4 @@ size_t gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_s
     }
     if (solid > GN_GROUP)
         sort_spots(spots, spots + count, solid, 0);
-    return solid;
 }

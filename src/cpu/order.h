@@ -13,8 +13,8 @@ typedef struct gn_spot {
 /* Whether the receivers form an image in which neighbouring pixels are mostly close in space. */
 bool gn_receivers_are_coherent(const gn_query *query);
 
-/* Sorts `count` receivers, from number `first` in row order, along a space-filling curve, and
- * returns how many are not holes; those come first. `spots` has room for twice `count`. */
-size_t gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
+/* Sorts `count` receivers, from number `first` in row order, along a space-filling curve, with the
+ * holes last. `spots` has room for twice `count`. */
+void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
 
 #endif

@@ -296,17 +296,16 @@ static void visit_placement(gn_beam *beam, uint32_t index, gn_bits packets)
     visit_node(beam, &tree, tree.root, packets);
 }
 
+/* A leaf of average fill is about as large as a node. */
 GN_INLINE void prefetch(const gn_framed_tree *tree, uint32_t link)
 {
     if (!tree->placement)
         return;
-    const char *node = (const char *)tree->nodes,
-               *leaf = (const char *)tree->placement->shape->corners;
     bool is_leaf = gn_link_is_leaf(link);
-    const char *start = (is_leaf ? leaf : node) +
-                        (is_leaf ? (size_t)gn_leaf_first(link) * 36 : link * sizeof(gn_node));
-    for (size_t offset = 0; offset < sizeof(gn_node); offset += 64)
-        __builtin_prefetch(start + offset);
+    const void *array = is_leaf ? (const void *)tree->placement->shape->corners : tree->nodes;
+    size_t start = is_leaf ? gn_leaf_first(link) * sizeof(float[9]) : link * sizeof(gn_node);
+    for (size_t line = 0; line < sizeof(gn_node); line += sizeof(gn_group))
+        gn_prefetch(array, start + line);
 }
 
 static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index, gn_bits packets)

@@ -35,8 +35,7 @@ GN_INLINE block block_in_place(const gn_tile *tile, int packet, const float *arr
     block triples = {gn_element(array, 3 * sizeof(float), row_stride, x, y), row_stride};
     /* Sixteen rows are more streams than the processor follows by itself. */
     for (size_t row = 0; row < 4; row++)
-        __builtin_prefetch((const void *)((uintptr_t)triples.first + row * row_stride +
-                                          2 * GN_TILE_SIDE * 3 * sizeof(float)));
+        gn_prefetch(triples.first, row * row_stride + 2 * GN_TILE_SIDE * 3 * sizeof(float));
     return triples;
 }
 
@@ -245,8 +244,7 @@ void gn_tile_write(const gn_tile *tile, const gn_bits present[GN_GROUP])
             char *first = (char *)out.values + y * out.row_stride + x * sizeof(float);
             for (size_t row = 0; row < 4; row++)
                 memcpy(first + row * out.row_stride, values + 4 * row, 4 * sizeof(float));
-            __builtin_prefetch((const void *)((uintptr_t)first + packet % 4 * out.row_stride +
-                                              2 * GN_TILE_SIDE * sizeof(float)));
+            gn_prefetch(first, packet % 4 * out.row_stride + 2 * GN_TILE_SIDE * sizeof(float));
             continue;
         }
         GN_EACH_BIT (lane, present[packet]) {

@@ -3,7 +3,7 @@
 
 enum {
     TILE_SIZE = GN_GROUP * GN_GROUP,
-    LONGEST_IMAGE_RUN = 128,    /* tiles */
+    LONGEST_IMAGE_RUN = 40,     /* tiles */
     LONGEST_LIST_RUN = 1 << 18, /* receivers: sorting more would fall out of the cache */
     SHORTEST_LIST_RUN = 1 << 10,
     MOST_EFFORT = 1 << 22 /* in one run */
@@ -86,6 +86,7 @@ static void run_list(void *data, size_t index, void *scratch)
         for (size_t packet = 0; packet < GN_GROUP; packet++)
             present[packet] = first_bits(count - done - packet * GN_GROUP, GN_GROUP);
         tile->spots = spots + done;
+
         process_tile(work, tile, present);
     }
 }

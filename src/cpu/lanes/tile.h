@@ -46,12 +46,12 @@ gn_tile_kernel gn_soft_kernel(const gn_samples *samples);
 /* Where a packet's lane lies in an image's tile. */
 GN_INLINE size_t gn_tile_column(int packet, int lane)
 {
-    return (size_t)(packet % 4 * 4 + lane % 4);
+    return (size_t)packet % 4 * 4 + (size_t)lane % 4;
 }
 
 GN_INLINE size_t gn_tile_row(int packet, int lane)
 {
-    return (size_t)(packet / 4 * 4 + lane / 4);
+    return (size_t)packet / 4 * 4 + (size_t)lane / 4;
 }
 
 /* The pixel centres of one part of a packet, in a tile that starts at (x, y). */
