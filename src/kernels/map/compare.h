@@ -83,7 +83,9 @@ GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texture depths, gn_map_point p
     gn_tap tap;
     tap.nearness = gn_texel(depths, 0, gn_texture_place(depths, column, row));
     tap.blocks =
-        lanes_less(point.z + gn_rise_across(point, x) + gn_rise_down(point, y), tap.nearness);
+        lanes_less(point.z + gn_rise_across(point, lanes_from_int(column) - (point.x - 0.5f)) +
+                       gn_rise_down(point, lanes_from_int(row) - (point.y - 0.5f)),
+                   tap.nearness);
     return tap;
 }
 

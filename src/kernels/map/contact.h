@@ -70,20 +70,20 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
 {
     gn_spread light = gn_light_spread(frame, point);
     lanes unit_reach = gn_spread_reach(light), zero = lanes_splat(0.0f);
-    lanes least_reach = lanes_splat(0.5f * float_from_int(filtering.width + 1));
+    lanes least_reach = lanes_splat(filtering.reach);
 
     /* Blockers lie within the reach of the nearest of them, so each bound gives a tighter one. */
     lanes gap = frame.nearest - point.z, reach = zero;
     gn_place cell;
     GN_UNROLL
     for (int round = 0; round < 2; round++) {
-        reach = lanes_min(lanes_max(gap * unit_reach, least_reach), lanes_splat(frame.size));
+        reach = lanes_min(lanes_max(gap * unit_reach, 2.0f * least_reach), lanes_splat(frame.size));
         cell = gn_pyramid_place(frame, pyramid, point, reach);
         gap = lanes_min(gap, gn_texel(pyramid, GN_NEAREST_LAYER, cell) - point.z);
     }
-    lanes slope = lanes_max(point.left, point.right) + lanes_max(point.up, point.down);
-    lane_mask is_dark =
-        lanes_less(point.z + slope * reach, gn_texel(pyramid, GN_FARTHEST_LAYER, cell));
+
+    lane_mask is_dark = lanes_less(point.z + gn_map_slope(point) * (reach + 0.5f),
+                                   gn_texel(pyramid, GN_FARTHEST_LAYER, cell));
     lane_mask is_open = mask_without(mask_and(wanted, lanes_less(zero, gap)), is_dark);
     lanes visibility = lanes_select(is_dark, zero, zero + 1.0f);
 
@@ -102,9 +102,11 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
 
     /* A penumbra is never narrower than the filter that hides the texels. */
     lane_mask is_sharp = mask_without(is_open, is_soft);
-    if (mask_any(is_sharp))
+    if (mask_any(is_sharp)) {
+        point = gn_map_step_off_cliff(point, filtering.reach);
         visibility = lanes_select(is_sharp, gn_filter_pcf(frame, depths, point, filtering.width),
                                   visibility);
+    }
     return visibility;
 }
 

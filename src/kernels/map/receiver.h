@@ -11,13 +11,14 @@
 
 /* Taken for a surface that is too thin in the map to show its slope: that of a light 1 degree up.
  */
-#define GN_STEEPEST_SLOPE 60.0f
+#define GN_UNKNOWN_SLOPE 60.0f
 
 GN_STRUCT(gn_map_point)
 {
     lanes x, y, z;
     lanes inverse_w;
     lanes left, right, up, down; /* nearness that its surface gains over a texel each way, or 0 */
+    lanes steepest;              /* the most of that which a tap may count on */
 };
 
 GN_KERNEL gn_map_point gn_map_project(gn_map_frame frame, lanes3 position)
@@ -33,7 +34,7 @@ GN_KERNEL gn_map_point gn_map_project(gn_map_frame frame, lanes3 position)
         point.y *= point.inverse_w;
         point.z *= point.inverse_w;
     }
-    point.left = point.right = point.up = point.down = lanes_splat(0.0f);
+    point.left = point.right = point.up = point.down = point.steepest = lanes_splat(0.0f);
     return point;
 }
 
@@ -127,14 +128,20 @@ GN_KERNEL gn_map_point gn_map_slope_from_texels(gn_map_frame frame, gn_texture d
     lanes down =
         lanes_max(lanes_max(gn_line_slope(a.x, b.x, c.x, d.x), gn_line_slope(a.y, b.y, c.y, d.y)),
                   lanes_max(gn_line_slope(a.z, b.z, c.z, d.z), gn_line_slope(a.w, b.w, c.w, d.w)));
-    lanes steepest = GN_STEEPEST_SLOPE * scale.nearness, zero = lanes_splat(0.0f);
-    across = lanes_select(lanes_less(across, zero), steepest, across);
-    down = lanes_select(lanes_less(down, zero), steepest, down);
+    lanes unknown = GN_UNKNOWN_SLOPE * scale.nearness, zero = lanes_splat(0.0f);
+    across = lanes_select(lanes_less(across, zero), unknown, across);
+    down = lanes_select(lanes_less(down, zero), unknown, down);
     point.left = lanes_select(is_bare, across, point.left);
     point.right = lanes_select(is_bare, across, point.right);
     point.up = lanes_select(is_bare, down, point.up);
     point.down = lanes_select(is_bare, down, point.down);
+    point.steepest = lanes_select(is_bare, across + down, point.steepest);
     return point;
+}
+
+GN_KERNEL lanes gn_map_slope(gn_map_point point)
+{
+    return lanes_max(point.left, point.right) + lanes_max(point.up, point.down);
 }
 
 /* `point` is `position` in the map. `normal` has unit length or is zero, and `toward` points to the
@@ -153,14 +160,35 @@ GN_KERNEL gn_map_point gn_map_bias(gn_map_frame frame, gn_filtering filtering, g
         point = gn_map_project(frame, position);
     }
     point = gn_map_slope_from_normal(frame, point, position, normal);
+    point.steepest = filtering.steepest * scale.nearness;
     if (mask_any(is_bare))
         point = gn_map_slope_from_texels(frame, depths, point, scale, is_bare);
     point.z += filtering.texel_bias * scale.nearness +
-               filtering.slope_bias *
-                   (lanes_max(point.left, point.right) + lanes_max(point.up, point.down));
+               filtering.slope_bias * lanes_min(gn_map_slope(point), 2.0f * point.steepest);
     if (!filtering.follows_plane)
         point.left = point.right = point.up = point.down = lanes_splat(0.0f);
     return point;
+}
+
+/* A plane that the light grazes climbs past distant casters within a texel, and so would be lit in
+ * any shadow. Such a receiver keeps only the steepest slope, and steps off its surface by as much
+ * as that leaves uncovered within `reach` texels: an offset along its normal, used only here. */
+GN_KERNEL gn_map_point gn_map_step_off_cliff(gn_map_point point, float reach)
+{
+    lanes across = lanes_max(lanes_max(point.left, point.right), point.steepest);
+    lanes down = lanes_max(lanes_max(point.up, point.down), point.steepest);
+    if (!mask_any(lanes_less(point.steepest, lanes_max(across, down))))
+        return point;
+    gn_map_point moved = point;
+    moved.left = lanes_min(point.left, point.steepest);
+    moved.right = lanes_min(point.right, point.steepest);
+    moved.up = lanes_min(point.up, point.steepest);
+    moved.down = lanes_min(point.down, point.steepest);
+    lanes least = lanes_splat(1e-30f);
+    moved.x += reach * ((point.left - moved.left) - (point.right - moved.right)) /
+               lanes_max(across, least);
+    moved.y += reach * ((point.up - moved.up) - (point.down - moved.down)) / lanes_max(down, least);
+    return moved;
 }
 
 /* What the receiver's surface gains in nearness over an offset in texels. */

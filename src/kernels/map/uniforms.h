@@ -47,6 +47,7 @@ GN_STRUCT(gn_map_frame)
 GN_STRUCT(gn_filtering)
 {
     int width; /* in texels */
+    float reach; /* from a receiver to the farthest texel under it, and a little more */
     int pairs; /* of taps, on a disc */
     int terms; /* of the Fourier series */
     float bleed;
@@ -55,6 +56,7 @@ GN_STRUCT(gn_filtering)
     float constant_bias; /* a length */
     float texel_bias;    /* in sides of a texel */
     float slope_bias;    /* in what its surface rises over a texel */
+    float steepest;      /* slope that is followed, in sides of a texel over a texel */
     bool follows_plane;  /* each tap is compared with the receiver's plane, where that is nearer */
 
     float normal_offset; /* in sides of a texel */

@@ -22,7 +22,7 @@ static void set_row(double row[4], gn_vec3 direction, gn_vec3 origin, double con
 
 static double inner_texels(const gn_fit_rules *rules)
 {
-    return rules->size - 2 * (rules->reach + SPARE_BORDER);
+    return rules->size - 2 * (rules->border + SPARE_BORDER);
 }
 
 gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
@@ -30,7 +30,7 @@ gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
 {
     gn_map_fit fit = {.texel_x = gn_span_length(window->x) / inner_texels(rules),
                       .texel_y = gn_span_length(window->y) / inner_texels(rules),
-                      .border = rules->reach};
+                      .border = rules->border};
     const gn_vec3 none = {0, 0, 0};
     gn_projection *rows = &fit.projection;
     double x[4], y[4], w[4];
@@ -45,7 +45,7 @@ gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
         set_row(w, none, none, 1);
         set_row(rows->z, gn_vec3_scale(space->axis, -1), space->origin, 0);
     }
-    double edge = rules->reach + SPARE_BORDER;
+    double edge = rules->border + SPARE_BORDER;
     for (int i = 0; i < 4; i++) {
         double across = x[i] - window->shear * w[i], along = y[i] - window->start * w[i];
         rows->w[i] = w[i] + window->growth * along;
@@ -105,7 +105,7 @@ gn_map_fit gn_fit_outline(const gn_fit_rules *rules, const gn_light_space *space
     if (warp && gn_span_length(along) > least_side) {
         /* The map's border must stay short of the warp's horizon. */
         double ratio = fmin(warp->ratio, gn_span_length(along) / least_side);
-        ratio = fmin(ratio, fmax(inner_texels(rules) / (4 * (rules->reach + 1)), 1));
+        ratio = fmin(ratio, fmax(inner_texels(rules) / (4 * (rules->border + 1)), 1));
         window.start = along.low;
         window.growth = (ratio - 1) / gn_span_length(along);
         window.shear = best_shear(&window, &turned);

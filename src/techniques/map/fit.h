@@ -16,7 +16,7 @@ typedef struct gn_map_fit {
 /* What every map of a shadow must allow for. */
 typedef struct gn_fit_rules {
     double size;     /* texels a side */
-    double reach;    /* of the filter, in texels */
+    double border;   /* texels that receivers keep from its edge */
     double rounding; /* how far floats may misplace a surface */
 } gn_fit_rules;
 
@@ -27,7 +27,7 @@ typedef struct gn_map_window {
     double shear, start, growth;
 } gn_map_window;
 
-/* The window fills the map but for the filter's reach. */
+/* The window fills the map but for its border. */
 gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
                          const gn_map_window *window);
 

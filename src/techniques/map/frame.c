@@ -6,6 +6,12 @@
 /* The span is at least this share of the map's side, even if all in it lies in one plane. */
 #define LEAST_SPAN 0.25
 
+/* In texels: how far rounding may move a surface or a receiver across the map. */
+#define SLOPE_MARGIN 0.125f
+
+/* That of a light 7 degrees above the surface. */
+#define STEEPEST_SLOPE 8.0f
+
 typedef struct matrix {
     double m[4][4];
 } matrix;
@@ -139,15 +145,16 @@ gn_filtering gn_filtering_of(const gn_shadow *shadow)
                               .normal_offset = (float)settings->normal};
     gn_map_filter filter = gn_map_filter_of(shadow);
     float reach = (float)gn_map_reach_of(shadow);
+    filtering.reach = reach + SLOPE_MARGIN;
+    filtering.steepest = STEEPEST_SLOPE;
     if (settings->bias != GN_AUTO) {
+        filtering.steepest = INFINITY;
         filtering.constant_bias = (float)settings->bias;
-    } else if (gn_filter_is_prefiltered(filter)) {
-        filtering.texel_bias = share_of_rise(filter) * reach + 0.5f;
-        filtering.slope_bias += share_of_rise(filter) * reach + 0.25f;
-    } else {
-        filtering.texel_bias = reach + 0.5f;
-        filtering.slope_bias += 0.5f; /* a tap's texel is up to half of one away from it */
-        filtering.follows_plane = true;
+        return filtering;
     }
+    float cleared = share_of_rise(filter) * reach;
+    filtering.texel_bias = cleared + 0.5f;
+    filtering.slope_bias += (gn_filter_is_prefiltered(filter) ? cleared : 0) + SLOPE_MARGIN;
+    filtering.follows_plane = true;
     return filtering;
 }

@@ -3,14 +3,11 @@
  * draws and keeps them, and kernels/map/ reads them. */
 #include "techniques/map/atlas.h"
 
-/* A receiver with no normal reads this many texels a side for its slope. */
-#define SLOPE_TEXELS 4
-
 static gn_status check_settings(const gn_shadow *shadow)
 {
     const gn_technique *settings = &shadow->technique;
     gn_context *context = shadow->context;
-    double least_size = fmax(2 * gn_map_reach_of(shadow) + 2, SLOPE_TEXELS);
+    double least_size = ceil(2 * gn_map_border_of(shadow) + 1.5);
     if (settings->size < least_size)
         return GN_FAIL(context, GN_ERROR_UNSUPPORTED,
                        "map: a 'size' of %u leaves no room for the filter; it needs %g or more",

@@ -24,6 +24,11 @@ double gn_map_reach_of(const gn_shadow *shadow)
     return filter == GN_FILTER_BILINEAR ? 1 : (shadow->technique.width + 1) / 2.0;
 }
 
+double gn_map_border_of(const gn_shadow *shadow)
+{
+    return 2 * gn_map_reach_of(shadow) + 0.25;
+}
+
 bool gn_map_needs_cube(const gn_light *light)
 {
     return light->kind != GN_LIGHT_SUN &&
@@ -130,7 +135,7 @@ static gn_fit_rules rules_of(const gn_shadow *shadow, gn_bounds casters)
     double largest = fmax(magnitude(casters.min), magnitude(casters.max));
     if (!shadow->emitter.is_distant)
         largest = fmax(largest, magnitude(gn_vec3_from_floats(shadow->emitter.centre)));
-    return (gn_fit_rules){shadow->technique.size, gn_map_reach_of(shadow), largest * 0x1p-22};
+    return (gn_fit_rules){shadow->technique.size, gn_map_border_of(shadow), largest * 0x1p-22};
 }
 
 static void set_view(gn_planner *planner, const gn_view *view)

@@ -35,6 +35,9 @@ bool gn_map_is_soft(const gn_shadow *shadow);
 /* How far the filter reads from a receiver, in texels. */
 double gn_map_reach_of(const gn_shadow *shadow);
 
+/* The texels that a receiver needs around it: the filter's reach, also after a step off a cliff. */
+double gn_map_border_of(const gn_shadow *shadow);
+
 /* Whether the light shines too widely for one perspective. */
 bool gn_map_needs_cube(const gn_light *light);
 

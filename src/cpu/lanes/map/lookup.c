@@ -69,6 +69,8 @@ GN_INLINE lanes filter_map(const gn_map_lookup *lookup, const gn_drawn_map *map,
 {
     gn_filtering filtering = lookup->filtering;
     filtering.width = width ? width : filtering.width;
+    if (filter != GN_FILTER_CONTACT)
+        point = gn_map_step_off_cliff(point, filtering.reach);
     switch (filter) {
     case GN_FILTER_NEAREST:
         return gn_filter_nearest(map->frame, map->depths, point);
