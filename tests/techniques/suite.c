@@ -210,6 +210,10 @@ static void check_subject(const trial *t, const subject *who)
     gn_technique technique;
     assert_ok(gn_technique_parse(NULL, who->spec, &technique));
     uint32_t capabilities = gn_technique_describe(technique.kind)->capabilities;
+    capabilities &= who->is_hard ? ~(uint32_t)GN_CAN_SOFTEN : ~0u;
+    if (who->turns && !s->placement &&
+        (t->number + s->variant + (size_t)(who - subjects)) % who->turns)
+        return;
     if (!applies(s, who, capabilities))
         return;
 

@@ -33,6 +33,16 @@ static void a_large_quad_is_lit_all_over_at_any_sun_height(void **state)
     test_shape_free(&ground);
 }
 
+/* A face of about unit size is as wide, seen from the light, as its cosine. Nothing but a normal
+ * can tell a map that a point on a narrower face is not just behind the outline. */
+static void set_clearance_from_outline(test_probes *probes, const gn_light *light)
+{
+    TEST_EACH_PROBE (probe, probes) {
+        gn_vec3 toward = gn_vec3_normalize(test_toward_light(light, probe->position));
+        probe->clearance = gn_vec3_dot(gn_vec3_from_floats(probe->normal), toward);
+    }
+}
+
 static void check_convex_mesh(gn_context *context, situation s)
 {
     test_shape ball = {0}, shape = {0};
@@ -49,6 +59,8 @@ static void check_convex_mesh(gn_context *context, situation s)
         s.is_off_ground = true;
         s.hides_normals = i % 2;
         expect_light_on_faces_toward(&view, &s.light);
+        if (s.hides_normals)
+            set_clearance_from_outline(&view, &s.light);
         suite_check(context, &s);
         test_probes_free(&view);
     }

@@ -9,6 +9,18 @@ static void expect_dark(test_probes *probes)
     }
 }
 
+/* Light would first show along the box's edges, and for a point in the air, along its walls. */
+static void expect_dark_in_box(test_probes *probes)
+{
+    expect_dark(probes);
+    TEST_EACH_PROBE (probe, probes) {
+        gn_vec3 p = probe->position;
+        double x = 1 - fabs(p.x), y = 1 - fabs(p.y), z = 1 - fabs(p.z);
+        double to_wall = fmin(x, fmin(y, z)), to_edge = fmax(fmin(x, y), fmin(fmax(x, y), z));
+        probe->clearance = fmax(to_wall > 1e-6 ? to_wall : to_edge, 0.001);
+    }
+}
+
 /* The 27 points of {-1, 0, 1}^3. */
 static gn_vec3 lattice_point(size_t index)
 {
@@ -30,7 +42,7 @@ static void check_box_from_26_directions(gn_context *context, double wall)
         test_probes_add(&air, gn_vec3_scale(lattice_point(i), 0.5), (gn_vec3){0, 0, 0});
         test_probes_add(&air, gn_vec3_scale(lattice_point(i), 0.999), (gn_vec3){0, 0, 0});
     }
-    expect_dark(&air);
+    expect_dark_in_box(&air);
 
     for (size_t i = 0; i < 27; i++) {
         gn_vec3 toward = lattice_point(i);
@@ -38,7 +50,7 @@ static void check_box_from_26_directions(gn_context *context, double wall)
             continue;
         gn_vec3 away = gn_vec3_sub((gn_vec3){0.11, 0.07, 0.03}, toward);
         test_probes walls = suite_view(&box, gn_vec3_scale(toward, 0.8), away, 120);
-        expect_dark(&walls);
+        expect_dark_in_box(&walls);
         const gn_light lights[] = {gn_light_sun(toward, 0),
                                    gn_light_point(gn_vec3_scale(toward, 3), 0)};
         for (size_t l = 0; l < GN_COUNT(lights); l++) {

@@ -119,6 +119,8 @@ static void a_square_light_makes_a_straight_ramp(void **state)
     test_probes probes = across_the_edge(0.76);
     TEST_EACH_PROBE (probe, &probes) {
         probe->expected = fmax(0, fmin(probe->position.x + 0.5, 1));
+        if (fabs(probe->position.x) > 0.5)
+            probe->clearance = fabs(probe->position.x) - 0.5;
     }
     suite_check(*state, &(situation){&shape, unit_square_light(), &probes});
     test_probes_free(&probes);

@@ -145,8 +145,9 @@ GN_KERNEL lanes gn_filter_moment(gn_texture layers, gn_footprint at, lanes t)
     /* Spikes in front of t are shadow. A spike's weight is the mean of its Lagrange polynomial. */
     lanes at_first = (m2 - m1 * (t + second) + t * second) / ((first - t) * (first - second));
     lanes at_t = (m2 - m1 * (first + second) + first * second) / ((t - first) * (t - second));
-    return lanes_select(lanes_less(second, t), at_t,
-                        1.0f - lanes_or_zero(lanes_less(first, t), at_first));
+    lanes lit = lanes_select(lanes_less(second, t), at_t,
+                             1.0f - lanes_or_zero(lanes_less(first, t), at_first));
+    return lit * 1.001f; /* the trace itself must cast no shadow */
 }
 
 #endif

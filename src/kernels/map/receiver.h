@@ -56,19 +56,19 @@ GN_KERNEL lanes gn_map_fade(gn_map_frame frame, lanes3 position)
 /* The size of the texels at a point. */
 GN_STRUCT(gn_map_scale)
 {
-    lanes length;   /* of a texel's longer side */
+    lanes side;     /* the longer of a texel, as a length */
     lanes nearness; /* gained by coming that much closer to the light */
 };
 
 GN_KERNEL gn_map_scale gn_map_scale_at(gn_map_frame frame, gn_map_point point, lanes3 position)
 {
     gn_map_scale scale;
-    scale.length = lanes_max(lanes_splat(frame.texel_x), lanes_splat(frame.texel_y));
-    scale.nearness = scale.length + frame.rounding;
+    scale.side = lanes_max(lanes_splat(frame.texel_x), lanes_splat(frame.texel_y));
+    scale.nearness = scale.side + frame.rounding;
     if (!frame.is_affine) {
         lanes w = gn_row_at(frame.w, position), inverse = 1.0f / gn_row_at(frame.plain_w, position);
-        scale.length = w * lanes_max(lanes_splat(frame.texel_x), frame.texel_y * w * inverse);
-        scale.nearness = (scale.length + frame.rounding) * point.inverse_w * inverse;
+        scale.side = w * lanes_max(lanes_splat(frame.texel_x), frame.texel_y * w * inverse);
+        scale.nearness = (scale.side + frame.rounding) * point.inverse_w * inverse;
     }
     return scale;
 }
@@ -156,7 +156,7 @@ GN_KERNEL gn_map_point gn_map_bias(gn_map_frame frame, gn_filtering filtering, g
         if (frame.is_perspective)
             step = lanes_min(step, lanes_splat(0.99f)); /* never past a lamp */
         position = lanes3_step(position, toward, step);
-        position = lanes3_step(position, normal, filtering.normal_offset * scale.length);
+        position = lanes3_step(position, normal, filtering.normal_offset * scale.side);
         point = gn_map_project(frame, position);
     }
     point = gn_map_slope_from_normal(frame, point, position, normal);

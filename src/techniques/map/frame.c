@@ -9,6 +9,9 @@
 /* In texels: how far rounding may move a surface or a receiver across the map. */
 #define SLOPE_MARGIN 0.125f
 
+/* In a crease, taps fall on the other face. It casts nothing if its slope is below this. */
+#define CREASE_SLOPE 1.75f
+
 /* That of a light 7 degrees above the surface. */
 #define STEEPEST_SLOPE 8.0f
 
@@ -153,7 +156,7 @@ gn_filtering gn_filtering_of(const gn_shadow *shadow)
         return filtering;
     }
     float cleared = share_of_rise(filter) * reach;
-    filtering.texel_bias = cleared + 0.5f;
+    filtering.texel_bias = CREASE_SLOPE * cleared + 0.25f;
     filtering.slope_bias += (gn_filter_is_prefiltered(filter) ? cleared : 0) + SLOPE_MARGIN;
     filtering.follows_plane = true;
     return filtering;

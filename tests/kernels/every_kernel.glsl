@@ -1,0 +1,26 @@
+/* Calls every kernel, so that none is left out of the compiled shader. */
+#include "kernels/map/contact.h"
+#include "kernels/map/prefiltered.h"
+
+float every_kernel(gn_map_frame frame, gn_filtering filtering, gn_texture depths,
+                   gn_texture pyramid, gn_texture layers, vec3 position, vec3 normal, float noise)
+{
+    gn_map_point point = gn_map_project(frame, position);
+    if (!gn_map_holds(frame, point))
+        return 1.0;
+    point = gn_map_bias(frame, filtering, depths, point, position, normal, normal == vec3(0.0),
+                        -position);
+    float sum = gn_filter_contact(frame, filtering, depths, pyramid, point, noise, true);
+
+    point = gn_map_step_off_cliff(point, filtering.reach);
+    sum += gn_filter_nearest(frame, depths, point) +
+           gn_filter_pcf(frame, depths, point, filtering.width) +
+           gn_filter_poisson(frame, filtering, depths, point, noise);
+
+    gn_footprint at = gn_footprint_at(frame, layers, point, filtering.width);
+    float t = gn_map_distance(frame, point.x, point.y, point.z);
+    sum += gn_filter_variance(layers, at, t) + gn_filter_exponential(layers, at, t) +
+           gn_filter_evsm(layers, at, t) + gn_filter_convolution(layers, at, t, filtering.terms) +
+           gn_filter_moment(layers, at, t) + lanes_log2(noise);
+    return gn_map_fade(frame, position) * gn_reduce_bleeding(sum, filtering.bleed);
+}
