@@ -18,7 +18,7 @@
 typedef struct arguments {
     const char **scenes;
     size_t scene_count;
-    const char *output, *points;
+    const char *output, *points, *map_folder;
 
     gn_light *lights;
     size_t light_count;

@@ -1,5 +1,6 @@
 /* gnomon render: scenes in, a picture out. */
 #include "flags.h"
+#include "maps.h"
 #include "terminal.h"
 #include "world.h"
 
@@ -186,6 +187,9 @@ static gn_status render_to(gn_context *context, const arguments *given, const ch
     TRY(check_not_an_input(given, path));
     TRY(gn_image_check_path(context, path, &is_linear));
 
+    if (given->map_folder)
+        TRY(prepare_map_folder(context, given));
+
     gn_render_options options = given->render;
     const gn_pass_info *pass = gn_pass_describe(options.pass);
     TRY(world_load(context, given, !pass->needs_looks, loaded));
@@ -193,6 +197,8 @@ static gn_status render_to(gn_context *context, const arguments *given, const ch
     if (pass->needs_lights)
         TRY(world_light(context, given, loaded));
     TRY(write_picture(context, loaded, &options, path, is_linear));
+    if (given->map_folder)
+        TRY(dump_maps(context, loaded->lighting, given->map_folder));
     if (!given->output)
         NOTE("wrote %s", path);
     return GN_OK;
@@ -232,6 +238,9 @@ static const flag *const flags[] = {
                   .read = read_fill},
     &(const flag){"--background", NULL, "X|R,G,B", "the colour of the sky [0.42,0.56,0.78]",
                   .read = read_background},
+    &(const flag){"--dump-maps", NULL, "DIR",
+                  "with -t map, write each light's maps there as pictures",
+                  .offset = offsetof(arguments, map_folder)},
     &threads_flag,
     &device_flag,
     &stats_flag,

@@ -11,9 +11,9 @@
  * empty texels. Textures that the filter does not need have no texels. */
 typedef struct gn_drawn_map {
     gn_map_frame frame;
-    gn_texture depths;
-    gn_texture pyramid; /* as in kernels/map/contact.h */
-    gn_texture layers;  /* as in kernels/map/prefiltered.h */
+    gn_texel_array depths;
+    gn_texel_array pyramid; /* as in kernels/map/contact.h */
+    gn_texel_array layers;  /* as in kernels/map/prefiltered.h */
 } gn_drawn_map;
 
 typedef struct gn_map_lookup {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/antialias.h"
+#include "jobs/cascades.h"
 #include "jobs/thumbnail.h"
 
 enum {
@@ -33,6 +34,12 @@ static gn_status fill_shadow(renderer *job)
     GN_TRY(gn_scene_view(job->scene, &job->band, job->hits));
     gn_receivers receivers = gn_receivers_of_view(&job->band, job->hits);
     return gn_lighting_query(job->lighting, &receivers, 1, job->pixels);
+}
+
+static gn_status fill_cascades(renderer *job)
+{
+    GN_TRY(gn_scene_view(job->scene, &job->band, job->hits));
+    return gn_tint_by_map(job->lighting, &job->band, job->hits, job->pixels);
 }
 
 static void copy_geometry_row(void *data, size_t y, void *scratch)
@@ -79,6 +86,9 @@ static const pass_entry passes[GN_PASS_COUNT] = {
      fill_geometry},
     {{"normal", "the geometric normal; zero on the background", GN_IMAGE_VECTOR, false, false},
      fill_geometry},
+    {{"cascades", "with -t map, a tint for each map, darker in shadow", GN_IMAGE_COLOR, true,
+      false},
+     fill_cascades},
 };
 
 const gn_pass_info *gn_pass_describe(gn_pass pass)

@@ -11,7 +11,7 @@
 #define lanes4 vec4
 #define gn_row vec4
 #define gn_place ivec2
-#define gn_texture highp sampler2DArray
+#define gn_texel_array highp sampler2DArray
 
 #define lanes_splat float
 #define lanes_min min
@@ -36,14 +36,14 @@
 #define mask_without(a, b) ((a) && !(b))
 #define mask_any(a) (a)
 
-#define gn_texture_place(image, x, y) ivec2(x, y)
+#define gn_place_of(image, x, y) ivec2(x, y)
 
-float gn_texel(gn_texture image, int layer, ivec2 place)
+float gn_texel(gn_texel_array image, int layer, ivec2 place)
 {
     return texelFetch(image, ivec3(min(place, textureSize(image, 0).xy - 1), layer), 0).x;
 }
 
-vec4 gn_texels(gn_texture image, int layer, ivec2 place, int x, int y)
+vec4 gn_texels(gn_texel_array image, int layer, ivec2 place, int x, int y)
 {
     return vec4(gn_texel(image, layer, place + ivec2(x, y)),
                 gn_texel(image, layer, place + ivec2(x + 1, y)),

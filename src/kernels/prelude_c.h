@@ -15,34 +15,34 @@ typedef struct gn_row {
 } gn_row;
 
 /* Layers of floats. Three floats past the end of any row may be read. */
-typedef struct gn_texture {
+typedef struct gn_texel_array {
     float *texels;
     int32_t row_length;
     size_t layer_length;
-} gn_texture;
+} gn_texel_array;
 
 /* A texel's column and row. */
 typedef lane_indices gn_place;
 
-GN_INLINE gn_place gn_texture_place(gn_texture image, int_lanes x, int_lanes y)
+GN_INLINE gn_place gn_place_of(gn_texel_array image, int_lanes x, int_lanes y)
 {
     return lane_indices_from(y * image.row_length + x);
 }
 
-GN_INLINE const float *gn_texture_row(gn_texture image, int layer, int y)
+GN_INLINE const float *gn_texel_row(gn_texel_array image, int layer, int y)
 {
     return image.texels + (size_t)layer * image.layer_length + (ptrdiff_t)y * image.row_length;
 }
 
-GN_INLINE lanes gn_texel(gn_texture image, int layer, gn_place place)
+GN_INLINE lanes gn_texel(gn_texel_array image, int layer, gn_place place)
 {
-    return lanes_fetch(gn_texture_row(image, layer, 0), place);
+    return lanes_fetch(gn_texel_row(image, layer, 0), place);
 }
 
 /* Four texels of a row, from `place` moved by (x, y). */
-GN_INLINE lanes4 gn_texels(gn_texture image, int layer, gn_place place, int x, int y)
+GN_INLINE lanes4 gn_texels(gn_texel_array image, int layer, gn_place place, int x, int y)
 {
-    return lanes4_fetch(gn_texture_row(image, layer, y) + x, place);
+    return lanes4_fetch(gn_texel_row(image, layer, y) + x, place);
 }
 
 GN_INLINE lane_mask mask_and(lane_mask a, lane_mask b)

@@ -88,9 +88,12 @@ gn_status studio_try_render(studio *set)
     GN_TRY(gn_model_build_scene(model, &scene));
     gn_lighting *lighting = NULL;
     gn_status status = GN_OK;
+    gn_technique technique = gn_technique_default(
+        set->options.pass == GN_PASS_CASCADES ? GN_TECHNIQUE_MAP : GN_TECHNIQUE_RAY);
+    technique.size = 64;
     if (model->light_count)
-        status = gn_lighting_create(set->context, scene, model->lights, model->light_count, NULL,
-                                    &lighting);
+        status = gn_lighting_create(set->context, scene, model->lights, model->light_count,
+                                    &technique, &lighting);
     if (status == GN_OK)
         status = gn_render(model, scene, lighting, &set->options, &(gn_row_sink){keep_rows, set});
     gn_lighting_destroy(lighting);

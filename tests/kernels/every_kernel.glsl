@@ -2,8 +2,8 @@
 #include "kernels/map/contact.h"
 #include "kernels/map/prefiltered.h"
 
-float every_kernel(gn_map_frame frame, gn_filtering filtering, gn_texture depths,
-                   gn_texture pyramid, gn_texture layers, vec3 position, vec3 normal, float noise)
+float every_kernel(gn_map_frame frame, gn_filtering filtering, gn_texel_array depths,
+                   gn_texel_array pyramid, gn_texel_array layers, vec3 position, vec3 normal, float noise)
 {
     gn_map_point point = gn_map_project(frame, position);
     if (!gn_map_holds(frame, point))

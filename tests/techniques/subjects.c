@@ -1,11 +1,8 @@
 /* The techniques and settings that the suite runs. A new technique adds its rows here. */
 #include "techniques/suite.h"
 
-#define MAP_FILTER(keys, leak)                                                                     \
-    {                                                                                              \
-        "map:size=512:filter=" keys, AS_DOUBLES, .margin = 0.19, .within = (leak),                 \
-                                                 .is_hard = true, .turns = 8                       \
-    }
+#define FILTERED "map:size=512:filter="
+#define IN_TURN AS_DOUBLES, .margin = 0.19, .is_hard = true, .turns = 8
 
 const subject subjects[] = {
     {"ray", AS_DOUBLES, .margin = 1e-4},
@@ -18,13 +15,13 @@ const subject subjects[] = {
     {"map:size=512", AS_FLOATS, .margin = 0.15, .turns = 3},
     {"map:size=256", AS_VIEW, .margin = 0.25, .turns = 4},
     {"map:size=512:fit=stable", AS_VIEW, .margin = 0.3, .is_hard = true, .turns = 8},
-    MAP_FILTER("nearest", 0),
-    MAP_FILTER("bilinear", 0),
-    MAP_FILTER("pcf:width=4", 0),
-    MAP_FILTER("poisson", 0),
-    MAP_FILTER("variance", 0.05),
-    MAP_FILTER("exponential", 0.05),
-    MAP_FILTER("evsm", 0.05),
-    MAP_FILTER("moment", 0.05),
+    {FILTERED "nearest", IN_TURN},
+    {FILTERED "bilinear", IN_TURN},
+    {FILTERED "pcf:width=4", IN_TURN},
+    {FILTERED "poisson", IN_TURN},
+    {FILTERED "variance", IN_TURN, .within = 0.05},
+    {FILTERED "exponential", IN_TURN, .within = 0.05},
+    {FILTERED "evsm", IN_TURN, .within = 0.05},
+    {FILTERED "moment", IN_TURN, .within = 0.05},
     {NULL},
 };

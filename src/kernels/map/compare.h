@@ -13,7 +13,7 @@ GN_STRUCT(gn_footprint)
     lanes x, y; /* multiples of 1/256, as in hardware, so that sums of weights are exact */
 };
 
-GN_KERNEL gn_footprint gn_footprint_at(gn_map_frame frame, gn_texture image, gn_map_point point,
+GN_KERNEL gn_footprint gn_footprint_at(gn_map_frame frame, gn_texel_array image, gn_map_point point,
                                        int width)
 {
     float shift = 0.5f - 128.0f * float_from_int(width);
@@ -21,7 +21,7 @@ GN_KERNEL gn_footprint gn_footprint_at(gn_map_frame frame, gn_texture image, gn_
     int_lanes x = lanes_to_int(lanes_clamp(point.x * 256.0f + shift, 0.0f, last));
     int_lanes y = lanes_to_int(lanes_clamp(point.y * 256.0f + shift, 0.0f, last));
     gn_footprint footprint;
-    footprint.corner = gn_texture_place(image, x >> 8, y >> 8);
+    footprint.corner = gn_place_of(image, x >> 8, y >> 8);
     footprint.x = lanes_from_int(x & 255) * (1.0f / 256.0f);
     footprint.y = lanes_from_int(y & 255) * (1.0f / 256.0f);
     return footprint;
@@ -36,7 +36,8 @@ GN_KERNEL lanes gn_footprint_weight(int index, int width, lanes fraction)
     return lanes_splat(index < width ? 1.0f : 0.0f);
 }
 
-GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texture depths, gn_map_point point, int width)
+GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texel_array depths, gn_map_point point,
+                              int width)
 {
     gn_footprint footprint = gn_footprint_at(frame, depths, point, width);
     float first = 0.5f - 0.5f * float_from_int(width); /* centre of the first texel */
@@ -75,13 +76,13 @@ GN_STRUCT(gn_tap)
     lane_mask blocks;
 };
 
-GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texture depths, gn_map_point point, lanes x,
+GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texel_array depths, gn_map_point point, lanes x,
                            lanes y)
 {
     int_lanes column = lanes_to_int(lanes_clamp(point.x + x, 0.0f, frame.size - 1.0f));
     int_lanes row = lanes_to_int(lanes_clamp(point.y + y, 0.0f, frame.size - 1.0f));
     gn_tap tap;
-    tap.nearness = gn_texel(depths, 0, gn_texture_place(depths, column, row));
+    tap.nearness = gn_texel(depths, 0, gn_place_of(depths, column, row));
     tap.blocks =
         lanes_less(point.z + gn_rise_across(point, lanes_from_int(column) - (point.x - 0.5f)) +
                        gn_rise_down(point, lanes_from_int(row) - (point.y - 0.5f)),
@@ -89,7 +90,7 @@ GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texture depths, gn_map_point p
     return tap;
 }
 
-GN_KERNEL lanes gn_filter_nearest(gn_map_frame frame, gn_texture depths, gn_map_point point)
+GN_KERNEL lanes gn_filter_nearest(gn_map_frame frame, gn_texel_array depths, gn_map_point point)
 {
     lanes zero = lanes_splat(0.0f);
     return lanes_select(gn_tap_at(frame, depths, point, zero, zero).blocks, zero, zero + 1.0f);
@@ -119,8 +120,8 @@ GN_KERNEL gn_blockers gn_blockers_add(gn_blockers blockers, gn_tap tap, gn_map_p
 /* Taps in opposite pairs, so that an edge through the centre gives just a half. On the disc they
  * follow a sunflower spiral, a Poisson-disc set of any size, and on the square a golden lattice.
  * `noise`, from 0 to 1, turns or shifts the pattern, which trades bands for a fine grain. */
-GN_KERNEL gn_blockers gn_find_blockers(gn_map_frame frame, gn_texture depths, gn_map_point point,
-                                       gn_spread spread, int pairs, lanes noise)
+GN_KERNEL gn_blockers gn_find_blockers(gn_map_frame frame, gn_texel_array depths,
+                                       gn_map_point point, gn_spread spread, int pairs, lanes noise)
 {
     gn_blockers blockers;
     blockers.count = blockers.gap = lanes_splat(0.0f);
@@ -145,14 +146,14 @@ GN_KERNEL gn_blockers gn_find_blockers(gn_map_frame frame, gn_texture depths, gn
     return blockers;
 }
 
-GN_KERNEL lanes gn_filter_spread(gn_map_frame frame, gn_texture depths, gn_map_point point,
+GN_KERNEL lanes gn_filter_spread(gn_map_frame frame, gn_texel_array depths, gn_map_point point,
                                  gn_spread spread, int pairs, lanes noise)
 {
     lanes count = gn_find_blockers(frame, depths, point, spread, pairs, noise).count;
     return 1.0f - count / float_from_int(2 * pairs);
 }
 
-GN_KERNEL lanes gn_filter_poisson(gn_map_frame frame, gn_filtering filtering, gn_texture depths,
+GN_KERNEL lanes gn_filter_poisson(gn_map_frame frame, gn_filtering filtering, gn_texel_array depths,
                                   gn_map_point point, lanes noise)
 {
     gn_spread disc;

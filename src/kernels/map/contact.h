@@ -53,19 +53,19 @@ GN_KERNEL lanes gn_spread_reach(gn_spread spread)
 }
 
 /* A cell that sums up all texels within `reach` of the point. */
-GN_KERNEL gn_place gn_pyramid_place(gn_map_frame frame, gn_texture pyramid, gn_map_point point,
+GN_KERNEL gn_place gn_pyramid_place(gn_map_frame frame, gn_texel_array pyramid, gn_map_point point,
                                     lanes reach)
 {
     float cells = float_from_int(frame.cells), per_texel = 1.0f / float_from_int(GN_PYRAMID_CELL);
     int_lanes level = lanes_exponent(lanes_clamp(reach * (4.0f * per_texel), 1.0f, 2.0f * cells));
     int_lanes x = lanes_to_int(lanes_clamp((point.x - reach) * per_texel, 0.0f, cells - 1.0f));
     int_lanes y = lanes_to_int(lanes_clamp((point.y - reach) * per_texel, 0.0f, cells - 1.0f));
-    return gn_texture_place(pyramid, x, level * frame.cells + y);
+    return gn_place_of(pyramid, x, level * frame.cells + y);
 }
 
 /* Lanes that are not `wanted` get any value. */
-GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn_texture depths,
-                                  gn_texture pyramid, gn_map_point point, lanes noise,
+GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn_texel_array depths,
+                                  gn_texel_array pyramid, gn_map_point point, lanes noise,
                                   lane_mask wanted)
 {
     gn_spread light = gn_light_spread(frame, point);

@@ -31,7 +31,7 @@ GN_KERNEL lanes gn_map_distance(gn_map_frame frame, lanes x, lanes y, lanes near
                         lanes_clamp(scaled, -1.0f, 1.0f), lanes_splat(1.0f));
 }
 
-GN_KERNEL lanes gn_layer_mean(gn_texture layers, int layer, gn_footprint at)
+GN_KERNEL lanes gn_layer_mean(gn_texel_array layers, int layer, gn_footprint at)
 {
     lanes4 top = gn_texels(layers, layer, at.corner, 0, 0);
     lanes4 bottom = gn_texels(layers, layer, at.corner, 0, 1);
@@ -54,14 +54,14 @@ GN_KERNEL lanes gn_encode_power(lanes t, int layer)
 }
 
 /* Chebyshev's bound on the share of texels that lie beyond t. */
-GN_KERNEL lanes gn_chebyshev(gn_texture layers, int layer, gn_footprint at, lanes t)
+GN_KERNEL lanes gn_chebyshev(gn_texel_array layers, int layer, gn_footprint at, lanes t)
 {
     lanes mean = gn_layer_mean(layers, layer, at), square = gn_layer_mean(layers, layer + 1, at);
     lanes variance = lanes_max(square - mean * mean, GN_MOMENT_ROUNDING * square), gap = t - mean;
     return lanes_select(lanes_less(mean, t), variance / (variance + gap * gap), lanes_splat(1.0f));
 }
 
-GN_KERNEL lanes gn_filter_variance(gn_texture layers, gn_footprint at, lanes t)
+GN_KERNEL lanes gn_filter_variance(gn_texel_array layers, gn_footprint at, lanes t)
 {
     return gn_chebyshev(layers, 0, at, t);
 }
@@ -73,7 +73,7 @@ GN_KERNEL lanes gn_encode_exponential(lanes t)
     return GN_EXPONENTIAL_RATE * t;
 }
 
-GN_KERNEL lanes gn_filter_exponential(gn_texture layers, gn_footprint at, lanes t)
+GN_KERNEL lanes gn_filter_exponential(gn_texel_array layers, gn_footprint at, lanes t)
 {
     lanes4 top = gn_texels(layers, 0, at.corner, 0, 0),
            bottom = gn_texels(layers, 0, at.corner, 0, 1);
@@ -92,7 +92,7 @@ GN_KERNEL lanes gn_encode_evsm(lanes t, int layer)
     return gn_encode_power(warped, layer % 2);
 }
 
-GN_KERNEL lanes gn_filter_evsm(gn_texture layers, gn_footprint at, lanes t)
+GN_KERNEL lanes gn_filter_evsm(gn_texel_array layers, gn_footprint at, lanes t)
 {
     return lanes_min(gn_chebyshev(layers, 0, at, gn_encode_evsm(t, 0)),
                      gn_chebyshev(layers, 2, at, gn_encode_evsm(t, 2)));
@@ -106,7 +106,7 @@ GN_KERNEL lanes gn_encode_convolution(lanes t, int layer)
     return layer % 2 == 0 ? lanes_sine(turns) : lanes_cosine(turns);
 }
 
-GN_KERNEL lanes gn_filter_convolution(gn_texture layers, gn_footprint at, lanes t, int terms)
+GN_KERNEL lanes gn_filter_convolution(gn_texel_array layers, gn_footprint at, lanes t, int terms)
 {
     /* The series is 1/2 on the surface itself, and first reaches 1 this far in front of it. */
     t -= 0.16f / (GN_FOURIER_RATE * float_from_int(terms));
@@ -120,7 +120,7 @@ GN_KERNEL lanes gn_filter_convolution(gn_texture layers, gn_footprint at, lanes 
 
 /* Hamburger four-moment shadow maps (Peters and Klein, 2015): the tightest bound that four moments
  * allow. It is met by three spikes, one at t and two at the roots of a quadratic. */
-GN_KERNEL lanes gn_filter_moment(gn_texture layers, gn_footprint at, lanes t)
+GN_KERNEL lanes gn_filter_moment(gn_texel_array layers, gn_footprint at, lanes t)
 {
     /* A trace of a broad distribution keeps rounded moments possible. */
     lanes trace = lanes_splat(8.0f * GN_MOMENT_ROUNDING), zero = lanes_splat(0.0f);

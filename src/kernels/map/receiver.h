@@ -112,14 +112,13 @@ GN_KERNEL lanes gn_line_slope(lanes a, lanes b, lanes c, lanes d)
 }
 
 /* A receiver with no normal takes the slope of the texels around it: its own if it is lit. */
-GN_KERNEL gn_map_point gn_map_slope_from_texels(gn_map_frame frame, gn_texture depths,
+GN_KERNEL gn_map_point gn_map_slope_from_texels(gn_map_frame frame, gn_texel_array depths,
                                                 gn_map_point point, gn_map_scale scale,
                                                 lane_mask is_bare)
 {
     float last = frame.size - 4.0f;
-    gn_place corner =
-        gn_texture_place(depths, lanes_to_int(lanes_clamp(point.x - 1.5f, 0.0f, last)),
-                         lanes_to_int(lanes_clamp(point.y - 1.5f, 0.0f, last)));
+    gn_place corner = gn_place_of(depths, lanes_to_int(lanes_clamp(point.x - 1.5f, 0.0f, last)),
+                                  lanes_to_int(lanes_clamp(point.y - 1.5f, 0.0f, last)));
     lanes4 a = gn_texels(depths, 0, corner, 0, 0), b = gn_texels(depths, 0, corner, 0, 1);
     lanes4 c = gn_texels(depths, 0, corner, 0, 2), d = gn_texels(depths, 0, corner, 0, 3);
     lanes across =
@@ -146,9 +145,9 @@ GN_KERNEL lanes gn_map_slope(gn_map_point point)
 
 /* `point` is `position` in the map. `normal` has unit length or is zero, and `toward` points to the
  * light. */
-GN_KERNEL gn_map_point gn_map_bias(gn_map_frame frame, gn_filtering filtering, gn_texture depths,
-                                   gn_map_point point, lanes3 position, lanes3 normal,
-                                   lane_mask is_bare, lanes3 toward)
+GN_KERNEL gn_map_point gn_map_bias(gn_map_frame frame, gn_filtering filtering,
+                                   gn_texel_array depths, gn_map_point point, lanes3 position,
+                                   lanes3 normal, lane_mask is_bare, lanes3 toward)
 {
     gn_map_scale scale = gn_map_scale_at(frame, point, position);
     if (filtering.constant_bias + filtering.normal_offset > 0.0f) {

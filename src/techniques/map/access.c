@@ -59,7 +59,7 @@ gn_status gn_shadow_map_read(const gn_shadow *shadow, size_t index, gn_map_conte
     gn_distance_rows rows = gn_distance_rows_of(&plan->fit);
     double start = plan->kind == GN_MAP_ORTHOGRAPHIC ? plan->distances.low : 0;
     for (uint32_t y = 0; y < shadow->technique.size; y++) {
-        const float *row = gn_texture_row(atlas->pages[index].map.depths, 0, (int)y);
+        const float *row = gn_texel_row(atlas->pages[index].map.depths, 0, (int)y);
         for (uint32_t x = 0; x < shadow->technique.size; x++) {
             bool is_empty = row[x] <= GN_EMPTY_TEXEL;
             gn_vec3 point = {x + 0.5, y + 0.5, row[x]};

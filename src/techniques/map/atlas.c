@@ -14,7 +14,8 @@ static gn_drawn_map lay_out(const gn_shadow *shadow, size_t *floats)
     gn_drawn_map map = {.depths = {NULL, (int32_t)row, row * size}};
     if (filter == GN_FILTER_CONTACT || gn_filter_is_prefiltered(filter)) {
         size_t layer = cells * cells * (size_t)gn_pyramid_level_count((int)cells);
-        map.pyramid = (gn_texture){NULL, (int32_t)cells, gn_divide_up(layer, GN_GROUP) * GN_GROUP};
+        map.pyramid =
+            (gn_texel_array){NULL, (int32_t)cells, gn_divide_up(layer, GN_GROUP) * GN_GROUP};
     }
     map.layers = map.depths;
     size_t layers = (size_t)gn_filter_layer_count(filter, (int)shadow->technique.terms);
@@ -84,7 +85,7 @@ static double nearest_distance(const gn_map_plan *plan, const gn_drawn_map *map)
     gn_distance_rows rows = gn_distance_rows_of(&plan->fit);
     double least = INFINITY;
     for (int y = 0; y < map->frame.cells; y++) {
-        const float *cells = gn_texture_row(map->pyramid, GN_NEAREST_LAYER, y);
+        const float *cells = gn_texel_row(map->pyramid, GN_NEAREST_LAYER, y);
         float nearest = GN_EMPTY_TEXEL;
         for (int x = 0; x < map->frame.cells; x++)
             nearest = cells[x] > nearest ? cells[x] : nearest;

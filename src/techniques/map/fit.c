@@ -58,7 +58,7 @@ gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
 static void enclose(gn_map_window *window, const gn_outline *outline)
 {
     window->x = window->y = gn_span_empty();
-    for (int i = 0; i < outline->count; i++) {
+    for (size_t i = 0; i < outline->count; i++) {
         double along = outline->corners[i].y - window->start, divisor = 1 + window->growth * along;
         window->x = gn_span_include(window->x, (outline->corners[i].x - window->shear) / divisor);
         window->y = gn_span_include(window->y, along / divisor);

@@ -31,6 +31,11 @@ static double dot(gn_vec2 a, gn_vec2 b)
     return a.x * b.x + a.y * b.y;
 }
 
+static double corner_along(const gn_outline *outline, size_t corner, gn_vec2 direction)
+{
+    return dot(direction, (gn_vec2){outline->corners[corner].x, outline->corners[corner].y});
+}
+
 static gn_vec2 right_of(gn_vec2 direction)
 {
     return (gn_vec2){direction.y, -direction.x};
@@ -73,50 +78,35 @@ gn_reaches gn_reaches_of(const gn_light_space *space, gn_body body)
     return reaches;
 }
 
-/* One step of Sutherland and Hodgman's clipping. */
-static gn_outline cut(const gn_outline *outline, gn_vec2 direction, double reach)
-{
-    gn_outline kept = {.count = 0};
-    for (int i = 0; i < outline->count && kept.count + 2 <= (int)GN_COUNT(kept.corners); i++) {
-        gn_vec2 a = outline->corners[i], b = outline->corners[(i + 1) % outline->count];
-        double past_a = dot(direction, a) - reach, past_b = dot(direction, b) - reach;
-        if (past_a <= 0)
-            kept.corners[kept.count++] = a;
-        if ((past_a <= 0) != (past_b <= 0)) {
-            double t = past_a / (past_a - past_b);
-            kept.corners[kept.count++] = (gn_vec2){a.x + t * (b.x - a.x), a.y + t * (b.y - a.y)};
-        }
-    }
-    return kept;
-}
-
 gn_outline gn_outline_within(const gn_reaches *reaches)
 {
     const int quarter = GN_OUTLINE_SIDES / 4;
     double right = reaches->toward[0], top = reaches->toward[quarter];
     double left = -reaches->toward[2 * quarter], bottom = -reaches->toward[3 * quarter];
-    gn_outline outline = {{{left, bottom}, {right, bottom}, {right, top}, {left, top}},
+    gn_outline outline = {{{left, bottom, 0}, {right, bottom, 0}, {right, top, 0}, {left, top, 0}},
                           left <= right && bottom <= top ? 4 : 0};
-    for (int side = 0; side < GN_OUTLINE_SIDES; side++)
+    for (int side = 0; side < GN_OUTLINE_SIDES; side++) {
+        gn_vec2 outward = side_direction(side);
         if (side % quarter != 0)
-            outline = cut(&outline, side_direction(side), reaches->toward[side]);
+            gn_convex_clip(&outline, (gn_vec3){-outward.x, -outward.y, 0}, reaches->toward[side]);
+    }
     return outline;
 }
 
 gn_span gn_outline_span(const gn_outline *outline, gn_vec2 direction)
 {
     gn_span span = gn_span_empty();
-    for (int i = 0; i < outline->count; i++)
-        span = gn_span_include(span, dot(direction, outline->corners[i]));
+    for (size_t i = 0; i < outline->count; i++)
+        span = gn_span_include(span, corner_along(outline, i, direction));
     return span;
 }
 
 gn_outline gn_outline_turn(const gn_outline *outline, gn_vec2 direction)
 {
     gn_outline turned = {.count = outline->count};
-    for (int i = 0; i < outline->count; i++)
-        turned.corners[i] = (gn_vec2){dot(right_of(direction), outline->corners[i]),
-                                      dot(direction, outline->corners[i])};
+    for (size_t i = 0; i < outline->count; i++)
+        turned.corners[i] = (gn_vec3){corner_along(outline, i, right_of(direction)),
+                                      corner_along(outline, i, direction), 0};
     return turned;
 }
 

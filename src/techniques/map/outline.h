@@ -2,6 +2,7 @@
 #ifndef GN_TECHNIQUES_MAP_OUTLINE_H
 #define GN_TECHNIQUES_MAP_OUTLINE_H
 
+#include "base/convex.h"
 #include "techniques/map/survey.h"
 
 /* A point p lies at (u . d, v . d) on the plane, where d = p - origin; in perspective that is
@@ -34,10 +35,8 @@ typedef struct gn_reaches {
 /* They are infinite if some of the body lies behind a lamp. */
 gn_reaches gn_reaches_of(const gn_light_space *space, gn_body body);
 
-typedef struct gn_outline {
-    gn_vec2 corners[2 * GN_OUTLINE_SIDES];
-    int count; /* 0 if nothing is left */
-} gn_outline;
+/* Its corners have z = 0, and there are none if nothing is left. */
+typedef gn_convex gn_outline;
 
 /* The polygon within finite reaches. */
 gn_outline gn_outline_within(const gn_reaches *reaches);

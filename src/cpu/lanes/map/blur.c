@@ -67,7 +67,7 @@ GN_INLINE void take_means(const blur_job *job, const float *source, size_t step,
 static void read_distances(const blur_job *job, size_t y, float *distances)
 {
     gn_map_frame frame = job->map->frame;
-    const float *texels = gn_texture_row(job->map->depths, 0, (int)y);
+    const float *texels = gn_texel_row(job->map->depths, 0, (int)y);
     lanes columns = lanes_from_int(int_lanes_count()) + 0.5f, row = lanes_splat((float)y + 0.5f);
     for (size_t x = 0, end = job->row_length; x < end; x += GN_LANES, columns += GN_LANES)
         lanes_store(distances + x, gn_map_distance(frame, columns, row, lanes_load(texels + x)));
@@ -89,7 +89,7 @@ GN_INLINE void blur_rows(const blur_job *job, size_t first, size_t end, float *s
             take_means(job, encoded, 1, width, ring + y % (size_t)width * length);
             if (y >= first + lag)
                 take_means(job, ring, length, width,
-                           (float *)gn_texture_row(job->map->layers, layer, (int)(y - lag)));
+                           (float *)gn_texel_row(job->map->layers, layer, (int)(y - lag)));
         }
     }
 }

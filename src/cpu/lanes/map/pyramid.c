@@ -7,7 +7,7 @@
 
 static float *level_row(const gn_drawn_map *map, int layer, int level, int y)
 {
-    return (float *)gn_texture_row(map->pyramid, layer, level * map->frame.cells + y);
+    return (float *)gn_texel_row(map->pyramid, layer, level * map->frame.cells + y);
 }
 
 /* Single cells go where level 1 will be, which nothing needs until level 0 is made from them. */
@@ -20,7 +20,7 @@ static void reduce_cell_row(void *data, size_t index, void *scratch)
     for (int x = 0; x < map->frame.cells; x++) {
         lanes nearest = lanes_splat(-INFINITY), farthest = lanes_splat(INFINITY);
         for (int row = first; row < end; row++) {
-            const float *texels = gn_texture_row(map->depths, 0, row) + x * GN_PYRAMID_CELL;
+            const float *texels = gn_texel_row(map->depths, 0, row) + x * GN_PYRAMID_CELL;
             __builtin_prefetch(texels + 4 * GN_PYRAMID_CELL);
             for (int part = 0; part < GN_PYRAMID_CELL; part += GN_LANES) {
                 nearest = lanes_max(nearest, lanes_load(texels + part));

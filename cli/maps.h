@@ -1,0 +1,12 @@
+/* gnomon render --dump-maps: each light's shadow maps, as pictures. */
+#ifndef CLI_MAPS_H
+#define CLI_MAPS_H
+
+#include "cli.h"
+
+/* Fails unless the command line makes maps, and makes the folder for them if it is missing. */
+gn_status prepare_map_folder(gn_context *context, const arguments *given);
+
+gn_status dump_maps(gn_context *context, const gn_lighting *lighting, const char *folder);
+
+#endif
