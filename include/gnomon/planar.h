@@ -5,7 +5,7 @@
 #include <gnomon/shadow.h>
 
 /* The most planes that `planar` finds in a scene. */
-#define GN_MAX_PLANES 8
+#define GN_MAX_PLANES 32
 
 /* The matrix, by rows, that projects points from a light's centre on to a plane. The result is
  * homogeneous, and its w is above 0 for points that are on the plane's side of the light. Cast only

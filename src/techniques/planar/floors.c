@@ -7,8 +7,9 @@
 
 enum {
     POINT_COUNT = 1024,
-    SEED_STEP = 8,      /* every eighth point proposes planes */
-    FEWEST_POINTS = 20, /* of a large surface: 2% of the area */
+    SEED_STEP = 4,      /* every fourth point nominates planes */
+    FEWEST_POINTS = 15, /* of a large surface: 1.5% of the area */
+    SCATTER = 389,      /* an odd step that visits the points far from their order */
     OCTAVES = 24
 };
 
@@ -16,7 +17,7 @@ enum {
 #define LEAST_ALIGNMENT 0.966
 
 /* No floor strays further from its plane than this share of the scene's diagonal. */
-#define MOST_UNEVENNESS 1e-3
+#define MOST_UNEVENNESS 2e-3
 
 typedef struct spot {
     gn_vec3 position, normal;
@@ -77,12 +78,17 @@ static size_t spread_spots(const gn_charted *charted, spot spots[POINT_COUNT])
     return count;
 }
 
+typedef struct candidate {
+    gn_floor floor;
+    double score; /* 0 if it has too few voters */
+    size_t electorate; /* how many spots there were when it was scored */
+} candidate;
+
 typedef struct election {
-    spot *spots; /* that no plane has taken yet */
-    size_t count;
+    spot spots[POINT_COUNT]; /* that no plane has taken yet */
+    candidate candidates[2 * POINT_COUNT / SEED_STEP];
+    size_t spot_count, candidate_count;
     double limit;
-    gn_floor best;
-    double best_score;
 } election;
 
 static bool is_near(const election *e, const gn_floor *floor, const spot *s)
@@ -90,73 +96,98 @@ static bool is_near(const election *e, const gn_floor *floor, const spot *s)
     return fabs(gn_floor_height(floor, s->position)) < e->limit && is_aligned(floor, s->normal);
 }
 
-/* A point's vote falls steeply with its distance, so an exact fit beats a compromise. */
-static void propose(election *e, gn_vec3 normal, gn_vec3 through)
+/* A spot's vote falls steeply with its distance, so an exact fit beats a compromise. */
+static void count_votes(const election *e, candidate *c)
 {
-    gn_floor floor = {.normal = gn_vec3_normalize(normal)};
-    floor.offset = -gn_vec3_dot(floor.normal, through);
-    double score = 0;
+    *c = (candidate){c->floor, .electorate = e->spot_count};
     size_t voters = 0;
-    for (const spot *s = e->spots; s < e->spots + e->count; s++)
-        if (is_near(e, &floor, s)) {
-            score += 1 - sqrt(fabs(gn_floor_height(&floor, s->position)) / e->limit);
+    for (const spot *s = e->spots; s < e->spots + e->spot_count; s++)
+        if (is_near(e, &c->floor, s)) {
+            c->score += 1 - sqrt(fabs(gn_floor_height(&c->floor, s->position)) / e->limit);
             voters++;
         }
-    if (voters >= FEWEST_POINTS && score > e->best_score) {
-        e->best = floor;
-        e->best_score = score;
-    }
+    if (voters < FEWEST_POINTS)
+        c->score = 0;
 }
 
-/* A small triangle of an uneven floor has a poor normal, so each seed also proposes the plane
- * through itself and two other points that could be on the same floor. */
-static void propose_from(election *e, size_t seed)
+/* Its score is an upper bound, until it leads and so is counted. */
+static void nominate(election *e, gn_vec3 normal, gn_vec3 through)
+{
+    normal = gn_vec3_normalize(normal);
+    e->candidates[e->candidate_count++] =
+        (candidate){{normal, .offset = -gn_vec3_dot(normal, through)}, .score = POINT_COUNT};
+}
+
+/* A small triangle of an uneven floor has a poor normal, so each seed also nominates the plane
+ * through itself and two other spots that could be on the same floor. */
+static void nominate_from(election *e, size_t seed)
 {
     const spot *first = &e->spots[seed];
-    propose(e, first->normal, first->position);
+    nominate(e, first->normal, first->position);
 
     gn_floor own = {.normal = first->normal};
     gn_vec3 offsets[2];
     size_t found = 0;
-    for (size_t step = 1; step < e->count && found < 2; step++) {
-        const spot *other =
-            &e->spots[(seed + step * 1031) % e->count]; /* a prime above the count */
+    for (size_t step = 1; step < e->spot_count && found < 2; step++) {
+        const spot *other = &e->spots[(seed + step * SCATTER) % e->spot_count];
         offsets[found] = gn_vec3_sub(other->position, first->position);
         double rise = fabs(gn_vec3_dot(first->normal, offsets[found]));
         found += is_aligned(&own, other->normal) && rise < 0.1 * gn_vec3_length(offsets[found]);
     }
     if (found == 2)
-        propose(e, gn_vec3_cross(offsets[0], offsets[1]), first->position);
+        nominate(e, gn_vec3_cross(offsets[0], offsets[1]), first->position);
 }
 
-/* Takes the best plane's points out of the election. */
-static void retire_voters(election *e)
+/* Scores only fall as spots leave, so only the leader is ever counted again. NULL if none is left. */
+static candidate *elect(election *e)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < e->count; i++)
-        if (!is_near(e, &e->best, &e->spots[i]))
-            e->spots[kept++] = e->spots[i];
-    e->count = kept;
+    candidate *leader = e->candidates;
+    while (e->spot_count >= FEWEST_POINTS) {
+        for (candidate *c = e->candidates; c < e->candidates + e->candidate_count; c++)
+            leader = c->score > leader->score ? c : leader;
+        if (leader->score == 0)
+            return NULL;
+        if (leader->electorate == e->spot_count)
+            return leader;
+        count_votes(e, leader);
+    }
+    return NULL;
+}
+
+/* Takes out the spots that lie in a measured floor, and gives their number. */
+static size_t retire_spots(election *e, const gn_floor *floor)
+{
+    size_t before = e->spot_count;
+    e->spot_count = 0;
+    for (const spot *s = e->spots; s < e->spots + before; s++)
+        if (fabs(gn_floor_height(floor, s->position)) > floor->thickness ||
+            !is_aligned(floor, s->normal))
+            e->spots[e->spot_count++] = *s;
+    return before - e->spot_count;
 }
 
 gn_status gn_floors_find(const gn_world *world, gn_planar *planar)
 {
-    election e = {gn_allocate(world->context, POINT_COUNT, sizeof(spot)),
-                  .limit = unevenness_limit(world)};
-    if (!e.spots)
+    election *e = gn_allocate(world->context, 1, sizeof *e);
+    if (!e)
         return GN_ERROR_MEMORY;
-    e.count = spread_spots(&planar->charted, e.spots);
-    while (planar->floor_count < GN_MAX_PLANES) {
-        e.best_score = 0;
-        for (size_t seed = 0; seed < e.count; seed += SEED_STEP)
-            propose_from(&e, seed);
-        if (e.best_score == 0)
-            break;
-        retire_voters(&e);
-        gn_floor_measure(world, &planar->charted, &e.best);
-        planar->floors[planar->floor_count++] = e.best;
+    e->limit = unevenness_limit(world);
+    e->spot_count = spread_spots(&planar->charted, e->spots);
+    e->candidate_count = 0;
+    for (size_t seed = 0; seed < e->spot_count; seed += SEED_STEP)
+        nominate_from(e, seed);
+    for (int round = 0; round < 2 * GN_MAX_PLANES && planar->floor_count < GN_MAX_PLANES; round++) {
+ candidate *c = elect(e);
+ if (!c) break;
+ c->score = 0;
+        gn_floor *floor = &planar->floors[planar->floor_count];
+        *floor = c->floor;
+        gn_floor_measure(world, &planar->charted, floor);
+        size_t held = retire_spots(e, floor);
+        /* The less area, the flatter it must be: a town's roofs of similar height are no floor. */
+        planar->floor_count += held >= FEWEST_POINTS && floor->thickness * POINT_COUNT <= 3 * e->limit * (double)held;
     }
-    gn_release(world->context, e.spots);
+    gn_release(world->context, e);
     return GN_OK;
 }
 
