@@ -18,9 +18,8 @@ typedef struct gn_device {
                             const bool *wanted, gn_hit *hits);
     gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
 
-    /* Whole polygons, for planar and scan-line shadows. `items` get each sheaf's box and number. */
-    gn_status (*project_sheaves)(gn_context *context, const gn_chart *chart, size_t count,
-                                 gn_item *items);
+    /* Whole polygons, for planar and scan-line shadows. Projecting sets the chart's boxes. */
+    gn_status (*project_sheaves)(gn_context *context, gn_chart *chart);
     gn_status (*draw_planes)(const gn_query *query, const gn_chart *chart, const gn_floor *floors,
                              size_t count);
     void (*find_casters)(const gn_world *world, const gn_chart *chart, const gn_rectangle *patch,

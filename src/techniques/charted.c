@@ -20,27 +20,34 @@ static gn_status list_sheaves(const gn_world *world, gn_charted *charted)
     return GN_OK;
 }
 
-static gn_status build_tree(const gn_shadow *shadow, gn_chart *chart, gn_item *items, size_t count)
+/* The scene's trees, joined into one over the sheaves. What is close in space is close on the
+ * chart, so they need new boxes but no new shape. `roots` has room for each placement's. */
+static void join_trees(const gn_world *world, gn_tree *joined, uint32_t *roots)
 {
-    GN_TRY(shadow->device->project_sheaves(shadow->context, chart, count, items));
-    gn_tree_job job = {items, (uint32_t)count, .leaf_size = 1};
-    GN_TRY(gn_trees_build(shadow->context, &job, 1));
-    chart->tree = job.tree;
-    for (gn_node *node = job.tree.nodes; node < job.tree.nodes + job.tree.node_count; node++)
-        GN_EACH_BIT (child, gn_node_children(node)) {
-            if (!gn_link_is_leaf(node->links[child]))
-                continue;
-            gn_item *item = &items[gn_leaf_first(node->links[child])];
-            node->links[child] = gn_leaf_link(item->number, 1);
-            item->number = 0;
-            gn_node_set_box(node, child, item->box);
+    uint32_t sheaf = 0;
+    for (uint32_t i = 0; i <= world->placement_count; i++) {
+        bool is_top = i == world->placement_count;
+        const gn_tree *tree = is_top ? &world->tree : &world->placements[i].shape->tree;
+        uint32_t first = joined->node_count;
+        for (const gn_node *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+            gn_node *copy = &joined->nodes[joined->node_count++];
+            *copy = *node;
+            GN_EACH_BIT (child, gn_node_children(node)) {
+                uint32_t *link = &copy->links[child];
+                if (!gn_link_is_leaf(*link))
+                    *link += first;
+                else
+                    *link = is_top ? roots[gn_leaf_first(*link)] : gn_leaf_link(sheaf++, 1);
+            }
         }
-    gn_tree_fit_inner_nodes(&chart->tree);
-    return GN_OK;
+        if (!is_top)
+            roots[i] = joined->node_count - 1;
+    }
 }
 
 static gn_status prepare_chart(const gn_shadow *shadow, const gn_emitter *position, void *state)
 {
+    const gn_world *world = shadow->world;
     const gn_charted *charted = shadow->state;
     gn_chart *chart = state;
     *chart = (gn_chart){.light = *position, .sheaves = charted->sheaves};
@@ -53,12 +60,16 @@ static gn_status prepare_chart(const gn_shadow *shadow, const gn_emitter *positi
         for (int i = 0; i < 3; i++)
             gn_vec3_to_floats(axes[i], chart->axes[i]);
     }
-    gn_item *items = gn_allocate(shadow->context, charted->sheaf_count, sizeof *items);
-    if (!items)
+    size_t node_count = world->tree.node_count;
+    for (uint32_t i = 0; i < world->placement_count; i++)
+        node_count += world->placements[i].shape->tree.node_count;
+    GN_TRY(GN_RESERVE(shadow->context, chart->tree.nodes, node_count));
+    uint32_t *roots = gn_allocate(shadow->context, world->placement_count, sizeof *roots);
+    if (!roots)
         return GN_ERROR_MEMORY;
-    gn_status status = build_tree(shadow, chart, items, charted->sheaf_count);
-    gn_release(shadow->context, items);
-    return status;
+    join_trees(world, &chart->tree, roots);
+    gn_release(shadow->context, roots);
+    return shadow->device->project_sheaves(shadow->context, chart);
 }
 
 static void release_chart(gn_context *context, void *state)

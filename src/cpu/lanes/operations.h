@@ -10,8 +10,7 @@ gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, s
                                    size_t height, const bool *wanted, gn_hit *hits);
 gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, size_t count,
                                    gn_hit *hits);
-gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, const gn_chart *chart, size_t count,
-                                        gn_item *items);
+gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, gn_chart *chart);
 gn_status GN_TIERED(gn_draw_planes)(const gn_query *query, const gn_chart *chart,
                                     const gn_floor *floors, size_t count);
 void GN_TIERED(gn_find_casters)(const gn_world *world, const gn_chart *chart,

@@ -80,7 +80,7 @@ static size_t spread_spots(const gn_charted *charted, spot spots[POINT_COUNT])
 
 typedef struct candidate {
     gn_floor floor;
-    double score; /* 0 if it has too few voters */
+    double score;      /* 0 if it has too few voters */
     size_t electorate; /* how many spots there were when it was scored */
 } candidate;
 
@@ -138,7 +138,8 @@ static void nominate_from(election *e, size_t seed)
         nominate(e, gn_vec3_cross(offsets[0], offsets[1]), first->position);
 }
 
-/* Scores only fall as spots leave, so only the leader is ever counted again. NULL if none is left. */
+/* Scores only fall as spots leave, so only the leader is ever counted again. NULL if none is left.
+ */
 static candidate *elect(election *e)
 {
     candidate *leader = e->candidates;
@@ -177,15 +178,17 @@ gn_status gn_floors_find(const gn_world *world, gn_planar *planar)
     for (size_t seed = 0; seed < e->spot_count; seed += SEED_STEP)
         nominate_from(e, seed);
     for (int round = 0; round < 2 * GN_MAX_PLANES && planar->floor_count < GN_MAX_PLANES; round++) {
- candidate *c = elect(e);
- if (!c) break;
- c->score = 0;
+        candidate *c = elect(e);
+        if (!c)
+            break;
+        c->score = 0;
         gn_floor *floor = &planar->floors[planar->floor_count];
         *floor = c->floor;
-        gn_floor_measure(world, &planar->charted, floor);
+        gn_floor_measure(world, floor);
         size_t held = retire_spots(e, floor);
         /* The less area, the flatter it must be: a town's roofs of similar height are no floor. */
-        planar->floor_count += held >= FEWEST_POINTS && floor->thickness * POINT_COUNT <= 3 * e->limit * (double)held;
+        planar->floor_count +=
+            held >= FEWEST_POINTS && floor->thickness * POINT_COUNT <= 3 * e->limit * (double)held;
     }
     gn_release(world->context, e);
     return GN_OK;
@@ -210,11 +213,11 @@ static void count_triangle(census *c, const gn_floor *floor, const gn_vec3 corne
     double nearest = INFINITY, farthest = 0;
     for (int i = 0; i < 3; i++) {
         double distance = fabs(gn_floor_height(floor, corners[i]));
-        if (distance >= c->limit)
-            return;
         nearest = distance < nearest ? distance : nearest;
         farthest = distance > farthest ? distance : farthest;
     }
+    if (farthest >= c->limit)
+        return;
     gn_vec3 normal = gn_triangle_normal(corners);
     if (!is_aligned(floor, normal))
         return;
@@ -225,17 +228,45 @@ static void count_triangle(census *c, const gn_floor *floor, const gn_vec3 corne
         c->magnitude[octave] = fmax(c->magnitude[octave], gn_vec3_length(corners[i]));
 }
 
+static bool box_is_near(const census *c, const gn_floor *floor, const gn_placement *placement,
+                        gn_box box)
+{
+    double height = floor->offset, reach = c->limit;
+    for (int axis = 0; axis < 4; axis++) {
+        gn_vec3 column = {placement->to_local[0][axis], placement->to_local[1][axis],
+                          placement->to_local[2][axis]};
+        double slope = gn_vec3_dot(floor->normal, column);
+        height += axis < 3 ? slope * (box.low[axis] + box.high[axis]) / 2 : slope;
+        reach += axis < 3 ? fabs(slope) * (box.high[axis] - box.low[axis]) / 2 : 0;
+    }
+    return fabs(height) <= reach;
+}
+
+static void count_link(census *c, const gn_floor *floor, const gn_placement *placement,
+                       uint32_t link)
+{
+    if (!gn_link_is_leaf(link)) {
+        const gn_node *node = &placement->shape->tree.nodes[link];
+        GN_EACH_BIT (child, gn_node_children(node))
+            if (box_is_near(c, floor, placement, gn_node_box(node, child)))
+                count_link(c, floor, placement, node->links[child]);
+        return;
+    }
+    for (int member = 0; member < (int)gn_leaf_count(link); member++) {
+        gn_vec3 corners[3];
+        gn_sheaf_triangle((gn_sheaf){placement, link}, member, corners);
+        count_triangle(c, floor, corners);
+    }
+}
+
 /* The floor is the triangles that have a corner within four times the median distance. That takes
  * in bumps, and leaves out a rug or a small box that stands on a huge floor. */
-void gn_floor_measure(const gn_world *world, const gn_charted *charted, gn_floor *floor)
+void gn_floor_measure(const gn_world *world, gn_floor *floor)
 {
     census c = {.limit = unevenness_limit(world)};
-    for (size_t i = 0; i < charted->sheaf_count; i++)
-        for (int member = 0; member < (int)gn_leaf_count(charted->sheaves[i].leaf); member++) {
-            gn_vec3 corners[3];
-            gn_sheaf_triangle(charted->sheaves[i], member, corners);
-            count_triangle(&c, floor, corners);
-        }
+    for (const gn_placement *p = world->placements; p < world->placements + world->placement_count;
+         p++)
+        count_link(&c, floor, p, p->shape->tree.node_count - 1);
     double total = 0, passed = 0;
     for (int i = 0; i < OCTAVES; i++)
         total += c.areas[i];

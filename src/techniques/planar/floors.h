@@ -14,7 +14,7 @@ typedef struct gn_planar {
 gn_status gn_floors_find(const gn_world *world, gn_planar *planar);
 
 /* Sets a floor's thickness from the triangles that lie in it. */
-void gn_floor_measure(const gn_world *world, const gn_charted *charted, gn_floor *floor);
+void gn_floor_measure(const gn_world *world, gn_floor *floor);
 
 static inline double gn_floor_height(const gn_floor *floor, gn_vec3 point)
 {

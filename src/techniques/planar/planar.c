@@ -20,7 +20,7 @@ static gn_status take_given_plane(const gn_shadow *shadow, gn_planar *planar)
     gn_floor *floor = &planar->floors[planar->floor_count++];
     floor->normal = gn_vec3_normalize(normal);
     floor->offset = plane.d / length + gn_vec3_dot(floor->normal, shadow->world->origin);
-    gn_floor_measure(shadow->world, &planar->charted, floor);
+    gn_floor_measure(shadow->world, floor);
     return GN_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "cpu/lanes/operations.h"
 
 enum {
-    SHEAVES_PER_RUN = 1024
+    NODES_PER_RUN = 128
 };
 
 GN_INLINE lanes3 place_on_chart(const gn_chart *chart, lanes3 points)
@@ -54,29 +54,28 @@ static gn_box project_sheaf(const gn_chart *chart, gn_sheaf sheaf)
     return gn_chart_cover(chart, box);
 }
 
-typedef struct projection_job {
-    const gn_chart *chart;
-    size_t count;
-    gn_item *items;
-} projection_job;
-
 static void project_run(void *data, size_t run, void *scratch)
 {
     (void)scratch;
-    const projection_job *job = data;
-    size_t end = gn_size_min((run + 1) * SHEAVES_PER_RUN, job->count);
-    for (size_t i = run * SHEAVES_PER_RUN; i < end; i++) {
-        job->items[i].box = project_sheaf(job->chart, job->chart->sheaves[i]);
-        job->items[i].number = (uint32_t)i;
+    const gn_chart *chart = data;
+    size_t end = gn_size_min((run + 1) * NODES_PER_RUN, chart->tree.node_count);
+    for (size_t i = run * NODES_PER_RUN; i < end; i++) {
+        gn_node *node = &chart->tree.nodes[i];
+        GN_EACH_BIT (child, gn_node_children(node))
+            if (gn_link_is_leaf(node->links[child]))
+                gn_node_set_box(
+                    node, child,
+                    project_sheaf(chart, chart->sheaves[gn_leaf_first(node->links[child])]));
     }
 }
 
-gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, const gn_chart *chart, size_t count,
-                                        gn_item *items)
+gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, gn_chart *chart)
 {
-    projection_job job = {chart, count, items};
-    return gn_parallel_for(
-        context, &(gn_loop){project_run, &job, .count = gn_divide_up(count, SHEAVES_PER_RUN)});
+    GN_TRY(gn_parallel_for(
+        context, &(gn_loop){project_run, chart,
+                            .count = gn_divide_up(chart->tree.node_count, NODES_PER_RUN)}));
+    gn_tree_fit_inner_nodes(&chart->tree);
+    return GN_OK;
 }
 
 /* Every four lanes hold the patch's four corners. */
