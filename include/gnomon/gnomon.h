@@ -20,5 +20,6 @@
 #include <gnomon/technique.h>
 #include <gnomon/trace.h>
 #include <gnomon/types.h>
+#include <gnomon/volume.h>
 
 #endif

@@ -7,6 +7,7 @@
 typedef enum gn_technique_kind {
     GN_TECHNIQUE_RAY,
     GN_TECHNIQUE_MAP,
+    GN_TECHNIQUE_VOLUME,
     GN_TECHNIQUE_SCANLINE,
     GN_TECHNIQUE_PLANAR,
     GN_TECHNIQUE_KIND_COUNT
@@ -43,6 +44,11 @@ typedef enum gn_map_faces {
     GN_FACES_BACK
 } gn_map_faces;
 
+typedef enum gn_volume_count {
+    GN_VOLUME_ZFAIL, /* the faces behind a receiver */
+    GN_VOLUME_ZPASS  /* those in front of it, from the count at the camera */
+} gn_volume_count;
+
 typedef struct gn_technique {
     gn_technique_kind kind;
     uint32_t samples; /* positions on a light that has a size */
@@ -60,7 +66,9 @@ typedef struct gn_technique {
     double slope;   /* more bias, in texels of the receiver's slope */
     double normal;  /* an offset along the receiver's normal, in texels */
     gn_map_faces faces;
-    gn_plane plane; /* planar: zeros find the scene's large flat surfaces */
+
+    gn_volume_count count; /* volume */
+    gn_plane plane;        /* planar: zeros find the scene's large flat surfaces */
 } gn_technique;
 
 GN_API gn_technique gn_technique_default(gn_technique_kind kind);

@@ -4,7 +4,7 @@
 
 #include "cpu/chart.h"
 #include "cpu/map.h"
-#include "cpu/raster.h"
+#include "cpu/volume.h"
 #include "scene/query.h"
 #include "scene/samples.h"
 
@@ -33,6 +33,12 @@ typedef struct gn_device {
 
     /* The rasteriser. */
     gn_status (*draw_depth)(const gn_depth_pass *pass);
+    gn_status (*draw_counts)(const gn_count_pass *pass);
+
+    /* Shadow volumes. A facing is 1 for a triangle that the light sees counter-clockwise, else -1,
+     * or 0 if edge on. Placing fills a pass's pixels, and writes V for all but cast shadows. */
+    void (*face_light)(const gn_placement *placement, const gn_emitter *light, int8_t *facings);
+    gn_status (*place_receivers)(const gn_query *query, const gn_count_pass *pass);
 
     /* Shadow maps: what is made from the depths, and then V, or the share of one map in it. */
     gn_status (*build_pyramid)(gn_context *context, gn_drawn_map *map);

@@ -31,3 +31,18 @@ gn_projection gn_lens_projection(const gn_lens *lens)
         set_row(projection.z, gn_vec3_scale(lens->forward, -1), lens->eye, 0);
     return projection;
 }
+
+static double minor(const double *a, const double *b, int i, int j)
+{
+    return a[i] * b[j] - a[j] * b[i];
+}
+
+double gn_projection_determinant(const gn_projection *p)
+{
+    return minor(p->x, p->y, 0, 1) * minor(p->z, p->w, 2, 3) -
+           minor(p->x, p->y, 0, 2) * minor(p->z, p->w, 1, 3) +
+           minor(p->x, p->y, 0, 3) * minor(p->z, p->w, 1, 2) +
+           minor(p->x, p->y, 1, 2) * minor(p->z, p->w, 0, 3) -
+           minor(p->x, p->y, 1, 3) * minor(p->z, p->w, 0, 2) +
+           minor(p->x, p->y, 2, 3) * minor(p->z, p->w, 0, 1);
+}

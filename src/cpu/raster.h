@@ -18,6 +18,9 @@ typedef struct gn_projection {
 /* What a lens in the local frame sees. Nearness is 1 / depth in perspective, and else -depth. */
 gn_projection gn_lens_projection(const gn_lens *lens);
 
+/* Positive if front faces run from +x toward +y in the picture. */
+double gn_projection_determinant(const gn_projection *p);
+
 /* A front face has its corners counter-clockwise in its mesh, as the projection's eye sees it. A
  * mirror in the projection or in an instance makes no difference. */
 typedef enum gn_raster_faces {

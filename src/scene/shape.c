@@ -135,6 +135,7 @@ void gn_shape_release(gn_context *context, gn_shape *shape)
     if (!shape || atomic_fetch_sub(&shape->references, 1) != 1)
         return;
     gn_alpha_map_release(context, shape->alpha_map);
+    gn_release(context, atomic_load(&shape->edges));
     gn_release(context, shape->uvs);
     gn_release(context, shape->indices);
     gn_release(context, shape->numbers);

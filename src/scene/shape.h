@@ -28,6 +28,8 @@ typedef struct gn_shape {
     float (*uvs)[2]; /* of each vertex; NULL, like the map, if the shape is opaque */
     gn_alpha_map *alpha_map;
 
+    _Atomic(struct gn_edges *) edges; /* one block, or NULL until gn_shape_edges is asked */
+
     gn_vec3 origin;  /* the caller's coordinates of the shape's zero */
     gn_box box;      /* of its triangles */
     float magnitude; /* the typical size of its coordinates, whatever a few huge triangles do */

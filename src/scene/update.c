@@ -235,6 +235,8 @@ static bool choose(batch *work, size_t count, bool (*test)(const gn_shape *))
 
 gn_status gn_shapes_update(gn_context *context, gn_shape_update *updates, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        gn_release(context, atomic_exchange(&updates[i].shape->edges, NULL));
     batch work = {.context = context, .updates = updates};
     gn_status status = choose(&work, count, has_tree) ? fit(&work) : GN_OK;
     if (status == GN_OK && choose(&work, count, needs_tree))

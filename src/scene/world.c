@@ -172,3 +172,10 @@ void gn_world_span(const gn_world *world, const gn_ray *ray, double *enter, doub
     *enter = (middle - radius) / length;
     *leave = (middle + radius) / length;
 }
+
+double gn_world_reach(const gn_world *world)
+{
+    gn_vec3 middle = gn_vec3_sub(gn_bounds_centre(world->bounds), world->origin);
+    double reach = gn_vec3_length(middle) + gn_vec3_length(gn_bounds_size(world->bounds)) / 2;
+    return world->placement_count && reach > 0 ? reach : 1;
+}

@@ -46,16 +46,22 @@ gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t s
 gn_world *gn_world_retain(gn_world *world);
 void gn_world_release(gn_world *world);
 
-/* A triangle's corner in the local frame, rounded just as vector code rounds it. */
+/* Takes a point of a shape to the local frame, rounding just as vector code does. */
+GN_INLINE void gn_placement_move(const gn_placement *placement, float xyz[3])
+{
+    float x = xyz[0], y = xyz[1], z = xyz[2];
+    for (int row = 0; !placement->is_identity && row < 3; row++) {
+        const float *m = placement->to_local[row];
+        xyz[row] = m[0] * x + m[1] * y + m[2] * z + m[3];
+    }
+}
+
+/* A triangle's corner in the local frame. */
 GN_INLINE void gn_placement_read_corner(const gn_placement *placement, uint32_t leaf, int member,
                                         int corner, float xyz[3])
 {
-    gn_vec3 vertex = gn_shape_corner(placement->shape, leaf, member, corner);
-    gn_vec3_to_floats(vertex, xyz);
-    for (int row = 0; !placement->is_identity && row < 3; row++) {
-        const float *m = placement->to_local[row];
-        xyz[row] = m[0] * (float)vertex.x + m[1] * (float)vertex.y + m[2] * (float)vertex.z + m[3];
-    }
+    gn_vec3_to_floats(gn_shape_corner(placement->shape, leaf, member, corner), xyz);
+    gn_placement_move(placement, xyz);
 }
 
 GN_INLINE gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t leaf, int member,
@@ -65,6 +71,9 @@ GN_INLINE gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t le
     gn_placement_read_corner(placement, leaf, member, corner, xyz);
     return gn_vec3_from_floats(xyz);
 }
+
+/* Above 0, and at least the size of any local coordinate in the world. */
+double gn_world_reach(const gn_world *world);
 
 /* The parameters between which a ray in the local frame can meet the world's bounding sphere. */
 void gn_world_span(const gn_world *world, const gn_ray *ray, double *enter, double *leave);

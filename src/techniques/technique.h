@@ -29,6 +29,7 @@ struct gn_technique_row {
 
 extern const gn_technique_row gn_map_technique;
 extern const gn_technique_row gn_ray_technique;
+extern const gn_technique_row gn_volume_technique;
 extern const gn_technique_row gn_scanline_technique, gn_planar_technique;
 
 /* Fails if the kind is unknown or a key is out of range. */

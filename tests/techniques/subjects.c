@@ -8,6 +8,9 @@ const subject subjects[] = {
     {"ray", AS_DOUBLES, .margin = 1e-4},
     {"ray", AS_FLOATS, .margin = 1e-4},
     {"ray", AS_VIEW, .margin = 1e-4},
+    /* Corners are snapped to 1/256 of a pixel, and the suite's views have few pixels. */
+    {"volume", AS_VIEW, .margin = 4e-3},
+    {"volume:count=zpass", AS_VIEW, .margin = 4e-3},
     {"scanline", AS_VIEW, .margin = 1e-4},
     {"planar", AS_DOUBLES, .is_ground_only = true, .margin = 1e-4},
     {"planar", AS_FLOATS, .is_ground_only = true, .margin = 1e-4},

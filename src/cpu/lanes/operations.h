@@ -20,6 +20,10 @@ gn_status GN_TIERED(gn_trace_polygons)(const gn_query *query, const bool *wanted
                                        gn_triangle_ref *seen);
 gn_status GN_TIERED(gn_write_shade)(const gn_query *query, const bool *is_shaded);
 gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass);
+gn_status GN_TIERED(gn_draw_counts)(const gn_count_pass *pass);
+void GN_TIERED(gn_face_light)(const gn_placement *placement, const gn_emitter *light,
+                              int8_t *facings);
+gn_status GN_TIERED(gn_place_receivers)(const gn_query *query, const gn_count_pass *pass);
 
 gn_status GN_TIERED(gn_build_pyramid)(gn_context *context, gn_drawn_map *map);
 gn_status GN_TIERED(gn_blur_map)(gn_context *context, const gn_drawn_map *map, gn_map_filter filter,

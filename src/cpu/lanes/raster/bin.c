@@ -5,12 +5,8 @@
 
 static double largest_w(const gn_projection *projection, const gn_world *world)
 {
-    gn_vec3 low = gn_vec3_sub(world->bounds.min, world->origin);
-    gn_vec3 high = gn_vec3_sub(world->bounds.max, world->origin);
-    double sum = fabs(projection->w[3]);
-    for (int axis = 0; axis < 3 && world->placement_count; axis++)
-        sum += fabs(projection->w[axis]) * fmax(-gn_vec3_get(low, axis), gn_vec3_get(high, axis));
-    return sum;
+    const double *w = projection->w;
+    return (fabs(w[0]) + fabs(w[1]) + fabs(w[2])) * gn_world_reach(world) + fabs(w[3]);
 }
 
 gn_bin_projection gn_bin_project(const gn_projection *projection, const double near_plane[4],

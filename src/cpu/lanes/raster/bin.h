@@ -29,6 +29,8 @@ typedef struct gn_stencil {
     gn_int_group pixels[GN_BIN_CELLS][GN_GROUP];
     gn_int_group blocks[GN_BIN_CELLS]; /* belongs to every pixel of the block */
     gn_group block_most[GN_BIN_CELLS]; /* the greatest nearness that is finite */
+    float slope_offset; /* a triangle's nearness is moved by its change over this many pixels */
+    bool ignores_signs; /* of weights and turns */
 } gn_stencil;
 
 /* A fragment passes where its nearness is greater than the pixel's. It then takes the pixel's
@@ -68,6 +70,17 @@ void gn_bin_refresh(gn_bin *bin, int cell);
 /* False only if a fragment of that nearness would pass nowhere in the rectangle. */
 #define gn_bin_may_show GN_TIERED(gn_bin_may_show)
 bool gn_bin_may_show(gn_bin *bin, gn_rect rect, float nearness);
+
+/* The cell that holds a pixel, and the block of that cell. */
+GN_INLINE int gn_cell_at(int x, int y)
+{
+    return (y & 0xf0) | x >> 4;
+}
+
+GN_INLINE int gn_block_at(int x, int y)
+{
+    return (y & 12) | (x & 12) >> 2;
+}
 
 /* The least member of each of sixteen groups. */
 GN_INLINE void gn_groups_least(const gn_group groups[GN_GROUP], gn_group *least)

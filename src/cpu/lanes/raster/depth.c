@@ -16,22 +16,6 @@ typedef struct painter {
     int turns;
 } painter;
 
-static double minor(const double *a, const double *b, int i, int j)
-{
-    return a[i] * b[j] - a[j] * b[i];
-}
-
-/* Positive if front faces have a positive turn. */
-static double determinant(const gn_projection *p)
-{
-    return minor(p->x, p->y, 0, 1) * minor(p->z, p->w, 2, 3) -
-           minor(p->x, p->y, 0, 2) * minor(p->z, p->w, 1, 3) +
-           minor(p->x, p->y, 0, 3) * minor(p->z, p->w, 1, 2) +
-           minor(p->x, p->y, 1, 2) * minor(p->z, p->w, 0, 3) -
-           minor(p->x, p->y, 1, 3) * minor(p->z, p->w, 0, 2) +
-           minor(p->x, p->y, 2, 3) * minor(p->z, p->w, 0, 1);
-}
-
 static bool is_mirror(const gn_placement *placement)
 {
     const float(*m)[4] = placement->to_local;
@@ -80,8 +64,7 @@ static void clear(gn_bin *bin, size_t width, size_t height, float background)
 /* The pixels from (x, y) on, in one row. */
 GN_INLINE lanes read_pixels(const gn_bin *bin, size_t x, size_t y)
 {
-    const gn_group *block = &bin->nearness[y / GN_CELL_SIDE * GN_GROUP + x / GN_CELL_SIDE]
-                                          [(y & 12) + (x & 12) / GN_BLOCK_SIDE];
+    const gn_group *block = &bin->nearness[gn_cell_at((int)x, (int)y)][gn_block_at((int)x, (int)y)];
     return lanes_load_quads((const char *)&block->at[y % 4 * 4], sizeof *block);
 }
 
@@ -91,7 +74,8 @@ static void write_rows(const gn_bin *bin, float *first, size_t row_length)
     for (size_t y = 0; y <= (size_t)bin->used.bottom; y++) {
         float *row = first + y * row_length;
         for (size_t x = 0; x < whole; x += GN_LANES) {
-            __builtin_prefetch((const void *)((uintptr_t)(row + x) + 4 * row_length * sizeof *row), 1);
+            __builtin_prefetch((const void *)((uintptr_t)(row + x) + 4 * row_length * sizeof *row),
+                               1);
             lanes_store(row + x, read_pixels(bin, x, y));
         }
         if (whole < width) {
@@ -118,9 +102,10 @@ gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass)
 {
     job work = {pass, gn_divide_up(pass->width, GN_BIN_SIDE), GN_TURN_EITHER};
     if (pass->faces != GN_RASTER_BOTH)
-        work.turns = (pass->faces == GN_RASTER_FRONT) == (determinant(&pass->projection) > 0)
-                         ? GN_TURN_POSITIVE
-                         : GN_TURN_NEGATIVE;
+        work.turns =
+            (pass->faces == GN_RASTER_FRONT) == (gn_projection_determinant(&pass->projection) > 0)
+                ? GN_TURN_POSITIVE
+                : GN_TURN_NEGATIVE;
     return gn_parallel_for(
         pass->world->context,
         &(gn_loop){.body = draw_bin,

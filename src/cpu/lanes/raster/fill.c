@@ -62,6 +62,11 @@ GN_INLINE lanes pick(const gn_group *group, int member, int part)
     return member == EACH_MEMBER ? lanes_load(group->at + part) : lanes_splat(group->at[member]);
 }
 
+GN_INLINE lanes within_range(const gn_setup *t, int member, int part, lanes z)
+{
+    return lanes_min(lanes_max(z, pick(&t->z_least, member, part)), pick(&t->z_most, member, part));
+}
+
 /* The squares have their first pixels at (x, y). */
 GN_INLINE squares survey(const gn_setup *t, int member, int part, int_lanes x, int_lanes y,
                          int side)
@@ -89,9 +94,10 @@ GN_INLINE squares survey(const gn_setup *t, int member, int part, int_lanes x, i
     found.z = across * (lanes_from_ints(x) - pick(&t->x, member, part)) +
               down * (lanes_from_ints(y) - pick(&t->y, member, part)) + pick(&t->z, member, part);
     float last = (float)(side - 1);
-    found.z_least = found.z + last * (lanes_min(across, zero) + lanes_min(down, zero));
-    found.z_most = lanes_min(found.z + last * (lanes_max(across, zero) + lanes_max(down, zero)),
-                             pick(&t->z_most, member, part));
+    found.z_least = within_range(
+        t, member, part, found.z + (last * lanes_min(across, zero) + last * lanes_min(down, zero)));
+    found.z_most = within_range(
+        t, member, part, found.z + (last * lanes_max(across, zero) + last * lanes_max(down, zero)));
     return found;
 }
 
@@ -163,6 +169,8 @@ GN_INLINE void draw_block(const filler *f, gn_bin *bin, uint32_t entry, action w
         lane_mask is_covered = lanes_at_most((lanes){0}, lanes_min3(edges[0], edges[1], edges[2]));
         float *pixels = ((gn_group *)bin->nearness)[block].at + part;
         lanes z = f->blocks.z[place] + z_steps(t, member, part), old = lanes_load(pixels);
+        if (what == COUNT)
+            z = within_range(t, (int)member, part, z);
         if (what != KEEP)
             is_covered &= lanes_less(old, z);
         if (what == KEEP_WHERE_SOLID)
@@ -357,6 +365,7 @@ void gn_bin_fill(gn_bin *bin, const gn_batch *batch, const gn_snapped *snapped, 
     f.bin = bin;
     f.cutout = batch->cutout;
     if (bin->stencil) {
+        gn_setup_counting(&f.setup, bin->stencil);
         fill(&f, members, COUNT);
     } else if (batch->cutout) {
         GN_EACH_BIT (member, members)

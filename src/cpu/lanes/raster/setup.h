@@ -13,7 +13,7 @@ typedef struct gn_setup {
     gn_int_group a[3], b[3], c[3];
     gn_group edge_across[3], edge_down[3]; /* a and b again */
     gn_group x, y, z;                      /* of the first corner, in pixels */
-    gn_group z_across, z_down, z_most;
+    gn_group z_across, z_down, z_least, z_most;
     gn_int_group weights; /* with the sign of the turn */
 } gn_setup;
 
@@ -99,9 +99,25 @@ GN_INLINE gn_bits gn_setup_planes(gn_setup *setup, const gn_snapped *snapped, in
     lanes_store(setup->y.at + part,
                 lanes_from_ints(int_group_load(&snapped->y[0], part)) / GN_SUBPIXELS);
     lanes_store(setup->z.at + part, z.x);
+    lanes_store(setup->z_least.at + part, lanes_min3(z.x, z.y, z.z));
     lanes_store(setup->z_most.at + part, lanes_max3(z.x, z.y, z.z));
     return (turns & GN_TURN_POSITIVE ? mask_to_bits(lanes_less(zero, area), part) : 0) |
            (turns & GN_TURN_NEGATIVE ? mask_to_bits(lanes_less(area, zero), part) : 0);
+}
+
+/* Applies the stencil's settings. The planes then need gn_setup's least and most nearness as
+ * limits, since the slope of a sliver has none. */
+GN_INLINE void gn_setup_counting(gn_setup *setup, const gn_stencil *stencil)
+{
+    GN_EACH_PART (part) {
+        lanes slope = lanes_abs(lanes_load(setup->z_across.at + part)) +
+                      lanes_abs(lanes_load(setup->z_down.at + part));
+        lanes_store(setup->z.at + part,
+                    lanes_load(setup->z.at + part) + slope * stencil->slope_offset);
+        int_lanes weights = int_group_load(&setup->weights, part);
+        if (stencil->ignores_signs)
+            int_group_store(&setup->weights, part, (weights != 0) & 1);
+    }
 }
 
 #endif
