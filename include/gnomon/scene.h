@@ -28,6 +28,7 @@ typedef struct gn_cutout {
     size_t stride, row_stride; /* a stride of 4 reads the alpha of RGBA texels */
     float cutoff;              /* the surface exists where alpha / 255 >= cutoff */
     gn_wrap wrap_u, wrap_v;
+    bool blends;  /* alpha is the share of the surface that exists, and `cutoff` is not used */
     bool nearest; /* take the nearest texel, not a bilinear blend */
 } gn_cutout;
 
@@ -45,6 +46,9 @@ typedef struct gn_mesh {
     const float *uvs; /* u, v of each vertex; if given, the mesh is alpha-tested against `cutout` */
     size_t uv_stride;
     uint32_t cutout;
+
+    /* The share of red, green and blue light that passes each triangle; zeros are opaque. */
+    float transmittance[3];
 
     bool is_prototype; /* appears only where instances place it, not where its vertices are */
 } gn_mesh;

@@ -83,10 +83,17 @@ typedef enum gn_capability {
     GN_CAN_SOFTEN = 1 << 1,       /* penumbras follow the light's real size */
     GN_CAN_QUERY_POINTS = 1 << 2, /* receivers need not be a camera's view */
     GN_CAN_AREA_LIGHTS = 1 << 3,  /* rect and disc lights */
-    GN_CAN_CUT_OUT = 1 << 4       /* alpha-tested meshes */
+    GN_CAN_CUT_OUT = 1 << 4,      /* alpha-tested meshes */
+    GN_CAN_TRANSMIT = 1 << 5,     /* surfaces and hair that let light through, in colour */
+    GN_CAN_HAIR = 1 << 6,
+    GN_CAN_SMOKE = 1 << 7, /* density volumes */
+    GN_CAN_VOXELS = 1 << 8,
+    GN_CAN_POINT_CLOUDS = 1 << 9, /* discs and spheres */
+    GN_CAN_PATCHES = 1 << 10,
+    GN_CAN_HEIGHT_FIELDS = 1 << 11
 } gn_capability;
 
-#define GN_CAPABILITY_COUNT 5
+#define GN_CAPABILITY_COUNT 12
 
 /* A word for one capability, such as "exact". */
 GN_API const char *gn_capability_name(gn_capability capability);

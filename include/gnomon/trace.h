@@ -16,10 +16,10 @@ typedef struct gn_hit {
     double position[3]; /* NaN if nothing was hit */
     float normal[3];    /* geometric, of unit length, on the side that the ray came from */
     float distance;     /* in lengths of the ray's direction; for a view, depth along its axis */
-    float u, v;         /* the weights of the triangle's second and third corners */
-    uint32_t mesh;      /* GN_NONE if nothing was hit */
-    uint32_t instance;  /* GN_NONE for a mesh that stands where its vertices are */
-    uint32_t triangle;
+    float u, v;    /* the weights of a triangle's second and third corners; see each other kind */
+    uint32_t mesh; /* GN_NONE if nothing was hit */
+    uint32_t instance; /* GN_NONE for a mesh that stands where its vertices are */
+    uint32_t triangle; /* or the item of another kind */
 } gn_hit;
 
 GN_API gn_status gn_scene_trace(const gn_scene *scene, const gn_ray *rays, size_t count,

@@ -1,6 +1,7 @@
 /* The editable side of a scene. A commit turns it into a world. */
 #include "base/maths.h"
 #include "base/memory.h"
+#include "scene/kind.h"
 #include "scene/world.h"
 
 typedef struct mesh_state {
@@ -88,27 +89,54 @@ gn_status gn_scene_add_cutout(gn_scene *scene, const gn_cutout *cutout, uint32_t
     return count_added(&scene->alpha_map_count, id);
 }
 
-gn_status gn_scene_add_mesh(gn_scene *scene, const gn_mesh *mesh, uint32_t *id)
+gn_context *gn_scene_context(const gn_scene *scene)
 {
-    if (!scene || !mesh)
-        return GN_FAIL(scene ? scene->context : NULL, GN_ERROR_ARGUMENT, "the mesh is NULL");
-    gn_context *context = scene->context;
-    uint32_t next = scene->mesh_count;
-    GN_TRY(check_room(scene));
-    if (mesh->uvs)
-        GN_TRY(check_id(scene, "cutout", mesh->cutout, scene->alpha_map_count));
-    GN_TRY(gn_grow(context, &scene->shapes, next + 1, sizeof(gn_shape *)));
-    GN_TRY(GN_RESERVE(context, scene->meshes, next + 1));
+    return scene ? scene->context : NULL;
+}
 
-    gn_alpha_map *alpha_map = mesh->uvs ? scene->alpha_maps[mesh->cutout] : NULL;
-    GN_TRY(gn_shape_create(context, mesh, next, alpha_map, &scene->shapes[next]));
-    scene->meshes[next].is_prototype = mesh->is_prototype;
-    gn_status status = gn_vertices_copy(context, mesh, next, &scene->meshes[next].pending);
+static gn_status reserve_mesh(gn_scene *scene)
+{
+    GN_TRY(check_room(scene));
+    GN_TRY(gn_grow(scene->context, &scene->shapes, scene->mesh_count + 1, sizeof(gn_shape *)));
+    return GN_RESERVE(scene->context, scene->meshes, scene->mesh_count + 1);
+}
+
+gn_status gn_scene_add_shape(gn_scene *scene, gn_shape *shape, bool is_prototype, uint32_t *id)
+{
+    gn_status status = reserve_mesh(scene);
     if (status != GN_OK) {
-        gn_shape_release(context, scene->shapes[next]);
+        gn_shape_release(scene->context, shape);
         return status;
     }
+    scene->shapes[scene->mesh_count] = shape;
+    scene->meshes[scene->mesh_count] = (mesh_state){.is_prototype = is_prototype};
     return count_added(&scene->mesh_count, id);
+}
+
+gn_status gn_scene_add_mesh(gn_scene *scene, const gn_mesh *mesh, uint32_t *id)
+{
+    gn_context *context = gn_scene_context(scene);
+    if (!scene || !mesh)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "the mesh is NULL");
+    if (mesh->uvs)
+        GN_TRY(check_id(scene, "cutout", mesh->cutout, scene->alpha_map_count));
+
+    uint32_t next = scene->mesh_count;
+    gn_shape *shape;
+    GN_TRY(gn_shape_create(context, mesh, next, mesh->uvs ? scene->alpha_maps[mesh->cutout] : NULL,
+                           &shape));
+    gn_vertices vertices;
+    gn_status status = gn_vertices_copy(context, mesh, next, &vertices);
+    if (status != GN_OK) {
+        gn_shape_release(context, shape);
+        return status;
+    }
+    status = gn_scene_add_shape(scene, shape, mesh->is_prototype, id);
+    if (status == GN_OK)
+        scene->meshes[next].pending = vertices;
+    else
+        gn_release(context, vertices.xyz);
+    return status;
 }
 
 gn_status gn_scene_update_vertices(gn_scene *scene, uint32_t mesh, const gn_mesh *vertices)
@@ -116,6 +144,8 @@ gn_status gn_scene_update_vertices(gn_scene *scene, uint32_t mesh, const gn_mesh
     if (!scene || !vertices)
         return GN_FAIL(scene ? scene->context : NULL, GN_ERROR_ARGUMENT, "the vertices are NULL");
     GN_TRY(check_id(scene, "mesh", mesh, scene->mesh_count));
+    if (!scene->shapes[mesh]->corners)
+        return GN_FAIL(scene->context, GN_ERROR_ARGUMENT, "mesh %u is not made of triangles", mesh);
     if (vertices->vertex_count != scene->shapes[mesh]->vertex_count)
         return GN_FAIL(scene->context, GN_ERROR_ARGUMENT, "mesh %u has %u vertices, not %zu", mesh,
                        scene->shapes[mesh]->vertex_count, vertices->vertex_count);

@@ -4,6 +4,8 @@
 #include "base/maths.h"
 #include "base/memory.h"
 
+#include <gnomon/technique.h>
+
 static gn_vec3 read_position(const gn_mesh *mesh, size_t vertex)
 {
     if (mesh->positions) {
@@ -86,6 +88,7 @@ static gn_shape *allocate_shape(gn_context *context, uint32_t triangles, uint32_
     if (!shape)
         return NULL;
     *shape = (gn_shape){.references = 1,
+                        .item_count = triangles,
                         .triangle_count = triangles,
                         .vertex_count = vertices,
                         .alpha_map = gn_alpha_map_retain(alpha_map)};
@@ -114,6 +117,7 @@ gn_status gn_shape_create(gn_context *context, const gn_mesh *mesh, uint32_t id,
                                     (uint32_t)mesh->vertex_count, alpha_map);
     if (!made)
         return GN_ERROR_MEMORY;
+    made->needs = alpha_map ? GN_CAN_CUT_OUT : 0;
     gn_status status = copy_indices(context, mesh, id, made);
     if (status == GN_OK)
         status = copy_uvs(context, mesh, id, made);
@@ -134,6 +138,7 @@ void gn_shape_release(gn_context *context, gn_shape *shape)
 {
     if (!shape || atomic_fetch_sub(&shape->references, 1) != 1)
         return;
+    (shape->release_data ? shape->release_data : gn_release)(context, shape->data);
     gn_alpha_map_release(context, shape->alpha_map);
     gn_release(context, atomic_load(&shape->edges));
     gn_release(context, shape->uvs);
@@ -154,6 +159,9 @@ gn_status gn_shape_unshare(gn_context *context, gn_shape **shape)
         allocate_shape(context, old->triangle_count, old->vertex_count, old->alpha_map);
     if (!copy)
         return GN_ERROR_MEMORY;
+    copy->kind = old->kind;
+    copy->needs = old->needs;
+    memcpy(copy->transmittance, old->transmittance, sizeof old->transmittance);
     copy->tree = old->tree;
     copy->tree.nodes =
         gn_duplicate(context, old->tree.nodes, old->tree.node_count, sizeof(gn_node));

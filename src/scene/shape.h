@@ -1,10 +1,22 @@
-/* A shape is a mesh as devices read it: a tree, and the triangles in the order of its leaves.
+/* A shape is a mesh of any kind as devices read it: a tree, and items in the order of its leaves.
  * Commits share shapes, so one that has more than one reference is never changed. */
 #ifndef GN_SCENE_SHAPE_H
 #define GN_SCENE_SHAPE_H
 
 #include "scene/cutout.h"
 #include "scene/tree.h"
+
+typedef enum gn_kind {
+    GN_KIND_TRIANGLES, /* opaque, or cut out */
+    GN_KIND_GLASS,     /* triangles that let light through */
+    GN_KIND_HAIR,
+    GN_KIND_POINTS,
+    GN_KIND_PATCHES,
+    GN_KIND_VOXELS,
+    GN_KIND_HEIGHTS,
+    GN_KIND_SMOKE,
+    GN_KIND_COUNT
+} gn_kind;
 
 /* Checked positions in floats, relative to an origin near them. */
 typedef struct gn_vertices {
@@ -14,8 +26,18 @@ typedef struct gn_vertices {
 
 typedef struct gn_shape {
     atomic_uint references;
-    uint32_t triangle_count, vertex_count;
+    gn_kind kind;
+    uint32_t needs; /* the set of gn_capability that a technique must have */
+    uint32_t item_count;
     gn_tree tree;
+
+    /* A kind's own, unless it is made of triangles. With no `release_data` it is one block. */
+    void *data;
+    void (*release_data)(gn_context *context, void *data);
+
+    /* Triangles and glass. */
+    uint32_t triangle_count, vertex_count;
+    float transmittance[3];
     double cost_when_built;
 
     /* A leaf of n triangles starts at 9 x its first, and holds nine rows of n floats: x, y and z
@@ -31,7 +53,7 @@ typedef struct gn_shape {
     _Atomic(struct gn_edges *) edges; /* one block, or NULL until gn_shape_edges is asked */
 
     gn_vec3 origin;  /* the caller's coordinates of the shape's zero */
-    gn_box box;      /* of its triangles */
+    gn_box box;      /* of its items */
     float magnitude; /* the typical size of its coordinates, whatever a few huge triangles do */
 } gn_shape;
 

@@ -19,17 +19,11 @@ typedef struct bin {
     uint32_t count;
 } bin;
 
-/* The item's number is cleared first: read as a float it is subnormal, which is slow. */
-GN_INLINE gn_box box_of(const gn_item *item)
-{
-    return (gn_box){(quad)((int_quad)item->box.low & (int_quad){-1, -1, -1, 0}), item->box.high};
-}
-
 static binning fit_bins(const gn_item *items, uint32_t count, uint32_t step)
 {
     gn_box centres = gn_box_empty();
     for (uint32_t i = 0; i < count; i += step) {
-        gn_box box = box_of(&items[i]);
+        gn_box box = gn_item_box(&items[i]);
         centres = gn_box_include(centres, box.low + box.high);
     }
     binning fit = {.origin = centres.low, .bins = count > 64 ? MAX_BINS : MAX_BINS / 2};
@@ -76,7 +70,7 @@ static plane choose_plane(const gn_item *items, uint32_t count, uint32_t step, u
             bins[axis][i] = (bin){gn_box_empty(), 0};
 
     for (uint32_t i = 0; i < count; i += step) {
-        gn_box box = box_of(&items[i]);
+        gn_box box = gn_item_box(&items[i]);
         int_quad index =
             __builtin_convertvector((box.low + box.high - fit.origin) * fit.scale, int_quad);
         for (int axis = 0; axis < 3; axis++) {

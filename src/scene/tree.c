@@ -37,6 +37,24 @@ void gn_tree_fit_inner_nodes(gn_tree *tree)
                 gn_node_set_box(node, child, box_of_children(&tree->nodes[node->links[child]]));
 }
 
+gn_box gn_tree_fit_items(gn_tree *tree, const gn_item *items)
+{
+    gn_box all = gn_box_empty();
+    for (gn_node *node = tree->nodes; node != tree->nodes + tree->node_count; node++)
+        GN_EACH_BIT (child, gn_node_children(node)) {
+            uint32_t link = node->links[child];
+            if (!gn_link_is_leaf(link))
+                continue;
+            gn_box box = gn_box_empty();
+            for (uint32_t i = 0; i < gn_leaf_count(link); i++)
+                box = gn_box_union(box, gn_item_box(&items[gn_leaf_first(link) + i]));
+            gn_node_set_box(node, child, box);
+            all = gn_box_union(all, box);
+        }
+    gn_tree_fit_inner_nodes(tree);
+    return all;
+}
+
 double gn_tree_cost(const gn_tree *tree)
 {
     double area = 0;

@@ -67,6 +67,15 @@ typedef union gn_item {
     };
 } gn_item;
 
+/* Its number is cleared: read as a float that is subnormal, which is slow. */
+GN_INLINE gn_box gn_item_box(const gn_item *item)
+{
+    return (gn_box){(quad)((int_quad)item->box.low & (int_quad){-1, -1, -1, 0}), item->box.high};
+}
+
+/* Sets all boxes from those of the items, which are in the tree's order, and gives their union. */
+gn_box gn_tree_fit_items(gn_tree *tree, const gn_item *items);
+
 typedef struct gn_tree_job {
     gn_item *items; /* left in the tree's order */
     uint32_t count;

@@ -52,11 +52,11 @@ static void summarise(gn_world *world)
         const gn_shape *shape = world->placements[i].shape;
         double magnitude = placement_magnitude(&world->placements[i]);
         if (magnitude > 0) {
-            log_sum += log2(magnitude) * shape->triangle_count;
-            weight += shape->triangle_count;
+            log_sum += log2(magnitude) * shape->item_count;
+            weight += shape->item_count;
         }
         world->triangle_count += shape->triangle_count;
-        world->has_cutouts |= shape->alpha_map != NULL;
+        world->needs |= shape->needs;
     }
     world->magnitude = weight > 0 ? (float)exp2(log_sum / weight) : 0;
 }
@@ -100,17 +100,9 @@ static gn_status arrange(gn_world *world, const gn_instance *instances, size_t c
     world->tree = job.tree;
     world->placement_count = job.count;
 
-    for (uint32_t i = 0; i < job.count; i++) {
+    for (uint32_t i = 0; i < job.count; i++)
         world->placements[i] = place(world, &instances[items[i].number]);
-        items[i].number = 0;
-    }
-    for (uint32_t i = 0; i < job.tree.node_count; i++) {
-        gn_node *node = &job.tree.nodes[i];
-        GN_EACH_BIT (child, gn_node_children(node))
-            if (gn_link_is_leaf(node->links[child]))
-                gn_node_set_box(node, child, items[gn_leaf_first(node->links[child])].box);
-    }
-    gn_tree_fit_inner_nodes(&world->tree);
+    gn_tree_fit_items(&world->tree, items);
     summarise(world);
     return GN_OK;
 }

@@ -32,7 +32,7 @@ typedef struct gn_world {
     gn_bounds bounds;        /* in the caller's coordinates */
     float magnitude;         /* the typical size of a local coordinate */
     uint64_t triangle_count; /* of all placements */
-    bool has_cutouts;
+    uint32_t needs;          /* the set of gn_capability that a technique must have */
 } gn_world;
 
 /* An appearance as the caller gave it. */

@@ -5,7 +5,7 @@
 static uint32_t capabilities_needed(const gn_world *world, const gn_light *light)
 {
     bool is_area = light->kind == GN_LIGHT_RECT || light->kind == GN_LIGHT_DISC;
-    return (is_area ? GN_CAN_AREA_LIGHTS : 0) | (world->has_cutouts ? GN_CAN_CUT_OUT : 0);
+    return (is_area ? GN_CAN_AREA_LIGHTS : 0) | world->needs;
 }
 
 gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,

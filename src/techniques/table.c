@@ -16,9 +16,16 @@ static const struct {
 } capabilities[GN_CAPABILITY_COUNT] = {
     {"exact", "give exact results"},
     {"soft", "follow a light's size"},
-    {"points", "shade loose points: it needs a camera's view"},
+    {"loose-receivers", "shade loose points: it needs a camera's view"},
     {"area-lights", "handle rect and disc lights"},
     {"cutouts", "handle alpha-tested materials"},
+    {"transparent", "handle occluders that let light through"},
+    {"hair", "handle hair"},
+    {"volumes", "handle density volumes"},
+    {"voxels", "handle voxels"},
+    {"points", "handle point clouds and spheres"},
+    {"patches", "handle Bezier patches"},
+    {"heightfield", "handle height fields"},
 };
 
 const char *gn_capability_name(gn_capability capability)
