@@ -5,6 +5,7 @@
 #include "world.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct tally {
     const char *key;
@@ -12,16 +13,35 @@ typedef struct tally {
 } tally;
 
 enum {
-    TALLY_COUNT = 7
+    MAX_TALLIES = 32
 };
 
+/* Adds a tally for each kind of body, and returns their new number. */
+static size_t count_bodies(const gn_model *model, tally tallies[MAX_TALLIES], size_t count)
+{
+    for (size_t i = 0; i < model->instance_count; i++) {
+        const gn_model_mesh *mesh = &model->meshes[model->instances[i].mesh];
+        if (!mesh->kind)
+            continue;
+        size_t row = 0;
+        while (row < count && strcmp(tallies[row].key, mesh->kind->name) != 0)
+            row++;
+        if (row == count && count < MAX_TALLIES)
+            tallies[count++] = (tally){mesh->kind->name, 0};
+        if (row < count)
+            tallies[row].count += mesh->kind->count(mesh);
+    }
+    return count;
+}
+
 /* Triangles and vertices count once for each instance; stored ones once for each mesh. */
-static void count_parts(const gn_model *model, tally tallies[TALLY_COUNT])
+static size_t count_parts(const gn_model *model, tally tallies[MAX_TALLIES])
 {
     size_t triangles = 0, vertices = 0, stored = 0;
     for (size_t i = 0; i < model->instance_count; i++) {
-        triangles += model->meshes[model->instances[i].mesh].triangle_count;
-        vertices += model->meshes[model->instances[i].mesh].vertex_count;
+        const gn_model_mesh *mesh = &model->meshes[model->instances[i].mesh];
+        triangles += mesh->triangle_count;
+        vertices += mesh->kind ? 0 : mesh->vertex_count;
     }
     for (size_t i = 0; i < model->mesh_count; i++)
         stored += model->meshes[i].triangle_count;
@@ -32,6 +52,7 @@ static void count_parts(const gn_model *model, tally tallies[TALLY_COUNT])
     tallies[4] = (tally){"instances", model->instance_count};
     tallies[5] = (tally){"materials", model->material_count};
     tallies[6] = (tally){"textures", model->texture_count};
+    return count_bodies(model, tallies, 7);
 }
 
 static void print_label(const char *label)
@@ -57,9 +78,9 @@ static void print_machine(const gn_context *context)
 
 static void print_model(const gn_model *model, bool is_up_guessed)
 {
-    tally tallies[TALLY_COUNT];
-    count_parts(model, tallies);
-    for (size_t i = 0; i < TALLY_COUNT; i++) {
+    tally tallies[MAX_TALLIES];
+    size_t count = count_parts(model, tallies);
+    for (size_t i = 0; i < count; i++) {
         print_label(tallies[i].key);
         printf("%zu\n", tallies[i].count);
     }
@@ -110,9 +131,9 @@ static void describe_machine(json *out, const gn_context *context)
 
 static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
 {
-    tally tallies[TALLY_COUNT];
-    count_parts(model, tallies);
-    for (size_t i = 0; i < TALLY_COUNT; i++)
+    tally tallies[MAX_TALLIES];
+    size_t count = count_parts(model, tallies);
+    for (size_t i = 0; i < count; i++)
         json_number(out, tallies[i].key, (double)tallies[i].count);
     gn_bounds box = gn_model_bounds(model);
     if (box.min.x > box.max.x) {

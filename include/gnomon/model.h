@@ -25,6 +25,10 @@ typedef struct gn_material {
     float alpha_cutoff; /* above 0: the surface exists only where alpha reaches it */
 } gn_material;
 
+typedef struct gn_body_kind gn_body_kind;
+
+/* Triangles; or, with a `kind`, a body: hair, voxels or anything else that is not made of them. A
+ * body has no indices. Its positions are optional, lie on it, and serve to frame it tightly. */
 typedef struct gn_model_mesh {
     gn_vec3 origin;   /* added to every position, so that floats can hold map coordinates */
     float *positions; /* 3 a vertex */
@@ -35,7 +39,36 @@ typedef struct gn_model_mesh {
     uint32_t *indices; /* 3 a triangle */
     size_t triangle_count;
     uint32_t material; /* or GN_NONE */
+
+    const gn_body_kind *kind; /* NULL for triangles */
+    void *body;               /* the kind's own */
 } gn_model_mesh;
+
+/* How a body looks at a point, in the mesh's coordinates. Vectors may have any length. */
+typedef struct gn_body_look {
+    float color[3];   /* linear; starts as the material's, or light grey */
+    float normal[3];  /* for shading, on either side; left at zero, the hit's own is used */
+    float tangent[3]; /* if set, the point is shaded as a fibre along it, lit from all sides */
+    float width;      /* of that fibre */
+} gn_body_look;
+
+/* All that models and jobs know of a kind of body. Coordinates are relative to the mesh's origin.
+ */
+struct gn_body_kind {
+    const char *name; /* of what `count` counts, such as "strands" */
+    bool is_ground;   /* terrain, which needs no floor under it */
+    size_t (*count)(const gn_model_mesh *mesh);
+    gn_bounds (*bounds)(const gn_model_mesh *mesh);
+
+    /* Adds exactly one prototype. */
+    gn_status (*add_to_scene)(const gn_model_mesh *mesh, gn_scene *scene);
+
+    /* Optional, and called from many threads. `point` is the hit's position on the mesh. */
+    void (*look)(const gn_model_mesh *mesh, const gn_hit *hit, gn_vec3 point, gn_body_look *look);
+
+    /* Frees `body`, which is one block from the context if this is NULL. */
+    void (*release)(gn_context *context, void *body);
+};
 
 /* One appearance of a mesh: world = transform (origin + position). */
 typedef struct gn_model_instance {
@@ -72,7 +105,7 @@ GN_API gn_status gn_model_create(gn_context *context, gn_model **model);
 GN_API void gn_model_destroy(gn_model *model);
 
 /* Each appends a copy, and gives its index in `id` unless that is NULL. A NULL transform is the
- * identity. */
+ * identity. A mesh's `body` is not copied: the model owns it once the call has succeeded. */
 GN_API gn_status gn_model_add_mesh(gn_model *model, const gn_model_mesh *mesh, uint32_t *id);
 GN_API gn_status gn_model_add_texture(gn_model *model, const gn_texture *texture, uint32_t *id);
 GN_API gn_status gn_model_add_material(gn_model *model, const gn_material *material, uint32_t *id);
@@ -81,7 +114,7 @@ GN_API gn_status gn_model_add_instance(gn_model *model, uint32_t mesh,
 GN_API gn_status gn_model_add_light(gn_model *model, const gn_light *light);
 GN_API gn_status gn_model_add_camera(gn_model *model, const char *name, const gn_camera *camera);
 
-/* The bounds of all instances' triangles. */
+/* The bounds of all instances. */
 GN_API gn_bounds gn_model_bounds(const gn_model *model);
 
 /* Makes a committed scene whose mesh and instance ids are the model's indices. */

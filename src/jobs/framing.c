@@ -4,6 +4,7 @@
 
 #include "base/maths.h"
 #include "jobs/lighting.h"
+#include "model/model.h"
 
 #define MAX_FITTED_CORNERS 50000
 
@@ -78,14 +79,17 @@ static void take_in_model(const gn_survey *survey, double level, frustum *fit)
     const gn_model *model = survey->model;
     size_t total = 0, next = 0;
     for (size_t i = 0; i < model->instance_count; i++)
-        total += 3 * model->meshes[model->instances[i].mesh].triangle_count;
+        total += gn_model_mesh_landmark_count(&model->meshes[model->instances[i].mesh]);
     size_t step = total / MAX_FITTED_CORNERS + 1;
     double bottom = gn_survey_bottom(survey);
 
     for (size_t i = 0; i < model->instance_count; i++) {
         const gn_model_mesh *mesh = &model->meshes[model->instances[i].mesh];
-        for (; next < 3 * mesh->triangle_count; next += step) {
-            gn_vec3 local = gn_vec3_from_floats(mesh->positions + 3 * (size_t)mesh->indices[next]);
+        size_t count = gn_model_mesh_landmark_count(mesh);
+        /* A few corners of a box all count, however many vertices stand beside them. */
+        size_t stride = mesh->vertex_count ? step : 1;
+        for (next = stride == 1 ? 0 : next; next < count; next += stride) {
+            gn_vec3 local = gn_model_mesh_landmark(mesh, next);
             gn_vec3 point = gn_transform_point(&model->instances[i].transform,
                                                gn_vec3_add(mesh->origin, local));
             double height = gn_vec3_dot(point, survey->up);
@@ -95,7 +99,7 @@ static void take_in_model(const gn_survey *survey, double level, frustum *fit)
             if (isfinite(level))
                 take_in(fit, gn_vec3_step(point, survey->up, bottom - height));
         }
-        next -= 3 * mesh->triangle_count;
+        next -= count;
     }
 }
 

@@ -103,6 +103,8 @@ static gn_float4 ambient_light(const step *job, const gn_hit *hit, const gn_surf
         return shader->ambient;
     gn_float4 toward_eye = gn_lens_toward_eye(&job->lens, gn_hit_position(hit));
     float cosine = fabsf(gn_float4_dot(surface->normal, toward_eye));
+    if (surface->fibre_width > 0)
+        cosine = sqrtf(gn_saturate(1 - cosine * cosine));
     return shader->ambient + shader->fill * cosine;
 }
 
@@ -138,19 +140,31 @@ static void lift_receiver(const step *job, const gn_surface *surface, gn_vec3 *p
     *normal = gn_float4_mix(*normal, surface->normal, amount);
 }
 
+/* A fibre is thinner than a pixel, so it is shaded as a whole, by its side that faces the light
+ * (the diffuse term of Kajiya and Kay 1989). The receiver steps out on that side. */
+static gn_float4 face_fibre(const step *job, const gn_surface *surface, gn_vec3 *position)
+{
+    gn_vec3 tangent = gn_float4_to_vec3(surface->normal);
+    gn_vec3 toward = gn_emitter_arrival(job->next, *position).direction;
+    gn_vec3 side = gn_vec3_normalize(gn_vec3_step(toward, tangent, -gn_vec3_dot(toward, tangent)));
+    *position = gn_vec3_step(*position, side, surface->fibre_width);
+    return gn_float4_from_vec3(side);
+}
+
 static void place_receiver(const step *job, size_t pixel)
 {
     const gn_shader *shader = job->shader;
     const gn_surface *surface = &shader->surfaces[pixel];
     gn_vec3 position = gn_hit_position(&job->hits[pixel]);
-    double irradiance =
-        gn_emitter_irradiance(job->next, position, gn_float4_to_vec3(surface->normal));
+    gn_float4 normal = gn_float4_load(job->hits[pixel].normal), facing = surface->normal;
+    if (surface->fibre_width > 0)
+        normal = facing = face_fibre(job, surface, &position);
+    double irradiance = gn_emitter_irradiance(job->next, position, gn_float4_to_vec3(facing));
     shader->irradiances[pixel] = (float)irradiance;
     if (irradiance == 0) {
         shader->positions[pixel][0] = NAN;
         return;
     }
-    gn_float4 normal = gn_float4_load(job->hits[pixel].normal);
     if (gn_float4_dot(surface->lift, surface->normal) > 0)
         lift_receiver(job, surface, &position, &normal);
     gn_vec3_to_floats(gn_vec3_sub(position, shader->origin), shader->positions[pixel]);

@@ -29,7 +29,7 @@ static gn_status derive_looks(gn_looks *looks)
         GN_TRY(gn_mipmap_build(context, &looks->srgb, &model->textures[i], &looks->mipmaps[i]));
     }
     for (size_t i = 0; i < model->mesh_count; i++)
-        if (!model->meshes[i].normals)
+        if (!model->meshes[i].normals && !model->meshes[i].kind)
             GN_TRY(gn_smooth_normals(context, &model->meshes[i], &looks->made_normals[i]));
     return gn_progress(context, "textures", 1);
 }
@@ -103,13 +103,20 @@ static void prepare_texture(const gn_texture *texture, const triangle *shape, gn
     facet->texel_density = (float)(texels / area);
 }
 
+static gn_float4 base_color(const gn_model *model, const gn_model_mesh *mesh)
+{
+    if (mesh->material != GN_NONE)
+        return gn_float4_load(model->materials[mesh->material].color);
+    float plain = mesh->colors ? 1 : DEFAULT_COLOR;
+    return (gn_float4){plain, plain, plain};
+}
+
 static void prepare_colors(const gn_model *model, const triangle *shape, gn_facet *facet)
 {
     const gn_model_mesh *mesh = shape->mesh;
     const gn_material *material =
         mesh->material == GN_NONE ? NULL : &model->materials[mesh->material];
-    float plain = mesh->colors ? 1 : DEFAULT_COLOR;
-    gn_float4 base = material ? gn_float4_load(material->color) : (gn_float4){plain, plain, plain};
+    gn_float4 base = base_color(model, mesh);
     for (size_t i = 0; i < 3; i++)
         facet->colors[i] =
             mesh->colors ? base * gn_float4_load(mesh->colors + 3 * shape->vertices[i]) : base;
@@ -183,9 +190,46 @@ static gn_float4 lift_of(const gn_facet *facet, gn_float4 weights)
     return gn_float4_blend(facet->normals, depths * weights);
 }
 
+/* Undoes a transform by Cramer's rule. */
+static gn_vec3 point_on_mesh(const gn_transform *t, const gn_model_mesh *mesh, const gn_hit *hit)
+{
+    gn_vec3 x = {t->m[0][0], t->m[1][0], t->m[2][0]}, y = {t->m[0][1], t->m[1][1], t->m[2][1]};
+    gn_vec3 z = {t->m[0][2], t->m[1][2], t->m[2][2]}, yz = gn_vec3_cross(y, z);
+    gn_vec3 offset = gn_vec3_sub(gn_hit_position(hit), gn_transform_point(t, mesh->origin));
+    gn_vec3 volumes = {gn_vec3_dot(offset, yz), gn_vec3_dot(offset, gn_vec3_cross(z, x)),
+                       gn_vec3_dot(offset, gn_vec3_cross(x, y))};
+    return gn_vec3_scale(volumes, 1 / gn_vec3_dot(x, yz));
+}
+
+static gn_surface body_surface(const gn_model *model, const gn_hit *hit)
+{
+    const gn_model_mesh *mesh = &model->meshes[hit->mesh];
+    const gn_transform *transform = &model->instances[hit->instance].transform;
+    gn_body_look look = {0};
+    gn_float4_store(base_color(model, mesh), look.color);
+    if (mesh->kind->look)
+        mesh->kind->look(mesh, hit, point_on_mesh(transform, mesh, hit), &look);
+
+    gn_surface surface = {.color = gn_float4_load(look.color),
+                          .normal = gn_float4_load(hit->normal)};
+    gn_vec3 tangent = gn_vec3_from_floats(look.tangent), normal = gn_vec3_from_floats(look.normal);
+    if (gn_vec3_dot(tangent, tangent) > 0 && look.width > 0) {
+        tangent = gn_transform_vector(transform, gn_vec3_normalize(tangent));
+        surface.normal = gn_float4_from_vec3(gn_vec3_normalize(tangent));
+        surface.fibre_width = look.width * (float)gn_vec3_length(tangent);
+    } else if (gn_vec3_dot(normal, normal) > 0) {
+        gn_float4 turned =
+            gn_float4_from_vec3(gn_vec3_normalize(gn_transform_normal(transform, normal)));
+        surface.normal = turned * copysignf(1, gn_float4_dot(turned, surface.normal));
+    }
+    return surface;
+}
+
 gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
                          const gn_hit *hit)
 {
+    if (looks->model->meshes[hit->mesh].kind)
+        return body_surface(looks->model, hit);
     const gn_facet *facet = find_facet(looks, cache, hit);
     gn_float4 weights = {1 - hit->u - hit->v, hit->u, hit->v, 0};
     /* In this form, equal corners give exactly their own colour. */

@@ -37,8 +37,9 @@ void gn_facet_cache_clear(gn_facet_cache *cache);
 
 typedef struct gn_surface {
     gn_float4 color;
-    gn_float4 normal; /* for shading, of unit length */
-    gn_float4 lift;   /* from the flat triangle to the curved surface that its normals describe */
+    gn_float4 normal;  /* for shading, of unit length */
+    gn_float4 lift;    /* from the flat triangle to the curved surface that its normals describe */
+    float fibre_width; /* if above 0, `normal` is instead the tangent of a fibre */
 } gn_surface;
 
 /* The direction from a point in view toward the camera, of unit length. */

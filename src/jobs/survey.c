@@ -137,6 +137,14 @@ static gn_status find_open_side(gn_survey *survey)
     return GN_OK;
 }
 
+static bool has_ground_body(const gn_model *model)
+{
+    for (size_t i = 0; i < model->mesh_count; i++)
+        if (model->meshes[i].kind && model->meshes[i].kind->is_ground)
+            return true;
+    return false;
+}
+
 gn_status gn_survey_study(gn_survey *survey)
 {
     bool is_z_up = survey->model->up == GN_UP_Z;
@@ -151,7 +159,8 @@ gn_status gn_survey_study(gn_survey *survey)
     /* A box has a base too, but only a floor can be seen from above. A cup is not squat. */
     bool is_squat = gn_survey_extent(survey, up) < 0.8 * breadth(survey, up);
     bool has_floor = bottom.near_level > 0.5 && top.far_level > (is_squat ? 0.01 : 0.5);
-    survey->has_ground =
-        has_floor || is_terrain(survey, up, top, bottom) || gn_vec3_length(survey->open_side) > 0;
+    survey->has_ground = has_floor || has_ground_body(survey->model) ||
+                         is_terrain(survey, up, top, bottom) ||
+                         gn_vec3_length(survey->open_side) > 0;
     return GN_OK;
 }

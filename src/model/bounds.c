@@ -1,9 +1,8 @@
-/* A model's exact bounds. Every instance first gives a cheap box round its mesh's box; its
- * vertices are visited only if that box reaches past what is known, so a forest costs little more
- * than the trees at its edge. */
+/* A model's bounds, exact but for turned bodies. Every instance first gives a cheap box round its
+ * mesh's box; its vertices are visited only if that box reaches past what is known, so a forest
+ * costs little more than the trees at its edge. */
 #include "base/maths.h"
-
-#include <gnomon/model.h>
+#include "model/model.h"
 
 enum {
     REMEMBERED_MESHES = 256
@@ -14,8 +13,28 @@ typedef struct mesh_box {
     gn_bounds box;
 } mesh_box;
 
+size_t gn_model_mesh_landmark_count(const gn_model_mesh *mesh)
+{
+    if (!mesh->kind)
+        return 3 * mesh->triangle_count;
+    if (mesh->vertex_count)
+        return mesh->vertex_count;
+    return gn_bounds_is_empty(mesh->kind->bounds(mesh)) ? 0 : 8;
+}
+
+gn_vec3 gn_model_mesh_landmark(const gn_model_mesh *mesh, size_t index)
+{
+    if (!mesh->vertex_count)
+        return gn_bounds_corner(mesh->kind->bounds(mesh), (int)index);
+    return gn_vec3_from_floats(mesh->positions + 3 * (mesh->kind ? index : mesh->indices[index]));
+}
+
 static gn_bounds local_bounds(const gn_model_mesh *mesh)
 {
+    if (mesh->kind) {
+        gn_bounds box = mesh->kind->bounds(mesh);
+        return (gn_bounds){gn_vec3_add(mesh->origin, box.min), gn_vec3_add(mesh->origin, box.max)};
+    }
     float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
         const float *position = mesh->positions + 3 * (size_t)mesh->indices[i];
@@ -63,13 +82,13 @@ gn_bounds gn_model_bounds(const gn_model *model)
         /* In a scattered order, few of a row of instances extend the bounds. */
         const gn_model_instance *instance = &model->instances[i * prime % model->instance_count];
         const gn_model_mesh *mesh = &model->meshes[instance->mesh];
-        if (!mesh->triangle_count)
-            continue;
         mesh_box *known = &remembered[instance->mesh % REMEMBERED_MESHES];
         if (known->mesh != mesh)
             *known = (mesh_box){mesh, local_bounds(mesh)};
+        if (gn_bounds_is_empty(known->box))
+            continue;
         gn_bounds box = gn_transform_bounds(&instance->transform, known->box);
-        if (!keeps_axes(&instance->transform) && !contains(bounds, box))
+        if (!mesh->kind && !keeps_axes(&instance->transform) && !contains(bounds, box))
             box = turned_bounds(mesh, &instance->transform);
         bounds = gn_bounds_union(bounds, box);
     }

@@ -31,6 +31,10 @@ gn_status gn_model_mesh_allocate(gn_context *context, gn_model_mesh *mesh, bool 
 
 void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh)
 {
+    if (mesh->kind && mesh->kind->release && mesh->body)
+        mesh->kind->release(context, mesh->body);
+    else
+        gn_release(context, mesh->body);
     gn_release(context, mesh->positions);
     gn_release(context, mesh->normals);
     gn_release(context, mesh->uvs);
@@ -130,6 +134,13 @@ static gn_status check_mesh(const gn_model *model, const gn_model_mesh *mesh)
     gn_context *context = model->context;
     if ((mesh->vertex_count && !mesh->positions) || (mesh->triangle_count && !mesh->indices))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a mesh needs its positions and its indices");
+    const gn_body_kind *kind = mesh->kind;
+    if (kind ? !kind->name || !kind->count || !kind->bounds || !kind->add_to_scene ||
+                   mesh->triangle_count
+             : mesh->body != NULL)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                       "a body has no triangles, and needs a kind with a name, count, bounds and "
+                       "add_to_scene");
     if (mesh->triangle_count > GN_MAX_MESH_TRIANGLES || mesh->vertex_count > UINT32_MAX)
         return GN_FAIL(context, GN_ERROR_LIMIT, "a mesh may have %u triangles and %u vertices",
                        GN_MAX_MESH_TRIANGLES, UINT32_MAX);
@@ -170,8 +181,9 @@ gn_status gn_model_add_mesh(gn_model *model, const gn_model_mesh *mesh, uint32_t
     copy_floats(context, &copy.normals, 3 * mesh->vertex_count, &failed);
     copy_floats(context, &copy.uvs, 2 * mesh->vertex_count, &failed);
     copy_floats(context, &copy.colors, 3 * mesh->vertex_count, &failed);
-    if (!failed)
+    if (!failed && GN_RESERVE(context, model->meshes, model->mesh_count + 1) == GN_OK)
         return gn_model_take_mesh(model, &copy, id);
+    copy.body = NULL; /* still the caller's */
     gn_model_mesh_release(context, &copy);
     return GN_ERROR_MEMORY;
 }

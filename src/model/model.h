@@ -21,6 +21,11 @@ gn_status gn_model_mesh_allocate(gn_context *context, gn_model_mesh *mesh, bool 
                                  bool colors);
 void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh);
 
+/* The points whose hull frames a mesh: its triangles' corners, a body's positions, or else the
+ * corners of its bounds. They are relative to the mesh's origin. */
+size_t gn_model_mesh_landmark_count(const gn_model_mesh *mesh);
+gn_vec3 gn_model_mesh_landmark(const gn_model_mesh *mesh, size_t index);
+
 /* Moves the instances, lights, cameras, up axis, units and precision into a new model: a part,
  * whose instances still name the meshes of `model`. */
 gn_status gn_model_split(gn_model *model, gn_model **part);

@@ -44,6 +44,8 @@ static gn_status add_cutout(const gn_model *model, const gn_material *material, 
 static gn_status add_mesh(const gn_model *model, const gn_model_mesh *mesh, uint32_t *cutouts,
                           gn_scene *scene)
 {
+    if (mesh->kind)
+        return mesh->kind->add_to_scene(mesh, scene);
     coverage covers = coverage_of(model, mesh);
     gn_mesh occluder = {
         .positions = mesh->positions,
