@@ -12,6 +12,9 @@
 /* Room for the rounding of a receiver's place in the map, in texels. */
 #define SPARE_BORDER 0.25
 
+/* The strengths of a warp that are tried. */
+#define WARP_STEPS 12
+
 static void set_row(double row[4], gn_vec3 direction, gn_vec3 origin, double constant)
 {
     row[0] = direction.x;
@@ -93,28 +96,78 @@ static gn_span at_least(gn_span span, double length)
     return (gn_span){span.low - lacking / 2, span.high + lacking / 2};
 }
 
-gn_map_fit gn_fit_outline(const gn_fit_rules *rules, const gn_light_space *space,
-                          const gn_outline *outline, const gn_warp *warp, double least_texel)
+static gn_map_window window_around(const gn_outline *outline, double ratio, double least_side)
 {
-    double least_side = least_texel * inner_texels(rules);
-    gn_vec2 direction = warp ? warp->direction : gn_outline_best_turn(outline);
-    gn_light_space turned_space = gn_light_space_turn(space, direction);
-    gn_outline turned = gn_outline_turn(outline, direction);
-    gn_span along = gn_outline_span(&turned, (gn_vec2){0, 1});
+    gn_span along = gn_outline_span(outline, (gn_vec2){0, 1});
     gn_map_window window = {.growth = 0};
-    if (warp && gn_span_length(along) > least_side) {
-        /* The map's border must stay short of the warp's horizon. */
-        double ratio = fmin(warp->ratio, gn_span_length(along) / least_side);
-        ratio = fmin(ratio, fmax(inner_texels(rules) / (4 * (rules->border + 1)), 1));
+    if (ratio > 1) {
         window.start = along.low;
         window.growth = (ratio - 1) / gn_span_length(along);
-        window.shear = best_shear(&window, &turned);
+        window.shear = best_shear(&window, outline);
     }
-    enclose(&window, &turned);
+    enclose(&window, outline);
     window.x = at_least(window.x, fmax(least_side, gn_span_length(window.y) / GREATEST_ASPECT));
-    if (window.growth == 0)
+    if (ratio <= 1)
         window.y = at_least(window.y, fmax(least_side, gn_span_length(window.x) / GREATEST_ASPECT));
+    return window;
+}
+
+static gn_map_fit fit_turned(const gn_fit_rules *rules, const gn_light_space *space,
+                             const gn_outline *outline, gn_warp warp, double least_texel)
+{
+    gn_light_space turned_space = gn_light_space_turn(space, warp.direction);
+    gn_outline turned = gn_outline_turn(outline, warp.direction);
+    gn_map_window window = window_around(&turned, warp.ratio, least_texel * inner_texels(rules));
     return gn_fit_window(rules, &turned_space, &window);
+}
+
+gn_map_fit gn_fit_outline(const gn_fit_rules *rules, const gn_light_space *space,
+                          const gn_outline *outline, double least_texel)
+{
+    return fit_turned(rules, space, outline, (gn_warp){gn_outline_best_turn(outline), 1},
+                      least_texel);
+}
+
+/* The sides of the texels at the patches, summed by importance. A side is one over the gradient of
+ * its coordinate. */
+static double blur_of(const gn_map_fit *fit, gn_body body)
+{
+    const gn_projection *rows = &fit->projection;
+    double blur = 0;
+    for (size_t i = 0; i < body.count; i++) {
+        gn_vec3 p = body.patches[i].centre;
+        double w = gn_row_apply(rows->w, p);
+        for (int side = 0; side < 2 && w > 0; side++) {
+            const double *row = side ? rows->y : rows->x;
+            gn_vec3 gradient = gn_vec3_step(gn_row_direction(row), gn_row_direction(rows->w),
+                                            -gn_row_apply(row, p) / w);
+            blur += body.patches[i].importance * w / gn_vec3_length(gradient);
+        }
+    }
+    return blur;
+}
+
+gn_map_fit gn_fit_warped(const gn_fit_rules *rules, const gn_light_space *space,
+                         const gn_outline *outline, gn_body body, gn_warp warp, double least_texel)
+{
+    /* The nearest texels must not be too small, and the map's border must stay short of the warp's
+     * horizon. */
+    double length = gn_span_length(gn_outline_span(outline, warp.direction));
+    double strongest = fmin(warp.ratio, length / (least_texel * inner_texels(rules)));
+    strongest = fmin(strongest, inner_texels(rules) / (4 * (rules->border + 1)));
+
+    gn_map_fit best = gn_fit_outline(rules, space, outline, least_texel);
+    double least_blur = blur_of(&best, body);
+    for (int step = 1; step <= WARP_STEPS && strongest > 1; step++) {
+        warp.ratio = pow(strongest, (double)step / WARP_STEPS);
+        gn_map_fit fit = fit_turned(rules, space, outline, warp, least_texel);
+        double blur = blur_of(&fit, body);
+        if (blur < least_blur) {
+            best = fit;
+            least_blur = blur;
+        }
+    }
+    return best;
 }
 
 /* To seven bits, which hides the rounding of the turns that went into it. */

@@ -32,13 +32,23 @@ gn_map_fit gn_fit_window(const gn_fit_rules *rules, const gn_light_space *space,
                          const gn_map_window *window);
 
 /* The smallest window around an outline that is not empty, with texels of at least `least_texel`.
- * `warp` may be NULL. */
+ */
 gn_map_fit gn_fit_outline(const gn_fit_rules *rules, const gn_light_space *space,
-                          const gn_outline *outline, const gn_warp *warp, double least_texel);
+                          const gn_outline *outline, double least_texel);
+
+/* The same under a warp, which is weakened as far as that sharpens the important patches of `body`.
+ */
+gn_map_fit gn_fit_warped(const gn_fit_rules *rules, const gn_light_space *space,
+                         const gn_outline *outline, gn_body body, gn_warp warp, double least_texel);
 
 /* A sun's map of a ball, whose texels keep their size and their places as the ball moves. */
 gn_map_fit gn_fit_ball(const gn_fit_rules *rules, const gn_light_space *space, gn_vec3 centre,
                        double radius);
+
+static inline gn_vec3 gn_row_direction(const double row[4])
+{
+    return (gn_vec3){row[0], row[1], row[2]};
+}
 
 static inline double gn_row_apply(const double row[4], gn_vec3 p)
 {

@@ -76,8 +76,7 @@ static gn_row spread_through(const double row[4], const gn_emitter *emitter)
 {
     double spread[4] = {0};
     for (int i = 0; i < 3; i++)
-        spread[i] =
-            gn_vec3_dot((gn_vec3){row[0], row[1], row[2]}, gn_vec3_from_floats(emitter->axes[i]));
+        spread[i] = gn_vec3_dot(gn_row_direction(row), gn_vec3_from_floats(emitter->axes[i]));
     return to_row(spread);
 }
 

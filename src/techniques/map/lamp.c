@@ -63,7 +63,7 @@ static void add_perspective(const gn_planner *planner, const gn_light_space *spa
         outline = gn_outline_within(&cone);
     const gn_view_survey *survey = planner->survey;
     gn_span depths = survey ? (gn_span){survey->nearest, survey->farthest} : gn_span_empty();
-    gn_map_fit fit = gn_plan_fit(planner, space, &outline, depths, least_texel);
+    gn_map_fit fit = gn_plan_fit(planner, space, &outline, planner->whole, depths, least_texel);
     gn_plan_add(planner, GN_MAP_PERSPECTIVE, &fit, planner->whole)->is_in_focus = is_in_focus;
 }
 

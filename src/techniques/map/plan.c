@@ -66,15 +66,15 @@ static gn_viewer viewer_of(const gn_planner *planner, gn_span depths)
 }
 
 gn_map_fit gn_plan_fit(const gn_planner *planner, const gn_light_space *space,
-                       const gn_outline *outline, gn_span depths, double least_texel)
+                       const gn_outline *outline, gn_body body, gn_span depths, double least_texel)
 {
     const gn_fit_rules *rules = &planner->plans->rules;
     gn_map_warp kind = planner->shadow->technique.warp;
     if (kind == GN_WARP_NONE || !planner->survey || !planner->lens.is_perspective)
-        return gn_fit_outline(rules, space, outline, NULL, least_texel);
+        return gn_fit_outline(rules, space, outline, least_texel);
     gn_viewer viewer = viewer_of(planner, depths);
     gn_warp warp = gn_warp_choose(kind, space, &viewer, outline);
-    return gn_fit_outline(rules, space, outline, &warp, least_texel);
+    return gn_fit_warped(rules, space, outline, body, warp, least_texel);
 }
 
 gn_map_plan *gn_plan_add(const gn_planner *planner, gn_map_kind kind, const gn_map_fit *fit,
@@ -149,6 +149,25 @@ static void set_view(gn_planner *planner, const gn_view *view)
            sizeof planner->plans->view_depth);
 }
 
+static gn_status survey_view(gn_planner *planner, gn_bounds receivers, gn_view_survey *survey)
+{
+    const gn_shadow *shadow = planner->shadow;
+    GN_TRY(gn_view_survey_take(shadow, planner->view, receivers, survey));
+    if (!survey->patch_count)
+        return GN_OK;
+
+    /* Depths that can be divided by each other, and by their difference. */
+    survey->nearest =
+        fmax(survey->nearest, fmax(survey->farthest * 1e-5, planner->plans->rules.rounding));
+    survey->farthest = fmax(survey->farthest, survey->nearest * 1.01);
+    planner->survey = survey;
+    planner->whole = (gn_body){survey->patches, survey->patch_count};
+    bool has_cascades = shadow->emitter.is_distant && shadow->technique.cascades > 1;
+    if (has_cascades || shadow->technique.warp != GN_WARP_NONE)
+        return gn_view_survey_weigh(shadow, survey);
+    return GN_OK;
+}
+
 gn_status gn_map_plan_all(const gn_shadow *shadow, const gn_focus *focus, gn_map_plans *plans)
 {
     gn_bounds casters = caster_box(shadow->world);
@@ -162,14 +181,8 @@ gn_status gn_map_plan_all(const gn_shadow *shadow, const gn_focus *focus, gn_map
     gn_view_survey survey = {0};
     gn_status status = GN_OK;
     if (planner.view && shadow->technique.fit == GN_FIT_TIGHT)
-        status = gn_view_survey_take(shadow, planner.view, receivers, &survey);
-    if (status == GN_OK && survey.patch_count) {
-        /* Depths that can be divided by each other, and by their difference. */
-        survey.nearest = fmax(survey.nearest, fmax(survey.farthest * 1e-5, plans->rules.rounding));
-        survey.farthest = fmax(survey.farthest, survey.nearest * 1.01);
-        planner.survey = &survey;
-        planner.whole = (gn_body){survey.patches, survey.patch_count};
-    }
+        status = survey_view(&planner, receivers, &survey);
+
     if (status == GN_OK)
         (shadow->emitter.is_distant ? gn_plan_sun : gn_plan_lamp)(&planner);
     gn_view_survey_release(shadow->context, &survey);

@@ -62,9 +62,9 @@ gn_body gn_body_of_box(gn_bounds box, gn_patch corners[8]);
 /* The span of a row over a body, whose direction has unit length. */
 gn_span gn_body_span(gn_body body, const double row[4]);
 
-/* A map of an outline, with the technique's warp if the receivers, at `depths`, are in view. */
+/* A map of a body's outline, with the technique's warp if the body, at `depths`, is in view. */
 gn_map_fit gn_plan_fit(const gn_planner *planner, const gn_light_space *space,
-                       const gn_outline *outline, gn_span depths, double least_texel);
+                       const gn_outline *outline, gn_body body, gn_span depths, double least_texel);
 
 /* Appends a map for `body`, which serves receivers at any depth. */
 gn_map_plan *gn_plan_add(const gn_planner *planner, gn_map_kind kind, const gn_map_fit *fit,

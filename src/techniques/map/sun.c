@@ -1,9 +1,9 @@
 /* A sun's maps: one for the bounds in focus, or cascades that split a view by depth (Zhang and
  * others, 2006). They have no near or far plane, so every caster on a receiver's ray is drawn. */
 #include "techniques/map/plan.h"
+#include "techniques/map/splits.h"
 
-/* Of a cascade's depth: where it fades into the next, and what it holds beyond its two ends. */
-#define FADE_SHARE 0.15
+/* Of a cascade's depth: what it holds beyond its two ends. */
 #define SPARE_SHARE 0.03
 
 /* A stable view starts no nearer than this share of its depth, or the second if it has no near
@@ -72,52 +72,32 @@ static gn_map_plan *add_fitted(const gn_planner *planner, gn_body body, gn_span 
         outline = outline_of(planner, &space, body);
     }
     double least_texel = LEAST_TEXEL_ROUNDINGS * planner->plans->rules.rounding;
-    gn_map_fit fit = gn_plan_fit(planner, &space, &outline, depths, least_texel);
+    gn_map_fit fit = gn_plan_fit(planner, &space, &outline, body, depths, least_texel);
     gn_map_plan *plan = gn_plan_add(planner, GN_MAP_ORTHOGRAPHIC, &fit, body);
     plan->is_in_focus = is_in_focus;
     return plan;
 }
 
-/* In perspective each split is the same multiple of the last, which evens out texels per pixel. */
-static double split_depth(const gn_planner *planner, gn_span depths, uint32_t split)
+static void set_fade(const gn_splits *splits, uint32_t cascade, gn_map_plan *plan)
 {
-    double share = (double)split / planner->shadow->technique.cascades;
-    return planner->lens.is_perspective ? depths.low * pow(depths.high / depths.low, share)
-                                        : depths.low + share * gn_span_length(depths);
-}
-
-/* The depths over which a cascade hands over to the next. */
-static gn_span fade_of(const gn_planner *planner, gn_span depths, uint32_t cascade)
-{
-    double from = split_depth(planner, depths, cascade);
-    double to = split_depth(planner, depths, cascade + 1);
-    return (gn_span){to - FADE_SHARE * (to - from), to};
-}
-
-/* The depths at which a cascade has any share. */
-static gn_span slab_of(const gn_planner *planner, gn_span depths, uint32_t cascade)
-{
-    return (gn_span){cascade ? fade_of(planner, depths, cascade - 1).low : depths.low,
-                     fade_of(planner, depths, cascade).high};
-}
-
-static void set_fade(const gn_planner *planner, gn_span depths, uint32_t cascade, gn_map_plan *plan)
-{
-    if (cascade + 1 == planner->shadow->technique.cascades)
+    if (cascade + 1 == splits->count)
         return;
-    plan->fade_start = fade_of(planner, depths, cascade).low;
-    plan->fade_end = fade_of(planner, depths, cascade).high;
+    gn_span fade = gn_splits_fade(splits, cascade);
+    plan->fade_start = fade.low;
+    plan->fade_end = fade.high;
 }
 
 static void plan_tight(const gn_planner *planner)
 {
-    gn_span depths = {planner->survey->nearest, planner->survey->farthest};
-    for (uint32_t i = 0; i < planner->shadow->technique.cascades; i++) {
-        gn_span slab = slab_of(planner, depths, i);
+    gn_light_space space = space_at(planner, planner->lens.eye);
+    gn_splits splits = gn_splits_fitted(
+        planner->survey, &space, planner->shadow->technique.cascades, planner->lens.is_perspective);
+    for (uint32_t i = 0; i < splits.count; i++) {
+        gn_span slab = gn_splits_slab(&splits, i);
         double spare = SPARE_SHARE * gn_span_length(slab);
         double from = i ? fmax(slab.low - spare, slab.low * (1 - SPARE_SHARE)) : -1;
         gn_body body = gn_view_survey_slice(planner->survey, from, slab.high + spare);
-        set_fade(planner, depths, i, add_fitted(planner, body, slab));
+        set_fade(&splits, i, add_fitted(planner, body, slab));
     }
 }
 
@@ -157,7 +137,7 @@ static gn_patch ball_around(const gn_planner *planner, gn_span slab)
         half_width = spread * slab.high;
     }
     return (gn_patch){gn_vec3_step(lens->eye, lens->forward, depth),
-                      hypot(slab.high - depth, half_width), depth};
+                      hypot(slab.high - depth, half_width), depth, 0};
 }
 
 static void plan_stable(const gn_planner *planner)
@@ -169,8 +149,10 @@ static void plan_stable(const gn_planner *planner)
     double penumbra = penumbra_reach(planner, planner->whole);
     const gn_map_plan whole = *add_fitted(planner, planner->whole, depths);
     plans->count = 0;
-    for (uint32_t i = 0; i < planner->shadow->technique.cascades; i++) {
-        gn_span slab = slab_of(planner, depths, i);
+    gn_splits splits =
+        gn_splits_even(depths, planner->shadow->technique.cascades, planner->lens.is_perspective);
+    for (uint32_t i = 0; i < splits.count; i++) {
+        gn_span slab = gn_splits_slab(&splits, i);
         slab.low = i ? slab.low : planner->lens.near_plane;
         gn_patch ball = ball_around(planner, slab);
         gn_map_fit fit = gn_fit_ball(&plans->rules, &space, ball.centre,
@@ -181,7 +163,7 @@ static void plan_stable(const gn_planner *planner)
         }
         gn_map_plan *plan = gn_plan_add(planner, GN_MAP_ORTHOGRAPHIC, &fit, planner->whole);
         plan->is_in_focus = slab.high >= occupied.low && slab.low <= occupied.high;
-        set_fade(planner, depths, i, plan);
+        set_fade(&splits, i, plan);
     }
 }
 

@@ -11,6 +11,15 @@ enum {
     BISECTIONS = 3
 };
 
+/* The edges that each patch is taken to hide between the grid's rays. */
+#define HIDDEN_EDGES 0.05
+
+/* Lower lights stretch a blur further, but also make its shadow fainter. */
+#define LOWEST_COSINE 0.25
+
+/* A patch that faces away needs no map, but stands for some small faces that do. */
+#define TURNED_AWAY 0.1
+
 typedef struct pixel {
     double x, y;
 } pixel;
@@ -53,7 +62,7 @@ static bool is_seen(const surveyor *s, const gn_hit *hit)
     return hit->mesh != GN_NONE && s->lens.near_plane + hit->distance <= s->lens.far_plane;
 }
 
-static gn_patch patch_of(const surveyor *s, const gn_hit *hit)
+static void set_patch(const surveyor *s, size_t index, const gn_hit *hit)
 {
     gn_vec3 origin = s->shadow->world->origin;
     gn_vec3 p =
@@ -61,13 +70,15 @@ static gn_patch patch_of(const surveyor *s, const gn_hit *hit)
     p = gn_bounds_nearest_point(s->limits, p);
     double depth = s->lens.near_plane + hit->distance;
     double half_step = 0.5 * fmax(s->step.x, s->step.y) * gn_vec3_length(s->lens.down);
-    return (gn_patch){p, half_step * (s->lens.is_perspective ? depth : 1), depth};
+    s->survey->patches[index] =
+        (gn_patch){p, half_step * (s->lens.is_perspective ? depth : 1), depth, 0};
+    s->survey->normals[index] = gn_vec3_from_floats(hit->normal);
 }
 
-static uint32_t add_patch(gn_view_survey *survey, gn_patch patch)
+static uint32_t add_patch(const surveyor *s, const gn_hit *hit)
 {
-    survey->patches[survey->patch_count] = patch;
-    return (uint32_t)survey->patch_count++;
+    set_patch(s, s->survey->patch_count, hit);
+    return (uint32_t)s->survey->patch_count++;
 }
 
 static pixel grid_pixel(const surveyor *s, size_t index)
@@ -84,7 +95,7 @@ static void join(surveyor *s, size_t a, size_t b)
         return;
     uint32_t second = s->grid[other];
     if (second == GN_NONE) {
-        second = add_patch(survey, survey->patches[s->grid[seen]]);
+        second = add_patch(s, &s->hits[seen]);
         s->gaps[s->gap_count++] = (gap){grid_pixel(s, seen), grid_pixel(s, other), second};
     }
     survey->pairs[survey->pair_count++] = (gn_patch_pair){s->grid[seen], second};
@@ -98,7 +109,7 @@ static gn_status trace_grid(surveyor *s)
     GN_TRY(trace(s, count));
     for (size_t i = 0; i < count; i++) {
         const gn_hit *hit = &s->hits[i];
-        s->grid[i] = is_seen(s, hit) ? add_patch(s->survey, patch_of(s, hit)) : GN_NONE;
+        s->grid[i] = is_seen(s, hit) ? add_patch(s, hit) : GN_NONE;
         if (i % s->columns > 0)
             join(s, i - 1, i);
         if (i >= s->columns)
@@ -121,7 +132,7 @@ static gn_status halve_gaps(surveyor *s)
         gap *g = &s->gaps[i];
         if (is_seen(s, &s->hits[i])) {
             g->hit = middle_of(g);
-            s->survey->patches[g->patch] = patch_of(s, &s->hits[i]);
+            set_patch(s, g->patch, &s->hits[i]);
         } else {
             g->miss = middle_of(g);
         }
@@ -139,6 +150,7 @@ static gn_status run_survey(surveyor *s)
     GN_TRY(GN_RESERVE(context, s->grid, points));
     GN_TRY(GN_RESERVE(context, s->gaps, pairs));
     GN_TRY(GN_RESERVE(context, survey->patches, patches));
+    GN_TRY(GN_RESERVE(context, survey->normals, patches));
     GN_TRY(GN_RESERVE(context, survey->pairs, pairs));
     GN_TRY(GN_RESERVE(context, survey->slice, patches + 2 * pairs));
     GN_TRY(trace_grid(s));
@@ -154,7 +166,7 @@ static gn_status run_survey(surveyor *s)
 gn_status gn_view_survey_take(const gn_shadow *shadow, const gn_view *view, gn_bounds limits,
                               gn_view_survey *survey)
 {
-    *survey = (gn_view_survey){.nearest = INFINITY};
+    *survey = (gn_view_survey){.nearest = INFINITY, .is_perspective = view->camera.ortho == 0};
     double width = (double)view->width, height = (double)view->height;
     surveyor s = {.shadow = shadow, .lens = gn_view_lens(view), .limits = limits, .survey = survey};
     double columns = fmax(sqrt(GRID_RAYS * width / height), FEWEST_ACROSS);
@@ -173,8 +185,88 @@ gn_status gn_view_survey_take(const gn_shadow *shadow, const gn_view *view, gn_b
 void gn_view_survey_release(gn_context *context, gn_view_survey *survey)
 {
     gn_release(context, survey->patches);
+    gn_release(context, survey->normals);
     gn_release(context, survey->pairs);
     gn_release(context, survey->slice);
+}
+
+/* A patch as a receiver. */
+typedef struct probe {
+    float position[3], normal[3];
+    float visibility;
+    float cosine; /* of the angle to the light */
+} probe;
+
+static gn_status trace_probes(const gn_shadow *shadow, const gn_view_survey *survey, probe *probes)
+{
+    gn_vec3 light = gn_vec3_from_floats(shadow->emitter.centre);
+    for (size_t i = 0; i < survey->patch_count; i++) {
+        const gn_patch *patch = &survey->patches[i];
+        gn_vec3 toward = shadow->emitter.is_distant ? light : gn_vec3_sub(light, patch->centre);
+        gn_vec3_to_floats(patch->centre, probes[i].position);
+        gn_vec3_to_floats(survey->normals[i], probes[i].normal);
+        probes[i].cosine = (float)gn_vec3_dot(survey->normals[i], gn_vec3_normalize(toward));
+    }
+    gn_receivers receivers = {.width = survey->patch_count,
+                              .height = 1,
+                              .positions = probes->position,
+                              .position_stride = sizeof *probes,
+                              .origin = shadow->world->origin,
+                              .normals = probes->normal,
+                              .normal_stride = sizeof *probes};
+    gn_output output = {.values = &probes->visibility, .stride = sizeof *probes};
+    gn_query query;
+    GN_TRY(gn_query_prepare(shadow->world, &shadow->emitter, &receivers, &output, &query));
+    return shadow->device->trace_hard(&query);
+}
+
+/* Whether a shadow's edge runs between two patches, and not just the outline of the nearer. */
+static bool holds_edge(const gn_view_survey *survey, const probe *probes, gn_patch_pair pair)
+{
+    const probe *a = &probes[pair.first], *b = &probes[pair.second];
+    if (a->cosine <= 0 || b->cosine <= 0 || a->visibility == b->visibility)
+        return false;
+    gn_vec3 step =
+        gn_vec3_sub(survey->patches[pair.first].centre, survey->patches[pair.second].centre);
+    double height = fmin(fabs(gn_vec3_dot(survey->normals[pair.first], step)),
+                         fabs(gn_vec3_dot(survey->normals[pair.second], step)));
+    return height <=
+           2 * fmin(survey->patches[pair.first].radius, survey->patches[pair.second].radius);
+}
+
+/* A blur spoils pixels along every edge: fewer the farther off it is, and more where the light is
+ * low. Edges that the grid misses crowd together with distance, which makes up for the first. */
+static void weigh_patches(gn_view_survey *survey, const probe *probes)
+{
+    gn_patch *patches = survey->patches;
+    double typical_depth = 0;
+    for (size_t i = 0; i < survey->patch_count; i++)
+        typical_depth += patches[i].depth / (double)survey->patch_count;
+    for (size_t i = 0; i < survey->pair_count; i++) {
+        gn_patch_pair pair = survey->pairs[i];
+        double edges = holds_edge(survey, probes, pair);
+        patches[pair.first].importance += edges;
+        patches[pair.second].importance += edges;
+    }
+    for (size_t i = 0; i < survey->patch_count; i++) {
+        if (survey->is_perspective)
+            patches[i].importance *= typical_depth / fmax(patches[i].depth, survey->nearest);
+        patches[i].importance += HIDDEN_EDGES;
+        patches[i].importance *=
+            probes[i].cosine > 0 ? 1 / fmax(probes[i].cosine, LOWEST_COSINE) : TURNED_AWAY;
+    }
+}
+
+gn_status gn_view_survey_weigh(const gn_shadow *shadow, gn_view_survey *survey)
+{
+    probe *probes = gn_allocate(shadow->context, survey->patch_count, sizeof *probes);
+    if (!probes)
+        return GN_ERROR_MEMORY;
+    gn_status status = trace_probes(shadow, survey, probes);
+    if (status == GN_OK)
+        weigh_patches(survey, probes);
+    gn_release(shadow->context, probes);
+    return status;
 }
 
 gn_body gn_view_survey_slice(gn_view_survey *survey, double from, double to)
@@ -192,7 +284,7 @@ gn_body gn_view_survey_slice(gn_view_survey *survey, double from, double to)
         double t = (depth - a->depth) / (b->depth - a->depth);
         survey->slice[count++] =
             (gn_patch){gn_vec3_step(a->centre, gn_vec3_sub(b->centre, a->centre), t),
-                       a->radius + t * (b->radius - a->radius), depth};
+                       a->radius + t * (b->radius - a->radius), depth, 0};
     }
     return (gn_body){survey->slice, count};
 }
