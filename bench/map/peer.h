@@ -1,0 +1,26 @@
+/* Textbook shadow maps in OpenGL, on llvmpipe. */
+#ifndef BENCH_MAP_PEER_H
+#define BENCH_MAP_PEER_H
+
+#include "gl/gl.h"
+
+/* A light, with the maps in focus that Gnomon fitted for it. The peer gets those for nothing. */
+typedef struct map_frame {
+    gn_light light;
+    gn_map maps[GN_MAX_MAPS];
+    size_t map_count;
+} map_frame;
+
+typedef struct map_work {
+    const bench_scene *scene;
+    const gn_receivers *receivers; /* packed floats, with normals */
+    gn_technique technique;        /* pcf, variance or contact, 3 texels wide */
+    map_frame frames[BENCH_MAX_FRAMES];
+    size_t frame_count;
+} map_work;
+
+/* Gives the seconds for a frame's depth passes, blur and look-up, from textures of positions and
+ * normals to a texture of V. `visibility` gets that of the first frame. */
+double map_peer_time(const map_work *work, uint32_t threads, double seconds, float *visibility);
+
+#endif
