@@ -55,7 +55,9 @@ GN_API void gn_context_destroy(gn_context *context);
 GN_API uint32_t gn_context_threads(const gn_context *context);
 GN_API gn_simd gn_context_simd(const gn_context *context);
 
-/* The bytes that all objects made from the context hold now. */
+/* The bytes that all objects made from the context hold now. With the C library's allocator, the
+ * context also keeps the memory of up to six destroyed shadow maps, 64 MB each at most, for reuse.
+ */
 GN_API size_t gn_context_memory(const gn_context *context);
 
 /* "auto", "baseline", "avx2" or "avx512". */

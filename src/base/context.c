@@ -131,6 +131,7 @@ void gn_context_destroy(gn_context *context)
     if (!context)
         return;
     gn_pool_destroy(context, context->pool);
+    gn_release_spares(context);
     gn_release(context, context);
 }
 

@@ -19,10 +19,13 @@
             return tried;                                                                          \
     } while (0)
 
+#define GN_MAX_SPARES 6
+
 struct gn_context {
     gn_context_options options; /* with threads, simd, allocator and scheduler filled in */
     struct gn_pool *pool;       /* NULL with one thread or the host's scheduler */
     atomic_size_t bytes_held;
+    _Atomic(void *) spares[GN_MAX_SPARES]; /* see gn_release_as_spare */
 };
 
 /* Hands a message to the host. Call it only on the thread that called into the library. */

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
+#define LARGEST_SPARE ((size_t)64 << 20)
 
 /* Faulting in small pages can cost as much as building the tree that fills them, so large blocks
  * ask for huge ones. */
@@ -74,6 +75,44 @@ void gn_release(gn_context *context, void *memory)
     gn_allocator allocator = context->options.allocator; /* `memory` may be the context itself */
     atomic_fetch_sub(&context->bytes_held, *header_of(memory));
     allocator.release(allocator.user, header_of(memory));
+}
+
+static void *take_spare(gn_context *context, size_t slot)
+{
+    void *memory = atomic_exchange(&context->spares[slot], NULL);
+    if (memory)
+        atomic_fetch_add(&context->bytes_held, *header_of(memory));
+    return memory;
+}
+
+void *gn_allocate_spare(gn_context *context, size_t count, size_t size)
+{
+    for (size_t slot = 0; slot < GN_MAX_SPARES; slot++) {
+        void *memory = take_spare(context, slot);
+        if (memory && *header_of(memory) / size == count)
+            return memory;
+        gn_release(context, memory);
+    }
+    return gn_allocate(context, count, size);
+}
+
+void gn_release_as_spare(gn_context *context, void *memory)
+{
+    size_t bytes = memory ? *header_of(memory) : 0;
+    bool is_worth_keeping = context->options.allocator.release == system_release &&
+                            bytes >= HUGE_PAGE && bytes <= LARGEST_SPARE;
+    for (size_t slot = 0; is_worth_keeping && slot < GN_MAX_SPARES; slot++)
+        if (atomic_compare_exchange_strong(&context->spares[slot], &(void *){NULL}, memory)) {
+            atomic_fetch_sub(&context->bytes_held, bytes);
+            return;
+        }
+    gn_release(context, memory);
+}
+
+void gn_release_spares(gn_context *context)
+{
+    for (size_t slot = 0; slot < GN_MAX_SPARES; slot++)
+        gn_release(context, take_spare(context, slot));
 }
 
 gn_status gn_grow(gn_context *context, void *array, size_t count, size_t size)

@@ -15,6 +15,13 @@ GN_SHARED void *gn_allocate_zeroed(gn_context *context, size_t count, size_t siz
 GN_SHARED void *gn_duplicate(gn_context *context, const void *source, size_t count, size_t size);
 GN_SHARED void gn_release(gn_context *context, void *memory);
 
+/* For large blocks that come and go with every frame, whose pages the C library would hand back
+ * and fault in again each time. The context keeps a few, until another size is wanted or it is
+ * destroyed. A host's allocator gets every block back at once, and may pool them itself. */
+void *gn_allocate_spare(gn_context *context, size_t count, size_t size);
+void gn_release_as_spare(gn_context *context, void *memory);
+void gn_release_spares(gn_context *context);
+
 /* Grows the block that `array` points to, which may be NULL, until it has room for `count`
  * elements. Blocks know their own size and at least double, so appending one by one is cheap.
  * On failure the block is unchanged. */

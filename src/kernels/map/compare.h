@@ -36,25 +36,39 @@ GN_KERNEL lanes gn_footprint_weight(int index, int width, lanes fraction)
     return lanes_splat(index < width ? 1.0f : 0.0f);
 }
 
+/* The rise toward a column or row, given the slopes to lower and to higher ones. All but the middle
+ * one lie on a known side of the receiver. */
+GN_KERNEL lanes gn_footprint_rise(int index, int width, lanes fraction, lanes before, lanes after)
+{
+    float start = float_from_int(index) + 0.5f - 0.5f * float_from_int(width);
+    if (2 * index < width)
+        return before * (fraction - start);
+    if (2 * index > width)
+        return after * (start - fraction);
+    return lanes_max(before * (fraction - start), after * (start - fraction));
+}
+
 GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texel_array depths, gn_map_point point,
                               int width)
 {
     gn_footprint footprint = gn_footprint_at(frame, depths, point, width);
-    float first = 0.5f - 0.5f * float_from_int(width); /* centre of the first texel */
     lanes lit = lanes_splat(0.0f);
     for (int column = 0; column <= width; column += 4) {
-        lanes offset = (first + float_from_int(column)) - footprint.x;
         lanes4 surface;
-        surface.x = point.z + gn_rise_across(point, offset);
-        surface.y = point.z + gn_rise_across(point, offset + 1.0f);
-        surface.z = point.z + gn_rise_across(point, offset + 2.0f);
-        surface.w = point.z + gn_rise_across(point, offset + 3.0f);
+        surface.x =
+            point.z + gn_footprint_rise(column, width, footprint.x, point.left, point.right);
+        surface.y =
+            point.z + gn_footprint_rise(column + 1, width, footprint.x, point.left, point.right);
+        surface.z =
+            point.z + gn_footprint_rise(column + 2, width, footprint.x, point.left, point.right);
+        surface.w =
+            point.z + gn_footprint_rise(column + 3, width, footprint.x, point.left, point.right);
         lanes4 sum;
         sum.x = sum.y = sum.z = sum.w = lanes_splat(0.0f);
         GN_UNROLL
         for (int row = 0; row <= width; row++) {
             lanes4 texels = gn_texels(depths, 0, footprint.corner, column, row);
-            lanes rise = gn_rise_down(point, (first + float_from_int(row)) - footprint.y);
+            lanes rise = gn_footprint_rise(row, width, footprint.y, point.up, point.down);
             lanes weight = gn_footprint_weight(row, width, footprint.y);
             sum.x = lanes_add_if(lanes_at_most(texels.x, surface.x + rise), sum.x, weight);
             sum.y = lanes_add_if(lanes_at_most(texels.y, surface.y + rise), sum.y, weight);
@@ -66,7 +80,8 @@ GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texel_array depths, gn_map_
                sum.z * gn_footprint_weight(column + 2, width, footprint.x) +
                sum.w * gn_footprint_weight(column + 3, width, footprint.x);
     }
-    return lanes_min(lit / float_from_int(width * width), lanes_splat(1.0f));
+    /* Rounded up, so that full light comes to 1. */
+    return lanes_min(lit * (1.0000002f / float_from_int(width * width)), lanes_splat(1.0f));
 }
 
 /* One texel, at an offset from the receiver. */

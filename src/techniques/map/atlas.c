@@ -44,7 +44,7 @@ static gn_status allocate_texels(const gn_shadow *shadow, gn_drawn_map *map)
     GN_TRY(gn_atlas_check_room(shadow, 1));
     size_t floats, size = shadow->technique.size;
     gn_drawn_map made = lay_out(shadow, &floats);
-    float *block = gn_allocate(shadow->context, floats, sizeof(float));
+    float *block = gn_allocate_spare(shadow->context, floats, sizeof(float));
     if (!block)
         return GN_ERROR_MEMORY;
     made.frame = map->frame;
@@ -182,7 +182,7 @@ void gn_atlas_release(const gn_shadow *shadow)
 {
     gn_atlas *atlas = shadow->state;
     for (size_t i = 0; i < GN_MAX_MAPS; i++)
-        gn_release(shadow->context, atlas->pages[i].map.depths.texels);
+        gn_release_as_spare(shadow->context, atlas->pages[i].map.depths.texels);
     gn_release(shadow->context, atlas->samples.batches);
     pthread_mutex_destroy(&atlas->lock);
 }

@@ -1,4 +1,6 @@
-/* Runs the shadow map kernels over a query's receivers. */
+/* Runs the shadow map kernels over a query's receivers. A tile goes through one map at a time, and
+ * is placed in it wholly before any of it is filtered: short loops let the processor overlap their
+ * turns, and the texels are on their way by the time they are needed. */
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/tile.h"
 #include "kernels/map/contact.h"
@@ -14,17 +16,44 @@ typedef struct lookup_job {
     size_t shown; /* the map whose share is asked for */
 } lookup_job;
 
+/* A tile is worked on in vectors, numbered from 0, and a set of them has a bit for each. */
+enum {
+    VECTORS_A_PACKET = GN_GROUP / GN_LANES,
+    VECTORS = GN_GROUP * VECTORS_A_PACKET
+};
+
+typedef struct vector_state {
+    lanes left;       /* the share that no map has taken yet */
+    lanes sum, total; /* of share x V, and of the shares */
+    lanes share;      /* of the current map */
+    gn_map_point point;
+} vector_state;
+
 /* A thread's scratch: this, then the tracer's. */
 typedef struct lookup_scratch {
-    _Alignas(64) bool has_traced;
+    _Alignas(64) vector_state vectors[VECTORS];
+    bool has_traced;
 } lookup_scratch;
 
-/* The receivers in one part of a packet. */
-typedef struct receivers {
-    lanes3 position, normal, toward;
-    lane_mask is_bare;
-    lanes noise;
-} receivers;
+GN_INLINE int packet_of(int vector)
+{
+    return vector / VECTORS_A_PACKET;
+}
+
+GN_INLINE int part_of(int vector)
+{
+    return vector % VECTORS_A_PACKET * GN_LANES;
+}
+
+GN_INLINE lane_mask is_positive(lanes a)
+{
+    return lanes_less(lanes_splat(0), a);
+}
+
+GN_INLINE lane_mask is_bare(lanes3 normal)
+{
+    return lanes_equal(lanes3_dot(normal, normal), lanes_splat(0));
+}
 
 /* Roberts' sequence over the receivers' places in the whole set: neighbours differ widely. */
 GN_INLINE lanes make_noise(const gn_tile *tile, int packet, int part)
@@ -69,8 +98,6 @@ GN_INLINE lanes filter_map(const gn_map_lookup *lookup, const gn_drawn_map *map,
 {
     gn_filtering filtering = lookup->filtering;
     filtering.width = width ? width : filtering.width;
-    if (filter != GN_FILTER_CONTACT)
-        point = gn_map_step_off_cliff(point, filtering.reach);
     switch (filter) {
     case GN_FILTER_NEAREST:
         return gn_filter_nearest(map->frame, map->depths, point);
@@ -88,83 +115,137 @@ GN_INLINE lanes filter_map(const gn_map_lookup *lookup, const gn_drawn_map *map,
 }
 
 /* What a map takes of the share that is `left`. The point is set unless that is nothing. */
-GN_INLINE lanes take_share(const gn_drawn_map *map, lanes3 position, lanes left,
-                           bool is_prefiltered, gn_map_point *point)
+GN_INLINE lanes take_share(gn_map_frame frame, lanes3 position, lanes left, bool is_prefiltered,
+                           gn_map_point *point)
 {
-    lanes share = left * gn_map_fade(map->frame, position), zero = {0};
+    lanes share = left * gn_map_fade(frame, position), zero = {0};
     if (!mask_any(lanes_less(zero, share)))
         return zero;
-    *point = gn_map_project(map->frame, position);
-    lane_mask is_held = gn_map_holds(map->frame, *point);
+    *point = gn_map_project(frame, position);
+    lane_mask is_held = gn_map_holds(frame, *point);
     if (is_prefiltered)
-        is_held &=
-            lanes_less(gn_row_at(map->frame.distance, position), zero + GN_FARTHEST_RECEIVER);
+        is_held &= lanes_less(gn_row_at(frame.distance, position), zero + GN_FARTHEST_RECEIVER);
     return lanes_or_zero(is_held, share);
 }
 
-/* Sets V where some map holds a wanted receiver, and gives the mask of those. */
-GN_INLINE lane_mask blend_maps(const gn_map_lookup *lookup, const receivers *r, lane_mask wanted,
-                               gn_map_filter filter, int width, lanes *visibility)
+/* Darkens the receivers that face away, and gives the vectors that have others. */
+GN_INLINE uint64_t start_vectors(gn_tile *tile, vector_state *vectors)
 {
-    lanes zero = {0}, left = lanes_or_zero(wanted, zero + 1), sum = zero, total = zero;
-    for (size_t i = 0; i < lookup->map_count; i++) {
-        const gn_drawn_map *map = lookup->maps[i];
-        gn_map_point point = {0};
-        lanes share = take_share(map, r->position, left, gn_filter_is_prefiltered(filter), &point);
-        lane_mask has_share = lanes_less(zero, share);
-        if (!mask_any(has_share))
-            continue;
-        point = gn_map_bias(map->frame, lookup->filtering, map->depths, point, r->position,
-                            r->normal, r->is_bare & has_share, r->toward);
-        lanes value = filter_map(lookup, map, point, r->noise, has_share, filter, width);
-        sum = lanes_add_if(has_share, sum, share * value);
-        total += share;
-        left -= share;
-        if (!mask_any(lanes_less(zero, left)))
-            break;
-    }
-    lane_mask is_held = lanes_less(zero, total);
-    *visibility = lanes_select(is_held, sum / total, *visibility);
-    return is_held;
+    const gn_emitter emitter = *tile->query->emitter;
+    uint64_t open = 0;
+    GN_EACH_BIT (packet, tile->packets)
+        GN_EACH_PART (part) {
+            int vector = packet * VECTORS_A_PACKET + part / GN_LANES;
+            lanes3 normal = lanes3_load(tile->normal[packet], part);
+            lanes3 toward = gn_toward_light(&emitter, lanes3_load(tile->position[packet], part));
+            lane_mask wanted = mask_from_bits(tile->wanted[packet], part);
+            lane_mask facing =
+                wanted & (is_bare(normal) | lanes_less(lanes3_magnitude(toward) * GRAZING,
+                                                       lanes3_dot(normal, toward)));
+            float *values = tile->visibility[packet].at + part;
+            lanes zero = {0};
+            lanes_store(values,
+                        lanes_select(mask_without(wanted, facing), zero, lanes_load(values)));
+            vectors[vector].left = lanes_or_zero(facing, zero + 1);
+            vectors[vector].sum = vectors[vector].total = zero;
+            open |= (uint64_t)mask_any(facing) << vector;
+        }
+    return open;
 }
 
-/* Gives the receivers that are left to trace. */
-GN_INLINE gn_bits look_up_packet(const gn_map_lookup *lookup, gn_tile *tile, int packet,
-                                 gn_map_filter filter, int width)
+/* Asks for the rows of texels around a vector's last receiver. Its neighbours ask for the rest. */
+GN_INLINE void prefetch_texels(gn_texel_array texels, float size, gn_map_point point)
 {
-    gn_bits unheld = 0;
-    GN_EACH_PART (part) {
-        receivers r = {.position = lanes3_load(tile->position[packet], part),
-                       .normal = lanes3_load(tile->normal[packet], part)};
-        r.toward = gn_toward_light(tile->query->emitter, r.position);
-        r.is_bare = lanes_equal(lanes3_magnitude(r.normal), lanes_splat(0));
-        lane_mask wanted = mask_from_bits(tile->wanted[packet], part);
-        lane_mask faces_light = r.is_bare | lanes_less(lanes3_magnitude(r.toward) * GRAZING,
-                                                       lanes3_dot(r.normal, r.toward));
-        float *values = tile->visibility[packet].at + part;
-        lanes visibility =
-            lanes_select(mask_without(wanted, faces_light), lanes_splat(0), lanes_load(values));
-        wanted &= faces_light;
-        if (mask_any(wanted)) {
-            if (filter == GN_FILTER_POISSON || filter == GN_FILTER_CONTACT)
-                r.noise = make_noise(tile, packet, part);
-            lane_mask is_held = blend_maps(lookup, &r, wanted, filter, width, &visibility);
-            unheld |= mask_to_bits(mask_without(wanted, is_held), part);
-        }
-        lanes_store(values, visibility);
+    int x = (int)lanes_clamp(point.x, 0, size)[GN_LANES - 1],
+        y = (int)lanes_clamp(point.y - 3, 0, size - 6)[GN_LANES - 1];
+    const float *first = gn_texel_row(texels, 0, y) + x;
+    for (int row = 0; row < 6; row++)
+        __builtin_prefetch(first + row * texels.row_length);
+}
+
+/* Gives the vectors that have a share in the map. */
+GN_INLINE uint64_t place_vectors(const gn_map_lookup *lookup, const gn_drawn_map *map,
+                                 const gn_tile *tile, vector_state *restrict vectors, uint64_t open,
+                                 gn_map_filter filter)
+{
+    const gn_map_frame frame = map->frame; /* copies, so that the loop loads none of them again */
+    const gn_filtering filtering = lookup->filtering;
+    const gn_emitter emitter = *tile->query->emitter;
+    uint64_t placed = 0;
+    GN_EACH_BIT (vector, open) {
+        lanes3 position = lanes3_load(tile->position[packet_of(vector)], part_of(vector));
+        gn_map_point point = {0};
+        lanes share = take_share(frame, position, vectors[vector].left,
+                                 gn_filter_is_prefiltered(filter), &point);
+        if (!mask_any(is_positive(share)))
+            continue;
+        prefetch_texels(gn_filter_is_prefiltered(filter) ? map->layers : map->depths, frame.size,
+                        point);
+        lanes3 normal = lanes3_load(tile->normal[packet_of(vector)], part_of(vector));
+        point =
+            gn_map_bias(frame, filtering, map->depths, point, position, normal,
+                        is_bare(normal) & is_positive(share), gn_toward_light(&emitter, position));
+        if (filter != GN_FILTER_CONTACT)
+            point = gn_map_step_off_cliff(point, filtering.reach);
+        vectors[vector].point = point;
+        vectors[vector].share = share;
+        placed |= (uint64_t)1 << vector;
     }
-    return unheld;
+    return placed;
+}
+
+/* Gives the vectors that have no share left. */
+GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_map *map,
+                                  const gn_tile *tile, vector_state *restrict vectors,
+                                  uint64_t placed, gn_map_filter filter, int width)
+{
+    uint64_t done = 0;
+    GN_EACH_BIT (vector, placed) {
+        vector_state *state = &vectors[vector];
+        lanes noise = {0};
+        if (filter == GN_FILTER_POISSON || filter == GN_FILTER_CONTACT)
+            noise = make_noise(tile, packet_of(vector), part_of(vector));
+        lane_mask has_share = is_positive(state->share);
+        lanes value = filter_map(lookup, map, state->point, noise, has_share, filter, width);
+        state->sum = lanes_add_if(has_share, state->sum, state->share * value);
+        state->total += state->share;
+        state->left -= state->share;
+        done |= (uint64_t)!mask_any(is_positive(state->left)) << vector;
+    }
+    return done;
+}
+
+/* Sets V where some map held the receiver, and leaves only the others wanted. */
+GN_INLINE void finish_vectors(gn_tile *tile, const vector_state *vectors, uint64_t started)
+{
+    memset(tile->wanted, 0, sizeof tile->wanted);
+    tile->packets = 0;
+    GN_EACH_BIT (vector, started) {
+        const vector_state *state = &vectors[vector];
+        int packet = packet_of(vector), part = part_of(vector);
+        float *values = tile->visibility[packet].at + part;
+        lane_mask is_held = is_positive(state->total);
+        lanes_store(values, lanes_select(is_held, state->sum / state->total, lanes_load(values)));
+        gn_bits unheld = mask_to_bits(mask_without(is_positive(state->left), is_held), part);
+        tile->wanted[packet] |= unheld;
+        tile->packets |= (gn_bits)(unheld != 0) << packet;
+    }
 }
 
 GN_INLINE void look_up_tile(const lookup_job *job, gn_tile *tile, lookup_scratch *scratch,
                             gn_map_filter filter, int width)
 {
+    const gn_map_lookup *lookup = job->lookup;
+    uint64_t started = start_vectors(tile, scratch->vectors), open = started;
+    for (size_t i = 0; i < lookup->map_count && open; i++) {
+        const gn_drawn_map *map = lookup->maps[i];
+        uint64_t placed = place_vectors(lookup, map, tile, scratch->vectors, open, filter);
+        open &= ~filter_vectors(lookup, map, tile, scratch->vectors, placed, filter, width);
+    }
+    finish_vectors(tile, scratch->vectors, started);
+
     if (tile->starts_run)
         scratch->has_traced = false;
-    GN_EACH_BIT (packet, tile->packets) {
-        tile->wanted[packet] = look_up_packet(job->lookup, tile, packet, filter, width);
-        tile->packets &= ~((gn_bits)(tile->wanted[packet] == 0) << packet);
-    }
     if (!tile->packets)
         return;
     tile->starts_run = !scratch->has_traced;
@@ -230,7 +311,7 @@ static void share_tile(const void *data, gn_tile *tile, void *scratch)
             lanes zero = {0}, left = zero + 1, shown = zero;
             for (size_t i = 0; i < lookup->map_count; i++) {
                 gn_map_point point;
-                lanes share = take_share(lookup->maps[i], position, left,
+                lanes share = take_share(lookup->maps[i]->frame, position, left,
                                          gn_filter_is_prefiltered(lookup->filter), &point);
                 shown = i == job->shown ? share : shown;
                 left -= share;
