@@ -16,6 +16,7 @@ typedef enum gn_pass {
     GN_PASS_POSITION, /* NaN on the background */
     GN_PASS_NORMAL,   /* geometric, on the camera's side; zero on the background */
     GN_PASS_CASCADES, /* a tint for each of a light's maps, darker in shadow; black background */
+    GN_PASS_VOLUMES,  /* the shaded pass, veiled in amber by the sides of shadow volumes */
     GN_PASS_COUNT
 } gn_pass;
 

@@ -6,6 +6,7 @@
 #include "jobs/antialias.h"
 #include "jobs/cascades.h"
 #include "jobs/thumbnail.h"
+#include "jobs/volumes.h"
 
 enum {
     TILE_ROWS = 16, /* techniques work in tiles of this height */
@@ -40,6 +41,13 @@ static gn_status fill_cascades(renderer *job)
 {
     GN_TRY(gn_scene_view(job->scene, &job->band, job->hits));
     return gn_tint_by_map(job->lighting, &job->band, job->hits, job->pixels);
+}
+
+static gn_status fill_volumes(renderer *job)
+{
+    GN_TRY(gn_scene_view(job->scene, &job->band, job->hits));
+    GN_TRY(fill_sampled(job));
+    return gn_veil_by_volumes(job->lighting, &job->band, job->hits, job->pixels);
 }
 
 static void copy_geometry_row(void *data, size_t y, void *scratch)
@@ -89,7 +97,15 @@ static const pass_entry passes[GN_PASS_COUNT] = {
     {{"cascades", "with -t map, a tint for each map, darker in shadow", GN_IMAGE_COLOR, true,
       false},
      fill_cascades},
+    {{"volumes", "with -t volume, the shadow volumes over the shaded picture", GN_IMAGE_COLOR, true,
+      true},
+     fill_volumes},
 };
+
+static bool is_sampled(gn_pass pass)
+{
+    return passes[pass].fill == fill_sampled || passes[pass].fill == fill_volumes;
+}
 
 const gn_pass_info *gn_pass_describe(gn_pass pass)
 {
@@ -171,7 +187,7 @@ static size_t choose_band_rows(const renderer *job)
         pixels *= 4;
     pixels = gn_size_min(pixels, MAX_BAND_PIXELS);
     size_t rows = gn_divide_up(pixels, options->width * TILE_ROWS) * TILE_ROWS;
-    if (passes[options->pass].fill == fill_sampled && options->pixel_samples > 1)
+    if (is_sampled(options->pass) && options->pixel_samples > 1)
         rows -= 2 * GN_APRON_ROWS;
     return gn_size_min(options->band_rows ? options->band_rows : rows, options->height);
 }
@@ -182,9 +198,9 @@ static gn_status render_bands(const gn_model *model, renderer *job, const gn_row
     const pass_entry *pass = &passes[options->pass];
     size_t rows = choose_band_rows(job), count = rows * options->width;
     GN_TRY(GN_RESERVE(job->context, job->pixels, count * gn_image_channels(pass->info.content)));
-    if (pass->fill == fill_sampled)
+    if (is_sampled(options->pass))
         GN_TRY(gn_sampler_create(model, job->scene, job->lighting, options, rows, &job->sampler));
-    else
+    if (pass->fill != fill_sampled)
         GN_TRY(GN_RESERVE(job->context, job->hits, count));
 
     for (size_t y = 0; y < options->height; y += rows) {

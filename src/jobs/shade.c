@@ -48,7 +48,7 @@ typedef struct step {
 static gn_status allocate_buffers(const gn_model *model, size_t pixel_count, gn_shader *shader)
 {
     gn_context *context = shader->lighting->context;
-    if (shader->options->pass == GN_PASS_SHADED)
+    if (shader->options->pass != GN_PASS_CATCHER)
         GN_TRY(gn_looks_create(model, &shader->looks));
     GN_TRY(GN_RESERVE(context, shader->surfaces, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->positions, pixel_count));

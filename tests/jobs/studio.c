@@ -86,11 +86,14 @@ gn_status studio_try_render(studio *set)
     const gn_model *model = set->model;
     gn_scene *scene;
     GN_TRY(gn_model_build_scene(model, &scene));
+    static const gn_technique_kind needed[GN_PASS_COUNT + 1] = {
+        [GN_PASS_CASCADES] = GN_TECHNIQUE_MAP, [GN_PASS_VOLUMES] = GN_TECHNIQUE_VOLUME};
     gn_lighting *lighting = NULL;
     gn_status status = GN_OK;
-    gn_technique technique = gn_technique_default(
-        set->options.pass == GN_PASS_CASCADES ? GN_TECHNIQUE_MAP : GN_TECHNIQUE_RAY);
+    gn_technique technique = gn_technique_default(needed[set->options.pass]);
     technique.size = 64;
+    if (technique.kind == GN_TECHNIQUE_VOLUME)
+        technique.samples = 2;
     if (model->light_count)
         status = gn_lighting_create(set->context, scene, model->lights, model->light_count,
                                     &technique, &lighting);

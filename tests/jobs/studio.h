@@ -28,7 +28,7 @@ void studio_add_floor(studio *set, double side);
 /* An orthographic view straight down on (x, y), with +y at the top. */
 gn_camera studio_plan(double x, double y, double height);
 
-/* Renders with the model's lights, by `ray` unless the pass needs `map`. */
+/* Renders with the model's lights, by `ray` unless the pass needs another technique. */
 gn_status studio_try_render(studio *set);
 void studio_render(studio *set);
 

@@ -115,7 +115,7 @@ gn_status gn_volume_layers(const gn_shadow *shadow, const gn_receivers *receiver
     if (!shadow)
         return GN_ERROR_ARGUMENT;
     if (shadow->row != &gn_volume_technique)
-        return GN_FAIL(shadow->context, GN_ERROR_UNSUPPORTED,
+        return GN_FAIL(shadow->context, GN_ERROR_ARGUMENT,
                        "technique '%s' has no shadow volumes; use 'volume'",
                        shadow->row->info.table.name);
     gn_query query;
