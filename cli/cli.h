@@ -24,7 +24,7 @@ typedef struct arguments {
     size_t light_count;
     gn_technique technique;
     gn_camera camera;
-    bool has_camera;
+    bool has_technique, has_camera;
     const char *camera_name;
     gn_up_axis up;
     gn_ground ground;

@@ -51,6 +51,7 @@ static gn_status read_light(gn_context *context, const char *text, arguments *gi
 
 static gn_status read_technique(gn_context *context, const char *text, arguments *given)
 {
+    given->has_technique = true;
     return gn_technique_parse(context, text, &given->technique);
 }
 

@@ -180,11 +180,37 @@ static gn_status write_picture(gn_context *context, const world *loaded,
     return status;
 }
 
+/* A vector drawing can only be of planar shadows, so that is its default technique. */
+static gn_status draw_to(gn_context *context, arguments given, const char *path, world *loaded)
+{
+    if (!given.has_technique)
+        given.technique = gn_technique_default(GN_TECHNIQUE_PLANAR);
+    if (given.technique.kind != GN_TECHNIQUE_PLANAR)
+        return FAIL(GN_ERROR_ARGUMENT, "%s: only the technique 'planar' makes a vector drawing",
+                    path);
+    if (given.render.pass != GN_PASS_SHADED && given.render.pass != GN_PASS_SHADOW)
+        return FAIL(GN_ERROR_ARGUMENT, "%s: a vector drawing shows shadows, not the %s pass", path,
+                    gn_pass_describe(given.render.pass)->name);
+    TRY(gn_drawing_check_path(context, path));
+
+    gn_render_options options = given.render;
+    options.pass = GN_PASS_SHADOW;
+    TRY(world_load(context, &given, true, loaded));
+    TRY(stage_picture(&given, true, loaded, &options));
+    TRY(world_light(context, &given, loaded));
+    enter_phase("write");
+    defer_interrupts();
+    gn_view view = {options.camera, options.width, .height = options.height};
+    return gn_drawing_write(loaded->scene, loaded->lighting, &view, path);
+}
+
 static gn_status render_to(gn_context *context, const arguments *given, const char *path,
                            world *loaded)
 {
     bool is_linear;
     TRY(check_not_an_input(given, path));
+    if (gn_drawing_is_path(path))
+        return draw_to(context, *given, path, loaded);
     TRY(gn_image_check_path(context, path, &is_linear));
 
     if (given->map_folder)
@@ -218,7 +244,7 @@ static gn_status run_render(gn_context *context, const arguments *given)
 }
 
 static const flag *const flags[] = {
-    &(const flag){"--output", "-o", "FILE", "a .png, .exr or .npy file [the scene's name, as .png]",
+    &(const flag){"--output", "-o", "FILE", ".png, .exr, .npy or .svg [the scene's name, as .png]",
                   .offset = offsetof(arguments, output)},
     &(const flag){"--pass", NULL, "NAME", "what the picture shows [shaded]", .read = read_pass},
     &size_flag,

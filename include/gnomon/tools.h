@@ -3,6 +3,7 @@
 #ifndef GNOMON_TOOLS_H
 #define GNOMON_TOOLS_H
 
+#include <gnomon/drawing.h>
 #include <gnomon/gnomon.h>
 #include <gnomon/image.h>
 #include <gnomon/lighting.h>

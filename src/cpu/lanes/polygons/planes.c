@@ -39,7 +39,7 @@ enum {
 
 typedef struct canvas {
     gn_group x[GN_GROUP], y[GN_GROUP], h[GN_GROUP]; /* the receivers, projected too */
-    gn_group packet_boxes[SIDES];
+    gn_group leeway[GN_GROUP], packet_boxes[SIDES];
     gn_group corners[3][4], boxes[SIDES]; /* of the sheaf being drawn */
     float box[SIDES];
     gn_bits lit[GN_GROUP], lit_packets;
@@ -173,57 +173,67 @@ GN_INLINE gn_group least_of_packets(gn_group values[GN_GROUP])
     return values[0];
 }
 
-static void bound_receivers(canvas *self)
+/* Moves those of the `waiting` receivers that lie in the plane to the canvas. */
+static void choose_receivers(canvas *self, gn_tile *tile, gn_bits waiting[GN_GROUP])
 {
-    for (int side = 0; side < SIDES; side++) {
-        gn_group values[GN_GROUP];
-        const gn_group *source = side % 2 ? self->y : self->x;
-        for (int packet = 0; packet < GN_GROUP; packet++)
-            GN_EACH_PART (part)
-                lanes_store(values[packet].at + part,
-                            lanes_select(mask_from_bits(self->lit[packet], part),
-                                         lanes_load(source[packet].at + part) *
-                                             (side < MINUS_HIGH_X ? 1.0f : -1.0f),
-                                         lanes_splat(INFINITY)));
-        self->packet_boxes[side] = least_of_packets(values);
-        lanes least = lanes_splat(INFINITY);
-        GN_EACH_PART (part)
-            least = lanes_min(least, lanes_load(self->packet_boxes[side].at + part));
-        self->box[side] = lanes_least(least);
+    const projector m = *self->projector;
+    bool has_normals = tile->query->receivers.normals;
+    gn_bits packets = 0;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        gn_bits off = 0, bare = GN_WHOLE_GROUP;
+        GN_EACH_PART (part) {
+            lanes h = lanes3_apply_row(m.height, lanes3_load(tile->position[packet], part));
+            lanes reach = lanes_min(m.thickness + lanes_load(self->leeway[packet].at + part),
+                                    lanes_splat(m.highest));
+            off |= lanes_negative(reach - lanes_abs(h), part);
+        }
+        if (has_normals && waiting[packet] & ~off) {
+            GN_EACH_PART (part) {
+                lanes3 normal = lanes3_load(tile->normal[packet], part);
+                lanes alignment = lanes_abs(lanes3_dot(lanes3_splat(m.height), normal));
+                bare &= ~lanes_negative(0.5f - lanes3_dot(normal, normal), part);
+                off |= lanes_negative(alignment - LEAST_ALIGNMENT, part) & ~bare;
+            }
+        }
+        gn_bits chosen = waiting[packet] & ~off;
+        waiting[packet] &= off;
+        if (m.hides_eye && chosen & bare) {
+            gn_tile_darken(tile, packet, chosen & bare);
+            chosen &= ~bare;
+        }
+        self->lit[packet] = chosen;
+        packets |= (gn_bits)(chosen != 0) << packet;
     }
+    self->lit_packets = packets;
 }
 
-/* Moves those of the `waiting` receivers that lie in the plane to the canvas. */
-static void place_receivers(const planes_job *job, canvas *self, gn_tile *tile,
-                            gn_bits waiting[GN_GROUP])
+static void project_receivers(canvas *self, const gn_tile *tile)
 {
-    const projector *m = self->projector;
-    self->lit_packets = 0;
-    for (int packet = 0; packet < GN_GROUP; packet++) {
-        gn_bits off = 0, bare = 0;
+    const projector m = *self->projector;
+    gn_group sides[SIDES][GN_GROUP];
+    for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_PART (part) {
-            if (!waiting[packet])
-                break;
-            lanes3 position = lanes3_load(tile->position[packet], part);
-            lanes3 normal = lanes3_load(tile->normal[packet], part);
-            projected p = project(m, position);
-            lanes margin = m->thickness + gn_leeway_at(&job->leeway, position) - lanes_abs(p.h);
-            lanes askew = lanes_abs(lanes3_dot(lanes3_splat(m->height), normal)) - LEAST_ALIGNMENT;
-            bare |= mask_to_bits(lanes_equal(lanes3_magnitude(normal), lanes_splat(0)), part);
-            off |= lanes_negative(lanes_either_negative(margin, p.w - 0x1p-8f), part) |
-                   (lanes_negative(askew, part) & ~bare);
-            lanes inverse = m->k == 0 ? p.w : 1 / p.w;
-            lanes_store(self->x[packet].at + part, p.x * inverse);
-            lanes_store(self->y[packet].at + part, p.y * inverse);
-            lanes_store(self->h[packet].at + part, lanes_max(p.h, lanes_splat(m->lowest)));
+            projected p = project(&m, lanes3_load(tile->position[packet], part));
+            if (m.k != 0) {
+                p.w = 1 / p.w;
+                p.x *= p.w;
+                p.y *= p.w;
+            }
+            lanes_store(self->x[packet].at + part, p.x);
+            lanes_store(self->y[packet].at + part, p.y);
+            lanes_store(self->h[packet].at + part, lanes_max(p.h, lanes_splat(m.lowest)));
+            const lanes values[SIDES] = {p.x, p.y, -p.x, -p.y};
+            for (int i = 0; i < SIDES; i++)
+                lanes_store(sides[i][packet].at + part,
+                            lanes_select(mask_from_bits(self->lit[packet], part), values[i],
+                                         lanes_splat(INFINITY)));
         }
-        self->lit[packet] = waiting[packet] & ~off;
-        waiting[packet] &= off;
-        if (m->hides_eye && self->lit[packet] & bare) {
-            gn_tile_darken(tile, packet, self->lit[packet] & bare);
-            self->lit[packet] &= ~bare;
-        }
-        self->lit_packets |= (gn_bits)(self->lit[packet] != 0) << packet;
+    for (int i = 0; i < SIDES; i++) {
+        self->packet_boxes[i] = least_of_packets(sides[i]);
+        lanes least = lanes_splat(INFINITY);
+        GN_EACH_PART (part)
+            least = lanes_min(least, lanes_load(self->packet_boxes[i].at + part));
+        self->box[i] = lanes_least(least);
     }
 }
 
@@ -245,7 +255,7 @@ static void draw_plane(const planes_job *job, canvas *self, gn_tile *tile)
 {
     gn_bits placed[GN_GROUP], packets = self->lit_packets;
     memcpy(placed, self->lit, sizeof placed);
-    bound_receivers(self);
+    project_receivers(self, tile);
     if (self->last_sheaf == GN_NONE || draw_sheaf(self, self->last_sheaf)) {
         self->last_sheaf = GN_NONE;
         gn_rectangle patch = patch_of_receivers(self);
@@ -261,14 +271,19 @@ static void draw_tile(const void *data, gn_tile *tile, void *scratch)
     canvas *self = scratch;
     if (tile->starts_run)
         *self = (canvas){.sheaves = job->chart->sheaves, .last_sheaf = GN_NONE};
+    const gn_leeway leeway = job->leeway;
     gn_bits waiting[GN_GROUP] = {0};
     GN_EACH_BIT (packet, tile->packets) {
         waiting[packet] = tile->wanted[packet] & gn_packet_facing(tile, packet);
-        gn_tile_darken(tile, packet, tile->wanted[packet] & ~waiting[packet]);
+        if (waiting[packet] != tile->wanted[packet])
+            gn_tile_darken(tile, packet, tile->wanted[packet] & ~waiting[packet]);
+        GN_EACH_PART (part)
+            lanes_store(self->leeway[packet].at + part,
+                        gn_leeway_at(&leeway, lanes3_load(tile->position[packet], part)));
     }
     for (size_t i = 0; i < job->count; i++) {
         self->projector = &job->projectors[i];
-        place_receivers(job, self, tile, waiting);
+        choose_receivers(self, tile, waiting);
         if (self->lit_packets)
             draw_plane(job, self, tile);
     }

@@ -28,6 +28,8 @@ GN_INLINE lanes3 gn_sheaf_corners(gn_sheaf sheaf, int corner, int part)
 /* The receivers of a packet that have the light above their horizon. */
 GN_INLINE gn_bits gn_packet_facing(const gn_tile *tile, int packet)
 {
+    if (!tile->query->receivers.normals)
+        return GN_WHOLE_GROUP;
     gn_bits facing = 0;
     GN_EACH_PART (part) {
         lanes3 toward =
