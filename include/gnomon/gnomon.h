@@ -17,6 +17,7 @@
 #include <gnomon/planar.h>
 #include <gnomon/scene.h>
 #include <gnomon/shadow.h>
+#include <gnomon/smoke.h>
 #include <gnomon/technique.h>
 #include <gnomon/trace.h>
 #include <gnomon/types.h>

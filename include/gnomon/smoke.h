@@ -1,6 +1,6 @@
-/* Density volumes: smoke, cloud and fog. Light that crosses one keeps exp(-optical depth) of itself,
- * where the optical depth is the integral of the extinction along the way. Views and gn_scene_trace
- * pass through them. */
+/* Density volumes: smoke, cloud and fog. Light that crosses one keeps exp(-optical depth) of
+ * itself, where the optical depth is the integral of the extinction along the way. Views and
+ * gn_scene_trace pass through them. */
 #ifndef GNOMON_SMOKE_H
 #define GNOMON_SMOKE_H
 

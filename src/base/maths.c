@@ -23,6 +23,21 @@ gn_transform gn_transform_compose(const gn_transform *outer, const gn_transform 
     return both;
 }
 
+gn_transform gn_transform_invert(const gn_transform *t)
+{
+    gn_vec3 columns[4];
+    for (int i = 0; i < 4; i++)
+        columns[i] = (gn_vec3){t->m[0][i], t->m[1][i], t->m[2][i]};
+    gn_transform inverse;
+    for (int i = 0; i < 3; i++) {
+        gn_vec3 row = gn_vec3_cross(columns[(i + 1) % 3], columns[(i + 2) % 3]);
+        row = gn_vec3_scale(row, 1 / gn_vec3_dot(row, columns[i]));
+        for (int j = 0; j < 4; j++)
+            inverse.m[i][j] = j < 3 ? gn_vec3_get(row, j) : -gn_vec3_dot(row, columns[3]);
+    }
+    return inverse;
+}
+
 /* The cofactor matrix is the inverse transpose times the determinant, and always exists. */
 gn_vec3 gn_transform_normal(const gn_transform *t, gn_vec3 normal)
 {

@@ -153,6 +153,9 @@ static inline gn_vec3 gn_transform_point(const gn_transform *t, gn_vec3 p)
 /* Applies `inner` first. */
 GN_SHARED gn_transform gn_transform_compose(const gn_transform *outer, const gn_transform *inner);
 
+/* Not finite if the map is singular. */
+GN_SHARED gn_transform gn_transform_invert(const gn_transform *t);
+
 /* Carries a normal through the map, keeping its side but not its length. */
 GN_SHARED gn_vec3 gn_transform_normal(const gn_transform *t, gn_vec3 normal);
 

@@ -38,14 +38,15 @@ static gn_status lack_assimp(gn_reader *reader)
 #endif
 
 static const format formats[] = {
-    {"obj", gn_obj_read},   {"ply", gn_ply_read},  {"glb", gn_gltf_read},
-    {"gltf", gn_gltf_read}, {"vrm", gn_gltf_read}, {"json", gn_scene_file_read},
-    {NULL, gn_assimp_read},
+    {"obj", gn_obj_read},   {"ply", gn_ply_read},   {"glb", gn_gltf_read},
+    {"gltf", gn_gltf_read}, {"vrm", gn_gltf_read},  {"json", gn_scene_file_read},
+    {"npy", gn_npy_read},   {NULL, gn_assimp_read},
 };
 
 typedef struct loaded_file {
     dev_t device;
     ino_t inode;
+    gn_read_keys keys;
     gn_model *part; /* NULL while the file is being read */
     bool placed;    /* by the list of inputs at hand, which then has its cameras */
 } loaded_file;
@@ -86,7 +87,8 @@ static gn_status read_part(gn_reader *reader, gn_model **part)
 }
 
 /* Gives the file's index in the loader, reading it if it is new. */
-static gn_status load_file(const gn_reader *user, const char *path, gn_up_axis up, size_t *index)
+static gn_status load_file(const gn_reader *user, const char *path, const gn_placement *placement,
+                           size_t *index)
 {
     gn_loader *loader = user->loader;
     struct stat about;
@@ -96,17 +98,25 @@ static gn_status load_file(const gn_reader *user, const char *path, gn_up_axis u
                             fault ? fault : "it has just been removed");
     for (*index = 0; *index < loader->file_count; ++*index) {
         const loaded_file *file = &loader->files[*index];
-        if (file->device == about.st_dev && file->inode == about.st_ino)
-            return file->part ? GN_OK : GN_DAMAGED(user, "%s includes itself", path);
+        if (file->device != about.st_dev || file->inode != about.st_ino)
+            continue;
+        if (!file->part)
+            return GN_DAMAGED(user, "%s includes itself", path);
+        /* NOLINTNEXTLINE(*-suspicious-memory-comparison): a false difference costs only a read */
+        if (memcmp(&file->keys, &placement->read, sizeof file->keys) == 0)
+            return GN_OK;
     }
     if (loader->nesting > MAX_NESTING)
         return GN_READ_FAIL(user, GN_ERROR_LIMIT, "scene files are nested more than %d deep",
                             MAX_NESTING);
-    gn_reader reader = {user->context, user->model, path, user->geometry_only, up, 0, NULL, loader};
+    gn_reader reader = {user->context,          user->model,   path,
+                        user->geometry_only,    placement->up, .loader = loader,
+                        .keys = placement->read};
     if (about.st_size == 0)
         return GN_DAMAGED(&reader, "the file is empty (0 bytes)");
     GN_TRY(GN_RESERVE(user->context, loader->files, loader->file_count + 1));
-    loader->files[loader->file_count++] = (loaded_file){about.st_dev, about.st_ino, NULL, false};
+    loader->files[loader->file_count++] =
+        (loaded_file){about.st_dev, about.st_ino, placement->read, NULL, false};
 
     gn_model *part = NULL;
     loader->nesting++;
@@ -129,7 +139,7 @@ static gn_status load_input(const gn_reader *reader, const char *input, gn_up_ax
     GN_TRY(gn_placement_split(reader, path, &placed->placement));
     if (up)
         placed->placement.up = up;
-    return load_file(reader, path, placed->placement.up, &placed->file);
+    return load_file(reader, path, &placed->placement, &placed->file);
 }
 
 static gn_frame frame_of(const gn_loader *loader, const placed_file *placed)
@@ -208,7 +218,7 @@ gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t c
                        "gn_model_load: `inputs` is NULL, or `up` is no axis");
     GN_TRY(gn_model_create(context, model));
     gn_loader loader = {0};
-    gn_reader reader = {context, *model, NULL, chosen.geometry_only, chosen.up, 0, NULL, &loader};
+    gn_reader reader = {context, *model, NULL, chosen.geometry_only, chosen.up, .loader = &loader};
     gn_status status =
         gn_inputs_load(&reader, inputs, count, (gn_frame){count ? GN_UP_UNKNOWN : chosen.up, 0});
     for (size_t i = 0; i < loader.file_count; i++)

@@ -1,5 +1,7 @@
 /* NumPy's .npy format (numpy.lib.format): a magic string, a Python dictionary that gives the
- * element type, order and shape, then the elements. Tables are read; tables and images written. */
+ * element type, order and shape, then the elements. Arrays are read; tables and images written. */
+#include "formats/npy.h"
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/image_writer.h"
@@ -14,7 +16,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "floats are written as
 
 enum {
     MAGIC_SIZE = 6,
-    MAX_AXES = GN_MAX_TABLE_AXES + 1,
     HEADER_SIZE = 256, /* of those that are written: room for any shape */
     HEADER_ALIGNMENT = 64
 };
@@ -64,15 +65,6 @@ gn_status gn_npy_write_table(gn_output_file *file, const gn_table_results *resul
                             table->points.width * results->channels * sizeof(float));
 }
 
-typedef struct array {
-    char kind; /* 'f', 'i' or 'u' */
-    size_t element_size;
-    bool is_big_endian, is_fortran_order;
-    size_t shape[MAX_AXES], axis_count;
-    const char *elements;
-    size_t byte_count; /* from there to the file's end */
-} array;
-
 /* Where the value of `key` starts in the header, or "" if it is missing. */
 static const char *find_value(const char *header, const char *end, const char *key)
 {
@@ -80,7 +72,7 @@ static const char *find_value(const char *header, const char *end, const char *k
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-static bool parse_type(const char *text, array *data)
+static bool parse_type(const char *text, gn_array *data)
 {
     if (!*text || !strchr("<>|=", text[0]) || !text[1] || !gn_is_digit(text[2]) ||
         gn_is_digit(text[3]))
@@ -92,14 +84,14 @@ static bool parse_type(const char *text, array *data)
                              : strchr("iu", data->kind) && strchr("1248", text[2]);
 }
 
-static bool parse_shape(const char *text, array *data)
+static bool parse_shape(const char *text, gn_array *data)
 {
     if (*text++ != '(')
         return false;
     while (*(text += strspn(text, " ,L")) != ')') {
         int64_t size;
         text = gn_scan_integer(text, &size);
-        if (!text || size < 0 || data->axis_count == MAX_AXES)
+        if (!text || size < 0 || data->axis_count == GN_MAX_ARRAY_AXES)
             return false;
         data->shape[data->axis_count++] = (size_t)size;
     }
@@ -107,7 +99,7 @@ static bool parse_shape(const char *text, array *data)
 }
 
 /* Returns what is wrong with the header, or NULL. */
-static const char *parse_header(const gn_file *file, array *data)
+static const char *parse_header(const gn_file *file, gn_array *data)
 {
     if (file->size < MAGIC_SIZE + 6 || memcmp(file->bytes, MAGIC, MAGIC_SIZE) != 0)
         return "this is not an NPY file";
@@ -128,28 +120,22 @@ static const char *parse_header(const gn_file *file, array *data)
     return NULL;
 }
 
-static double load_element(const array *data, size_t index)
+static gn_status open_header(gn_context *context, const char *path, const gn_file *file,
+                             gn_array *array)
 {
-    const char *source = data->elements + index * data->element_size;
-    union {
-        uint64_t bits;
-        double wide;
-        float narrow;
-    } value = {0};
-    if (data->element_size == sizeof(double)) /* constant sizes, so that the copies are inlined */
-        memcpy(&value, source, sizeof(double));
-    else if (data->element_size == sizeof(float))
-        memcpy(&value, source, sizeof(float));
-    else
-        memcpy(&value, source, data->element_size);
+    *array = (gn_array){0};
+    const char *fault = parse_header(file, array);
+    return fault ? GN_FAIL(context, GN_ERROR_FORMAT, "%s: %s", path, fault) : GN_OK;
+}
 
-    size_t spare_bits = 64 - 8 * data->element_size;
-    if (data->is_big_endian)
-        value.bits = __builtin_bswap64(value.bits) >> spare_bits;
-    if (data->kind == 'f')
-        return spare_bits ? value.narrow : value.wide;
-    return data->kind == 'u' ? (double)value.bits
-                             : (double)((int64_t)(value.bits << spare_bits) >> spare_bits);
+gn_status gn_npy_open(gn_context *context, const char *path, const gn_file *file, gn_array *array)
+{
+    GN_TRY(open_header(context, path, file, array));
+    size_t room = array->byte_count / array->element_size;
+    if (gn_array_count(array) > room)
+        return GN_FAIL(context, GN_ERROR_FORMAT,
+                       "%s: the file is truncated after %zu of its values", path, room);
+    return GN_OK;
 }
 
 /* Where the point that is `point`th in C order comes in Fortran order. */
@@ -162,7 +148,7 @@ static size_t transpose(const gn_table *table, size_t point)
 }
 
 /* Float32 positions stay floats, since their format tells a query how far to trust them. */
-static gn_status copy_points(const array *data, size_t columns, gn_table *table)
+static gn_status copy_points(const gn_array *data, size_t columns, gn_table *table)
 {
     size_t count = table->points.width;
     bool is_narrow = data->kind == 'f' && data->element_size == sizeof(float);
@@ -184,13 +170,14 @@ static gn_status copy_points(const array *data, size_t columns, gn_table *table)
     for (size_t point = 0; point < count; point++) {
         size_t first = data->is_fortran_order ? transpose(table, point) : point * columns;
         for (size_t axis = 0; axis < 3; axis++) {
-            double coordinate = load_element(data, first + axis * step);
+            double coordinate = gn_array_element(data, first + axis * step);
             if (narrow)
                 narrow[3 * point + axis] = (float)coordinate;
             else
                 wide[3 * point + axis] = coordinate;
             if (normals)
-                normals[3 * point + axis] = (float)load_element(data, first + (3 + axis) * step);
+                normals[3 * point + axis] =
+                    (float)gn_array_element(data, first + (3 + axis) * step);
         }
     }
     return GN_OK;
@@ -198,11 +185,8 @@ static gn_status copy_points(const array *data, size_t columns, gn_table *table)
 
 gn_status gn_npy_read_table(const char *path, const gn_file *file, gn_table *table)
 {
-    array data = {0};
-    const char *fault = parse_header(file, &data);
-    if (fault)
-        return GN_FAIL(table->context, GN_ERROR_FORMAT, "%s: %s", path, fault);
-
+    gn_array data;
+    GN_TRY(open_header(table->context, path, file, &data));
     size_t columns = data.axis_count ? data.shape[data.axis_count - 1] : 1;
     if (columns != 3 && columns != 6)
         return GN_FAIL(table->context, GN_ERROR_FORMAT,
@@ -212,11 +196,9 @@ gn_status gn_npy_read_table(const char *path, const gn_file *file, gn_table *tab
     table->shape[0] = 1; /* a lone point */
     table->axis_count = data.axis_count > 1 ? data.axis_count - 1 : 1;
     memcpy(table->shape, data.shape, (data.axis_count - 1) * sizeof(size_t));
-    size_t count = 1, room = data.byte_count / (columns * data.element_size);
-    bool overflows = false;
-    for (size_t axis = 0; axis < table->axis_count; axis++)
-        overflows |= __builtin_mul_overflow(count, table->shape[axis], &count);
-    if (overflows || count > room)
+    size_t count = gn_array_count(&data) / columns;
+    size_t room = data.byte_count / (columns * data.element_size);
+    if (count > room)
         return GN_FAIL(table->context, GN_ERROR_FORMAT,
                        "%s: the file is truncated after %zu of its points", path, room);
     table->points.width = count;

@@ -17,6 +17,8 @@ static const gn_option options[] = {
     {"scale", GN_OPTION_NUMBER, FIELD(scale), "1", 1e-9, 1e9, NULL, "a factor on its size"},
     {"up", GN_OPTION_CHOICE, FIELD(up), "auto", 0, 0, gn_up_names, "the file's up axis"},
     {"units", GN_OPTION_CHOICE, FIELD(units), "auto", 0, 0, gn_unit_names, "the file's units"},
+    {"density", GN_OPTION_NUMBER, FIELD(read.density), "1", 0, 1e12, NULL,
+     "a factor on a volume's extinction"},
 };
 
 static const gn_option_table table = {"placement", "where an input stands", options,
@@ -60,6 +62,7 @@ gn_status gn_placement_split(const gn_reader *reader, char *input, gn_placement 
     char *keys = input + path_length(input);
     if (*keys)
         *keys++ = '\0';
+    memset(placement, 0, sizeof *placement); /* its keys are compared as bytes */
     gn_relay relay;
     return gn_options_parse(gn_relay_open(&relay, reader, "%s", input), &table, keys, placement);
 }

@@ -15,6 +15,7 @@ typedef struct gn_placement {
     double rotate, scale;
     gn_up_axis up;
     uint32_t units; /* an index into gn_unit_names */
+    gn_read_keys read;
 } gn_placement;
 
 /* Both lists start with "auto" and end with NULL. */

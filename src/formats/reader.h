@@ -9,6 +9,11 @@
 
 #include <limits.h>
 
+/* The keys of an input that change how its file is read. */
+typedef struct gn_read_keys {
+    double density;
+} gn_read_keys;
+
 /* A reader adds its file's contents to `model`, in the file's own coordinates, and sets the up
  * axis, units and precision if it knows them. The model may hold other files' meshes, materials
  * and textures already, but has no instances, lights or cameras. */
@@ -21,11 +26,16 @@ typedef struct gn_reader {
     size_t loose_points; /* vertices of points and lines, which cast no shadow */
     struct gn_texture_queue *textures;
     struct gn_loader *loader;
+    gn_read_keys keys;
 } gn_reader;
 
 gn_status gn_gltf_read(gn_reader *reader);
 gn_status gn_obj_read(gn_reader *reader);
 gn_status gn_ply_read(gn_reader *reader);
+gn_status gn_npy_read(gn_reader *reader);
+gn_status gn_nrrd_read(gn_reader *reader);
+gn_status gn_vol_read(gn_reader *reader);
+gn_status gn_vdb_read(gn_reader *reader);
 gn_status gn_assimp_read(gn_reader *reader);
 gn_status gn_scene_file_read(gn_reader *reader);
 

@@ -65,7 +65,7 @@ static bool has_volume(const gn_vec3 edges[3])
 gn_status gn_smoke_check(gn_context *context, const gn_smoke *smoke)
 {
     const uint32_t *size = smoke->size;
-    if (!smoke->densities || !size[0] || !size[1] || !size[2])
+    if (!size[0] || !size[1] || !size[2])
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a volume has no cells");
     if (size[0] > GN_MAX_SMOKE_SIDE || size[1] > GN_MAX_SMOKE_SIDE || size[2] > GN_MAX_SMOKE_SIDE ||
         (uint64_t)size[0] * size[1] * size[2] > GN_MAX_SMOKE_CELLS)
@@ -136,17 +136,17 @@ static void fill_brick(void *data, size_t brick, void *scratch)
         read_brick(job, brick, job->bricks->corners + job->bricks->table[brick]);
 }
 
-static gn_status report_invalid_cell(gn_context *context, const gn_smoke *smoke)
+gn_status gn_smoke_check_densities(gn_context *context, const gn_smoke *smoke)
 {
-    size_t x = 0, y = 0, z = 0;
-    while (is_density(*gn_smoke_cell(smoke, x, y, z))) {
-        x = (x + 1) % smoke->size[0];
-        y = (y + !x) % smoke->size[1];
-        z += !x && !y;
-    }
-    return GN_FAIL(context, GN_ERROR_ARGUMENT,
-                   "a volume's cell %zu, %zu, %zu is %g; densities must be finite, and 0 or more",
-                   x, y, z, *gn_smoke_cell(smoke, x, y, z));
+    for (size_t z = 0; z < smoke->size[2]; z++)
+        for (size_t y = 0; y < smoke->size[1]; y++)
+            for (size_t x = 0; x < smoke->size[0]; x++)
+                if (!is_density(*gn_smoke_cell(smoke, x, y, z)))
+                    return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                                   "a volume's cell %zu, %zu, %zu is %g; densities must be finite, "
+                                   "and 0 or more",
+                                   x, y, z, *gn_smoke_cell(smoke, x, y, z));
+    return GN_OK;
 }
 
 /* One of the two passes of a chamfer distance (Rosenfeld and Pfaltz, 1966): each empty brick hears
@@ -177,7 +177,7 @@ static gn_status lay_out(gn_context *context, const builder *job, size_t *corner
     for (size_t brick = 0; brick < brick_count(job->bricks); brick++) {
         int32_t *entry = &job->bricks->table[brick];
         if (*entry == INVALID)
-            return report_invalid_cell(context, job->smoke);
+            return gn_smoke_check_densities(context, job->smoke);
         if (*entry == EMPTY)
             continue;
         if (*corner_count > INT32_MAX - GN_BRICK_SIZE)
@@ -230,6 +230,8 @@ gn_status gn_bricks_create(gn_context *context, const gn_smoke *smoke, gn_bricks
     *bricks = NULL;
     gn_smoke settled = gn_smoke_settled(smoke);
     GN_TRY(gn_smoke_check(context, &settled));
+    if (!smoke->densities)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "a volume's `densities` is NULL");
     gn_bricks draft = describe(&settled);
     draft.table = gn_allocate(context, brick_count(&draft), sizeof *draft.table);
     gn_status status = draft.table ? build(context, &settled, &draft, bricks) : GN_ERROR_MEMORY;
@@ -250,7 +252,8 @@ static gn_status make_shape(gn_context *context, gn_bounds box, gn_bricks *brick
         item.box.low[i] = (float)(gn_vec3_get(box.min, i) - gn_vec3_get(origin, i));
         item.box.high[i] = (float)(gn_vec3_get(box.max, i) - gn_vec3_get(origin, i));
         for (int j = 0; j < 4; j++)
-            bricks->rows[i][j] = (float)(j < 3 ? bricks->to_lattice.m[i][j] : gn_vec3_get(start, i));
+            bricks->rows[i][j] =
+                (float)(j < 3 ? bricks->to_lattice.m[i][j] : gn_vec3_get(start, i));
     }
     gn_shape_plan plan = {GN_KIND_SMOKE, GN_CAN_SMOKE, origin, &item, .count = 1, .leaf_size = 1};
     GN_TRY(gn_shape_from_items(context, &plan, shape));

@@ -40,8 +40,9 @@ GN_SHARED gn_status gn_bricks_create(gn_context *context, const gn_smoke *smoke,
 /* A copy with no stride, edge or extinction left to its default. */
 GN_SHARED gn_smoke gn_smoke_settled(const gn_smoke *smoke);
 
-/* Fails unless all but the densities of a settled volume are valid. */
+/* Each fails unless its part of a settled volume is valid: all but the densities, and those. */
 GN_SHARED gn_status gn_smoke_check(gn_context *context, const gn_smoke *smoke);
+GN_SHARED gn_status gn_smoke_check_densities(gn_context *context, const gn_smoke *smoke);
 
 /* From a settled volume's cells to the caller's coordinates. */
 GN_SHARED gn_transform gn_smoke_transform(const gn_smoke *smoke);

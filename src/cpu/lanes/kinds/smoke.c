@@ -43,7 +43,8 @@ GN_INLINE march begin_march(const gn_bricks *bricks, const gn_probe *probe, int 
     lanes3 direction = lanes3_load(probe->direction, part);
     march m = {.start = lanes_load(probe->near.at + part)};
     lanes far = lanes_load(probe->far.at + part), leave = far, low[3], high[3];
-    EACH_AXIS (axis) {
+    EACH_AXIS(axis)
+    {
         const float *row = bricks->rows[axis];
         float size = (float)bricks->size[axis];
         lanes velocity = lanes3_dot(lanes3_splat(row), direction);
@@ -58,7 +59,8 @@ GN_INLINE march begin_march(const gn_bricks *bricks, const gn_probe *probe, int 
     }
     m.is_inside = mask_from_bits(probe->live, part) & lanes_less(m.start, leave);
     m.end = far - m.start;
-    EACH_AXIS (axis) {
+    EACH_AXIS(axis)
+    {
         lanes entry = m.origin[axis] + m.speed[axis] * m.start;
         m.origin[axis] = lanes_min(lanes_max(entry, low[axis]), high[axis]);
         m.end = lanes_min((high[axis] - m.origin[axis]) * m.slowness[axis], m.end);
@@ -71,11 +73,11 @@ GN_INLINE march begin_march(const gn_bricks *bricks, const gn_probe *probe, int 
 GN_INLINE int_lanes find_bricks(const gn_bricks *bricks, const march *m)
 {
     int_lanes index = {0};
-    EACH_AXIS (axis)
-        index = index * bricks->counts[2 - axis] +
-                int_lanes_select(m->is_inside,
-                                 (m->cube[2 - axis] ^ m->mirror[2 - axis]) >> GN_BRICK_SHIFT,
-                                 (int_lanes){0});
+    EACH_AXIS(axis)
+    index =
+        index * bricks->counts[2 - axis] +
+        int_lanes_select(m->is_inside, (m->cube[2 - axis] ^ m->mirror[2 - axis]) >> GN_BRICK_SHIFT,
+                         (int_lanes){0});
     lane_indices indices = lane_indices_from(index);
     int_lanes entries = {0};
 #pragma GCC unroll 16
@@ -90,7 +92,8 @@ GN_INLINE void advance(march *m, int_lanes entries, lane_mask is_filled)
     bool leaps = mask_any(mask_without(m->is_inside, is_filled));
     int_lanes face[3];
     lanes reached[3], next = m->end;
-    EACH_AXIS (axis) {
+    EACH_AXIS(axis)
+    {
         face[axis] = m->cube[axis] + 1;
         if (leaps)
             face[axis] = int_lanes_select(
@@ -98,7 +101,8 @@ GN_INLINE void advance(march *m, int_lanes entries, lane_mask is_filled)
         reached[axis] = (lanes_from_ints(face[axis]) - m->origin[axis]) * m->slowness[axis];
         next = lanes_min(reached[axis], next);
     }
-    EACH_AXIS (axis) {
+    EACH_AXIS(axis)
+    {
         int_lanes cube = m->cube[axis];
         if (leaps)
             cube = int_lanes_min(
@@ -113,8 +117,7 @@ GN_INLINE void advance(march *m, int_lanes entries, lane_mask is_filled)
 GN_INLINE lanes trilinear(const lanes4 rows[4], const lanes place[3])
 {
     lanes along[4];
-    GN_UNROLL for (int i = 0; i < 4; i++)
-        along[i] = lanes_mix(rows[i].x, rows[i].y, place[0]);
+    GN_UNROLL for (int i = 0; i < 4; i++) along[i] = lanes_mix(rows[i].x, rows[i].y, place[0]);
     return lanes_mix(lanes_mix(along[0], along[1], place[1]),
                      lanes_mix(along[2], along[3], place[1]), place[2]);
 }
@@ -126,7 +129,8 @@ GN_INLINE lanes integrate(const gn_bricks *bricks, const march *m, int_lanes ent
     static const int strides[] = {1, GN_BRICK_ROW, GN_BRICK_SLICE};
     lanes length = to - m->at, middle = m->at + length * 0.5f, early[3], late[3];
     int_lanes index = int_lanes_select(is_filled, entries, (int_lanes){0});
-    EACH_AXIS (axis) {
+    EACH_AXIS(axis)
+    {
         index += ((m->cube[axis] ^ m->mirror[axis]) & (GN_BRICK_SIDE - 1)) * strides[axis];
         lanes way = (lanes)m->mirror[axis], half = m->speed[axis] * (length * GAUSS_OFFSET);
         lanes from_centre =
@@ -147,7 +151,8 @@ GN_INLINE lanes integrate(const gn_bricks *bricks, const march *m, int_lanes ent
 GN_INLINE lanes3 transmittance_of(const gn_bricks *bricks, lanes mass, lanes whole, float opaque)
 {
     lanes shares[3];
-    EACH_AXIS (channel) {
+    EACH_AXIS(channel)
+    {
         float extinction = bricks->extinction[channel];
         if (channel && extinction == bricks->extinction[channel - 1])
             shares[channel] = shares[channel - 1];
@@ -174,8 +179,8 @@ GN_INLINE void probe_part(const gn_bricks *bricks, gn_probe *probe, gn_probe_mod
         advance(&m, entries, is_filled);
         if (!mask_any(is_filled))
             continue;
-        lanes mass = lanes_or_zero(is_filled,
-                                   integrate(bricks, &before, entries, is_filled, m.at) * speed);
+        lanes mass =
+            lanes_or_zero(is_filled, integrate(bricks, &before, entries, is_filled, m.at) * speed);
         whole += mass;
         m.is_inside &= lanes_at_most(whole * faintest, lanes_splat(opaque));
         if (mode == GN_PROBE_LAYERS && mask_any(lanes_less(zero, mass)))
