@@ -21,8 +21,10 @@ typedef struct gn_material {
     float color[4];   /* linear base colour and alpha; multiplies texture and vertex colours */
     uint32_t texture; /* the base colour texture, or GN_NONE */
     gn_wrap wrap_u, wrap_v;
-    bool nearest;       /* the texture is not to be interpolated */
-    float alpha_cutoff; /* above 0: the surface exists only where alpha reaches it */
+    bool nearest;           /* the texture is not to be interpolated */
+    float alpha_cutoff;     /* above 0: the surface exists only where alpha reaches it */
+    bool blends;            /* with no cutoff: alpha is the share of the surface that exists */
+    float transmittance[3]; /* the share of red, green and blue that passes what exists */
 } gn_material;
 
 typedef struct gn_body_kind gn_body_kind;

@@ -78,4 +78,7 @@ GN_API gn_status gn_scene_commit(gn_scene *scene);
 /* The bounds of the last commit; empty if there is none. */
 GN_API gn_bounds gn_scene_bounds(const gn_scene *scene);
 
+/* The set of gn_capability that a technique must have for the last commit. */
+GN_API uint32_t gn_scene_needs(const gn_scene *scene);
+
 #endif

@@ -96,6 +96,6 @@ bool gn_transform_is_usable(const gn_transform *transform)
 
 float gn_color_linear(double srgb)
 {
-    float value = (float)fmin(fmax(srgb, 0), 1);
+    float value = gn_share_of(srgb);
     return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
 }

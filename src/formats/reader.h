@@ -77,6 +77,12 @@ static inline bool gn_is_coordinate(double value)
 
 #define GN_NOT_A_COORDINATE "is NaN, infinite or beyond 1e12"
 
+/* The nearest number from 0 to 1; NaN gives 0. */
+static inline float gn_share_of(double value)
+{
+    return (float)fmin(fmax(value, 0), 1);
+}
+
 /* A colour from 0 to 1, as files of vertex colours store it, made linear. */
 float gn_color_linear(double srgb);
 

@@ -122,14 +122,6 @@ gn_status gn_textures_add_material(gn_reader *reader, gn_material material, gn_t
     return GN_OK;
 }
 
-static bool has_alpha(const gn_texture *texture)
-{
-    for (size_t i = 0; i < (size_t)texture->width * texture->height; i++)
-        if (texture->rgba[4 * i + 3] != 255)
-            return true;
-    return false;
-}
-
 /* Opacity is the mask's alpha or, if it has none, its grey level. The result has the mask's size,
  * so that shadows are the same whether or not colours are loaded. */
 static gn_status merge_mask(gn_model *model, queued_mask *queued)
@@ -138,7 +130,7 @@ static gn_status merge_mask(gn_model *model, queued_mask *queued)
     gn_texture mask = model->textures[queued->mask], merged = mask;
     gn_texture color =
         queued->color == GN_NONE ? (gn_texture){white, 1, 1} : model->textures[queued->color];
-    int channel = has_alpha(&mask) ? 3 : 1;
+    int channel = gn_texture_has_alpha(&mask) ? 3 : 1;
     merged.rgba = gn_allocate(model->context, (size_t)mask.width * mask.height, 4);
     if (!merged.rgba)
         return GN_ERROR_MEMORY;

@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/layers.h"
 
 /* Neighbours contrast when they differ by this share of their sum: about 5 of 255 in mid grey. */
 #define CONTRAST 0.04f
@@ -28,6 +29,7 @@ struct gn_sampler {
     const gn_scene *scene;
     const gn_render_options *options;
     gn_shader *shader;
+    gn_peeler peeler;
 
     gn_view band, padded; /* without and with its apron */
     size_t apron_pixels;  /* above the band */
@@ -48,6 +50,8 @@ static gn_status allocate_buffers(const gn_model *model, const gn_lighting *ligh
     size_t count = sampler->options->width * (row_count + 2 * GN_APRON_ROWS);
     GN_TRY(gn_shader_create(model, sampler->scene, lighting, sampler->options, count,
                             &sampler->shader));
+    sampler->peeler =
+        (gn_peeler){.context = context, .scene = sampler->scene, .shader = sampler->shader};
     GN_TRY(GN_RESERVE(context, sampler->hits, count));
     GN_TRY(GN_RESERVE(context, sampler->centre_colors, count));
     if (sampler->options->pixel_samples == 1)
@@ -79,6 +83,7 @@ void gn_sampler_destroy(gn_sampler *sampler)
 {
     if (!sampler)
         return;
+    gn_peeler_release(&sampler->peeler);
     gn_shader_destroy(sampler->shader);
     void *buffers[] = {sampler->hits,   sampler->centre_colors, sampler->centres,
                        sampler->wanted, sampler->colors,        sampler->differences};
@@ -197,7 +202,7 @@ static gn_status add_shifted_views(gn_sampler *sampler)
         GN_TRY(gn_scene_view_some(sampler->scene, &shifted, traced, sampler->hits));
         if (sampler->centres)
             GN_TRY(each_row(sampler, choose_samples));
-        GN_TRY(gn_shader_run(sampler->shader, &shifted, sampler->hits, sampler->wanted,
+        GN_TRY(gn_peeler_run(&sampler->peeler, &shifted, sampler->hits, sampler->wanted,
                              sampler->colors));
         GN_TRY(each_row(sampler, add_samples));
     }
@@ -216,7 +221,7 @@ gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels
     sampler->apron_pixels = above * band->width;
 
     GN_TRY(gn_scene_view(sampler->scene, &sampler->padded, sampler->hits));
-    GN_TRY(gn_shader_run(sampler->shader, &sampler->padded, sampler->hits, NULL,
+    GN_TRY(gn_peeler_run(&sampler->peeler, &sampler->padded, sampler->hits, NULL,
                          sampler->centre_colors));
     if (sampler->differences)
         GN_TRY(add_shifted_views(sampler));

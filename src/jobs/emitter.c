@@ -3,12 +3,11 @@
 
 gn_emitter gn_emitter_of(const gn_light *light)
 {
-    const gn_vec3 rec709 = {0.2126, 0.7152, 0.0722};
     gn_emitter emitter = {
         .kind = light->kind,
         .position = light->position,
         .color = gn_vec3_scale(light->color, light->intensity),
-        .luminance = gn_vec3_dot(light->color, rec709) * light->intensity,
+        .luminance = gn_vec3_dot(light->color, GN_LUMINANCE_WEIGHTS) * light->intensity,
         .radius = light->radius,
         .cos_outer = cos(gn_radians(light->cone) / 2),
         .cos_inner = cos(gn_radians(light->inner) / 2),

@@ -7,6 +7,8 @@
 
 #include <gnomon/light.h>
 
+#define GN_LUMINANCE_WEIGHTS ((gn_vec3){0.2126, 0.7152, 0.0722}) /* Rec. 709 */
+
 typedef struct gn_emitter {
     gn_light_kind kind;
     gn_vec3 position;

@@ -1,4 +1,4 @@
-/* Colours and directions as four floats in one register. The fourth is unused, and zero. */
+/* Colours and directions as four floats in one register. The fourth is zero, or a texel's alpha. */
 #ifndef GN_JOBS_FLOAT4_H
 #define GN_JOBS_FLOAT4_H
 
@@ -33,6 +33,12 @@ static inline float gn_float4_dot(gn_float4 a, gn_float4 b)
 {
     gn_float4 product = a * b;
     return product[0] + product[1] + product[2];
+}
+
+static inline float gn_float4_greatest(gn_float4 a)
+{
+    float greater = a[0] > a[1] ? a[0] : a[1];
+    return greater > a[2] ? greater : a[2];
 }
 
 /* max(a, 0) */

@@ -12,7 +12,8 @@ static const uint8_t *texel_at(const gn_texture *level, size_t x, size_t y)
 
 static gn_float4 decode(const gn_srgb *srgb, const uint8_t *texel)
 {
-    return (gn_float4){srgb->linear[texel[0]], srgb->linear[texel[1]], srgb->linear[texel[2]], 0};
+    return (gn_float4){srgb->linear[texel[0]], srgb->linear[texel[1]], srgb->linear[texel[2]],
+                       (float)texel[3] * (1 / 255.0f)};
 }
 
 typedef struct halving {

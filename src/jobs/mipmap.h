@@ -19,7 +19,8 @@ gn_status gn_mipmap_build(gn_context *context, const gn_srgb *srgb, const gn_tex
                           gn_mipmap *mipmap);
 void gn_mipmap_release(gn_context *context, gn_mipmap *mipmap);
 
-/* The linear colour at (u, v), averaged over an area of `footprint` texels of the first level. */
+/* The linear colour and the alpha at (u, v), averaged over an area of `footprint` texels of the
+ * first level. */
 gn_float4 gn_mipmap_sample(const gn_mipmap *mipmap, const gn_srgb *srgb,
                            const gn_material *material, float u, float v, float footprint);
 

@@ -1,12 +1,14 @@
 /* colour = base colour x (ambient + the sum over lights of light x (n.l) x V)
  * alpha  = the sum of light x (n.l) x (1 - V), over the sum of light x (n.l)
  *
+ * V has a colour where the scene lets light through, and alpha then weighs it by luminance.
  * Each light takes one query for the whole view, in which unwanted pixels are holes. The receivers
  * stay a camera's view, so every technique can serve. */
 #include "jobs/shade.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/gloss.h"
 
 #include <string.h>
 
@@ -22,7 +24,7 @@ struct gn_shader {
     const gn_render_options *options;
     gn_looks *looks; /* NULL for the catcher pass */
     gn_float4 ambient, fill;
-    bool has_fill;
+    bool has_fill, sees_through;
     gn_surface *surfaces;
 
     /* The receivers of one light, packed, which is the fastest form to query. */
@@ -30,6 +32,7 @@ struct gn_shader {
     float (*positions)[3], (*normals)[3];
     float *irradiances; /* unshadowed, as a multiple of the light's colour */
     float *visibility;
+    uint32_t channels; /* of that */
 };
 
 /* What happens between two queries. */
@@ -55,7 +58,7 @@ static gn_status allocate_buffers(const gn_model *model, size_t pixel_count, gn_
     GN_TRY(GN_RESERVE(context, shader->normals, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->irradiances, pixel_count));
     memset(shader->normals, 0, pixel_count * sizeof *shader->normals); /* holes get none */
-    return GN_RESERVE(context, shader->visibility, pixel_count);
+    return GN_RESERVE(context, shader->visibility, shader->channels * pixel_count);
 }
 
 gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
@@ -63,11 +66,14 @@ gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
                            size_t pixel_count, gn_shader **shader)
 {
     gn_bounds bounds = gn_scene_bounds(scene);
+    uint32_t needs = gn_scene_needs(scene);
     gn_shader draft = {.lighting = lighting,
                        .options = options,
                        .ambient = gn_float4_from_vec3(options->ambient),
                        .fill = gn_float4_from_vec3(options->fill),
-                       .has_fill = gn_vec3_length(options->fill) > 0};
+                       .has_fill = gn_vec3_length(options->fill) > 0,
+                       .sees_through = options->pass == GN_PASS_SHADED && needs & GN_CAN_TRANSMIT,
+                       .channels = needs & (GN_CAN_TRANSMIT | GN_CAN_SMOKE) ? 3 : 1};
     if (!gn_bounds_is_empty(bounds))
         draft.origin = gn_bounds_local_origin(bounds);
     *shader = gn_duplicate(lighting->context, &draft, 1, sizeof draft);
@@ -108,6 +114,19 @@ static gn_float4 ambient_light(const step *job, const gn_hit *hit, const gn_surf
     return shader->ambient + shader->fill * cosine;
 }
 
+/* Gives the surroundings that a glossy surface mirrors, and dims the rest of it by as much. */
+static gn_float4 mirror_sky(const step *job, const gn_hit *hit, gn_surface *surface)
+{
+    gn_float4 toward_eye = gn_lens_toward_eye(&job->lens, gn_hit_position(hit));
+    gn_float4 up = gn_float4_from_vec3(gn_vec3_normalize(job->view->camera.up));
+    gn_float4 sky = gn_float4_from_vec3(job->shader->options->background);
+    float share = surface->gloss * gn_gloss_share(surface->normal, toward_eye);
+    surface->color *= 1 - share;
+    surface->passes *= 1 - share;
+    return share * gn_float4_mix(job->shader->ambient / 2, sky,
+                                 gn_gloss_sky(surface->normal, toward_eye, up));
+}
+
 static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
 {
     const gn_shader *shader = job->shader;
@@ -115,7 +134,8 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
     gn_surface *surface = &shader->surfaces[pixel];
     *surface = shader->looks ? gn_surface_at(shader->looks, cache, &job->lens, hit)
                              : (gn_surface){.normal = gn_float4_load(hit->normal)};
-    job->sums[pixel] = shader->looks ? ambient_light(job, hit, surface) : (gn_float4){0};
+    job->sums[pixel] = surface->gloss > 0 ? mirror_sky(job, hit, surface) : (gn_float4){0};
+    job->sums[pixel] += surface->color * ambient_light(job, hit, surface);
 }
 
 /* Only a facet that is turning away from the light needs the lift. Elsewhere the receiver stays on
@@ -171,30 +191,45 @@ static void place_receiver(const step *job, size_t pixel)
     gn_float4_store(normal, shader->normals[pixel]);
 }
 
+static float gleam_at(const step *job, size_t pixel)
+{
+    const gn_surface *surface = &job->shader->surfaces[pixel];
+    gn_vec3 position = gn_hit_position(&job->hits[pixel]);
+    gn_vec3 toward_light = gn_emitter_arrival(job->queried, position).direction;
+    return surface->gloss * gn_gloss_gleam(surface->normal,
+                                           gn_lens_toward_eye(&job->lens, position),
+                                           gn_float4_from_vec3(toward_light));
+}
+
 /* The catcher pass sums the light that is hidden in red, and all light in green. */
 static void add_light(const step *job, size_t pixel)
 {
     const gn_shader *shader = job->shader;
-    float visible = shader->visibility[pixel];
-    gn_float4 share =
-        shader->looks ? (gn_float4){visible, visible, visible} : (gn_float4){1 - visible, 1};
-    job->sums[pixel] += job->power * share * shader->irradiances[pixel];
+    const gn_surface *surface = &shader->surfaces[pixel];
+    const float *v = shader->visibility + shader->channels * pixel;
+    gn_float4 visible = shader->channels == 3 ? gn_float4_load(v) : (gn_float4){*v, *v, *v};
+    gn_float4 light = job->power * shader->irradiances[pixel];
+    if (!shader->looks)
+        job->sums[pixel] +=
+            (gn_float4){gn_float4_dot(light, 1 - visible), light[0] + light[1] + light[2]};
+    else if (surface->gloss > 0)
+        job->sums[pixel] += light * visible * (surface->color + gleam_at(job, pixel));
+    else
+        job->sums[pixel] += light * visible * surface->color;
 }
 
+/* For the catcher pass, the luminance of each channel. */
 static gn_float4 power_of(const gn_shader *shader, const gn_emitter *emitter)
 {
+    gn_float4 color = gn_float4_from_vec3(emitter->color);
     if (shader->looks)
         return gn_float4_from_vec3(gn_vec3_scale(emitter->color, shader->options->exposure));
-    return (gn_float4){1, 1} * (float)emitter->luminance;
+    return color * gn_float4_from_vec3(GN_LUMINANCE_WEIGHTS);
 }
 
-static void finish_pixel(const step *job, size_t pixel)
+static void finish_catcher(gn_float4 *sum)
 {
-    gn_float4 *sum = &job->sums[pixel];
-    if (job->shader->looks)
-        *sum *= job->shader->surfaces[pixel].color;
-    else
-        *sum = (gn_float4){(*sum)[1] > 0 ? (*sum)[0] / (*sum)[1] : 0};
+    *sum = (gn_float4){(*sum)[1] > 0 ? (*sum)[0] / (*sum)[1] : 0};
 }
 
 static void step_span(const step *job, gn_facet_cache *cache, size_t pixel, size_t end)
@@ -217,8 +252,8 @@ static void step_span(const step *job, gn_facet_cache *cache, size_t pixel, size
             begin_pixel(job, cache, pixel);
         if (job->next)
             place_receiver(job, pixel);
-        else
-            finish_pixel(job, pixel);
+        else if (!shader->looks)
+            finish_catcher(&job->sums[pixel]);
     }
 }
 
@@ -255,13 +290,24 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
         .camera = &view->camera,
         .window = view->window,
     };
+    gn_output output = {.values = shader->visibility, .channels = shader->channels};
     for (size_t i = 0; i < lighting->count; i++) {
         job.next = &lighting->lamps[i].emitter;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
-        GN_TRY(gn_shadow_query(lighting->lamps[i].shadow, &receivers, shader->visibility));
+        GN_TRY(gn_shadow_query_into(lighting->lamps[i].shadow, &receivers, &output));
         job.queried = job.next;
         job.power = power_of(shader, job.queried);
     }
     job.next = NULL;
     return gn_parallel_for(lighting->context, &loop);
+}
+
+bool gn_shader_sees_through(const gn_shader *shader)
+{
+    return shader->sees_through;
+}
+
+gn_float4 gn_shader_passes(const gn_shader *shader, size_t pixel)
+{
+    return shader->surfaces[pixel].passes;
 }

@@ -32,4 +32,11 @@ void gn_shader_destroy(gn_shader *shader);
 gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hits,
                         const bool *wanted, gn_float4 *colors);
 
+/* Whether there may be anything to see behind a surface. */
+bool gn_shader_sees_through(const gn_shader *shader);
+
+/* The share of what lies behind it that a pixel of the last run shows. The pixel must have a hit.
+ */
+gn_float4 gn_shader_passes(const gn_shader *shader, size_t pixel);
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "jobs/lighting.h"
 #include "jobs/smooth.h"
+#include "model/model.h"
 
 #define DEFAULT_COLOR 0.8f
 
@@ -124,6 +125,12 @@ static void prepare_colors(const gn_model *model, const triangle *shape, gn_face
     facet->material = material && material->texture != GN_NONE && mesh->uvs ? material : NULL;
     if (facet->material)
         prepare_texture(&model->textures[material->texture], shape, facet);
+
+    facet->passes = (gn_float4){0};
+    for (int channel = 0; material && channel < 3; channel++)
+        facet->passes[channel] = gn_material_passes(material, channel);
+    facet->blends = facet->material && gn_material_blends(material);
+    facet->is_clear = facet->blends || gn_float4_greatest(facet->passes) > 0;
 }
 
 /* Turns the normals to the side in view. One that is zero or lies in the facet is replaced. */
@@ -190,6 +197,15 @@ static gn_float4 lift_of(const gn_facet *facet, gn_float4 weights)
     return gn_float4_blend(facet->normals, depths * weights);
 }
 
+/* Only `share` of the surface exists. That scatters what it does not let through. */
+static void clear_surface(gn_float4 passes, float share, gn_surface *surface)
+{
+    float most = gn_float4_greatest(passes);
+    surface->color *= share * (1 - most);
+    surface->passes = gn_float4_mix((gn_float4){1, 1, 1}, passes, share);
+    surface->gloss = most > 0 ? share : 0;
+}
+
 /* Undoes a transform by Cramer's rule. */
 static gn_vec3 point_on_mesh(const gn_transform *t, const gn_model_mesh *mesh, const gn_hit *hit)
 {
@@ -236,12 +252,16 @@ gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_
     gn_surface surface = {.color = facet->colors[0] +
                                    (facet->colors[1] - facet->colors[0]) * hit->u +
                                    (facet->colors[2] - facet->colors[0]) * hit->v};
+    gn_float4 texel = {1, 1, 1, 1};
     if (facet->material) {
         gn_float4 uv = gn_float4_blend(facet->uvs, weights);
-        surface.color *= gn_mipmap_sample(&looks->mipmaps[facet->material->texture], &looks->srgb,
-                                          facet->material, uv[0], uv[1],
-                                          filter_area(lens, hit) * facet->texel_density);
+        texel = gn_mipmap_sample(&looks->mipmaps[facet->material->texture], &looks->srgb,
+                                 facet->material, uv[0], uv[1],
+                                 filter_area(lens, hit) * facet->texel_density);
     }
+    surface.color *= texel;
+    if (facet->is_clear)
+        clear_surface(facet->passes, facet->blends ? texel[3] : 1, &surface);
     surface.normal = facet->is_smooth
                          ? gn_float4_normalize(gn_float4_blend(facet->normals, weights))
                          : gn_float4_load(hit->normal);

@@ -22,6 +22,8 @@ typedef struct gn_facet {
     bool is_smooth, is_curved;
     const gn_material *material; /* if textured */
     float texel_density;         /* texels in a unit of area */
+    bool is_clear, blends;       /* it lets light through; more where its texture's alpha is low */
+    gn_float4 passes;            /* where that alpha is 1 */
     gn_float4 colors[3], normals[3], uvs[3];
     gn_float4 heights[3]; /* [j][i]: of corner j above the tangent plane at corner i */
 } gn_facet;
@@ -36,10 +38,12 @@ typedef struct gn_facet_cache {
 void gn_facet_cache_clear(gn_facet_cache *cache);
 
 typedef struct gn_surface {
-    gn_float4 color;
+    gn_float4 color;   /* the share of light that it scatters */
+    gn_float4 passes;  /* the share that it lets through, if it mirrors none */
     gn_float4 normal;  /* for shading, of unit length */
     gn_float4 lift;    /* from the flat triangle to the curved surface that its normals describe */
     float fibre_width; /* if above 0, `normal` is instead the tangent of a fibre */
+    float gloss;       /* the share of the surface that mirrors as glass does */
 } gn_surface;
 
 /* The direction from a point in view toward the camera, of unit length. */

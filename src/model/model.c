@@ -91,6 +91,14 @@ size_t gn_coordinates_find_bad(const float *coordinates, size_t count)
     return first;
 }
 
+bool gn_texture_has_alpha(const gn_texture *texture)
+{
+    for (size_t i = 0; i < (size_t)texture->width * texture->height; i++)
+        if (texture->rgba[4 * i + 3] != 255)
+            return true;
+    return false;
+}
+
 static void give_id(size_t index, uint32_t *id)
 {
     if (id)
@@ -198,6 +206,11 @@ gn_status gn_model_add_texture(gn_model *model, const gn_texture *texture, uint3
     return copy.rgba ? gn_model_take_texture(model, &copy, id) : GN_ERROR_MEMORY;
 }
 
+static bool is_share(float value)
+{
+    return value >= 0 && value <= 1;
+}
+
 gn_status gn_model_add_material(gn_model *model, const gn_material *material, uint32_t *id)
 {
     GN_TRY(check_given(model, material, "material"));
@@ -206,6 +219,10 @@ gn_status gn_model_add_material(gn_model *model, const gn_material *material, ui
         return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
                        "the material uses texture %u, but the model has %zu; GN_NONE means none",
                        copy.texture, model->texture_count);
+    for (int channel = 0; channel < 3; channel++)
+        if (!is_share(copy.transmittance[channel]) || (copy.blends && !is_share(copy.color[3])))
+            return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
+                           "a material's transmittance, and its alpha if it blends, are 0 to 1");
     GN_TRY(GN_RESERVE(model->context, model->materials, model->material_count + 1));
     give_id(model->material_count, id);
     model->materials[model->material_count++] = copy;

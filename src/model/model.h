@@ -13,6 +13,21 @@ static inline gn_material gn_material_plain(void)
     return (gn_material){.color = {1, 1, 1, 1}, .texture = GN_NONE};
 }
 
+static inline bool gn_material_blends(const gn_material *material)
+{
+    return material->blends && !(material->alpha_cutoff > 0);
+}
+
+/* The share of one channel that passes where the texture's alpha is 1. */
+static inline float gn_material_passes(const gn_material *material, int channel)
+{
+    float exists = gn_material_blends(material) ? material->color[3] : 1;
+    return 1 - exists + exists * material->transmittance[channel];
+}
+
+/* Whether any texel's alpha is under 1. */
+bool gn_texture_has_alpha(const gn_texture *texture);
+
 gn_status gn_model_take_mesh(gn_model *model, gn_model_mesh *mesh, uint32_t *id);
 gn_status gn_model_take_texture(gn_model *model, gn_texture *texture, uint32_t *id);
 

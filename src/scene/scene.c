@@ -263,3 +263,8 @@ gn_status gn_scene_world(const gn_scene *scene, gn_world **world)
     *world = scene->world;
     return GN_OK;
 }
+
+uint32_t gn_scene_needs(const gn_scene *scene)
+{
+    return scene && scene->world ? scene->world->needs : 0;
+}

@@ -51,7 +51,8 @@ typedef struct gn_assimp_end {
     EACH(aiAttachLogStream)                                                                        \
     EACH(aiCreatePropertyStore)                                                                    \
     EACH(aiGetErrorString)                                                                         \
-    EACH(aiGetMaterialColor) EACH(aiGetMaterialTexture) EACH(aiImportFileExWithProperties)         \
+    EACH(aiGetMaterialColor)                                                                       \
+    EACH(aiGetMaterialFloatArray) EACH(aiGetMaterialTexture) EACH(aiImportFileExWithProperties)    \
         EACH(aiIsExtensionSupported) EACH(aiSetImportPropertyInteger)
 
 typedef struct gn_assimp_request {

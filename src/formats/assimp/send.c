@@ -99,6 +99,11 @@ static void send_material(const sender *s, const struct aiMaterial *material)
         s->assimp->aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &color) ==
             aiReturn_SUCCESS)
         memcpy(record.material.color, &color, sizeof(float[3]));
+    /* Exporters disagree on which end of the scale is opaque, and none means to draw nothing. */
+    float opacity = 1;
+    s->assimp->aiGetMaterialFloatArray(material, AI_MATKEY_OPACITY, &opacity, NULL);
+    for (int channel = 0; channel < 3 && opacity > 0; channel++)
+        record.material.transmittance[channel] = 1 - gn_share_of(opacity);
     send_record(s, GN_ASSIMP_MATERIAL, &record, sizeof record);
     for (int i = 0; i < GN_ASSIMP_IMAGES; i++)
         send(s, images[i], record.images[i].size);

@@ -143,6 +143,7 @@ static gn_status read_document(gn_gltf *gltf, const gn_file *file)
     gltf->reader->model->up = GN_UP_Y;
     gltf->reader->model->metres_per_unit = 1;
     GN_TRY(gn_gltf_read_scene(gltf));
+    gn_gltf_attenuate(gltf);
     return gltf->document.status;
 }
 

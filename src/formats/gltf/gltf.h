@@ -31,7 +31,9 @@ typedef struct gn_gltf_material {
     bool is_read;
     uint32_t id;
     size_t uv_set;
-    double uv_map[2][3]; /* KHR_texture_transform, by rows */
+    double uv_map[2][3];  /* KHR_texture_transform, by rows */
+    float attenuation[3]; /* KHR_materials_volume: what is left of light after a depth of 1 */
+    double depth;         /* of each surface, before nodes scale it */
 } gn_gltf_material;
 
 /* The model's meshes that a glTF mesh became. */
@@ -108,6 +110,9 @@ gn_status gn_gltf_attribute(gn_gltf *gltf, const gn_gltf_vertices *vertices, gn_
                             const char *name, size_t components, float **floats);
 
 gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_material *material);
+
+/* Darkens the materials of volumes, once the scene has placed and scaled them. */
+void gn_gltf_attenuate(gn_gltf *gltf);
 gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_gltf_pose *pose,
                             gn_gltf_mesh *made);
 gn_status gn_gltf_deform(gn_gltf *gltf, const gn_gltf_vertices *vertices, const gn_gltf_pose *pose,

@@ -1,4 +1,4 @@
-/* Of a glTF material: the base colour, its texture, and the alpha test. */
+/* Of a glTF material: the base colour, its texture, and the light that it lets by. */
 #include "formats/gltf/gltf.h"
 
 #include "formats/texture.h"
@@ -27,15 +27,14 @@ static gn_json image_of(gn_json texture)
     return gn_gltf_follow(takes_webp ? webp : texture, "source", "images");
 }
 
-static gn_status read_image(gn_gltf *gltf, gn_json texture, bool cuts_holes, uint32_t *id)
+static gn_status read_image(gn_gltf *gltf, gn_json texture, gn_texture_use use, uint32_t *id)
 {
     gn_json image = image_of(texture);
     const char *uri = gn_json_string(image, "uri", NULL);
     GN_TRY(gltf->document.status);
     char name[PATH_MAX] = "";
     gn_bytes bytes = {0};
-    gn_texture_source source = {.name = name,
-                                .use = cuts_holes ? GN_TEXTURE_CUTOUT : GN_TEXTURE_COLOR};
+    gn_texture_source source = {.name = name, .use = use};
     if (uri)
         GN_TRY(gn_gltf_resolve_uri(gltf, image, uri, &bytes, name));
     else if (image.value)
@@ -70,10 +69,38 @@ static gn_status read_texture(gn_gltf *gltf, gn_json reference, gn_material *mat
     material->wrap_u = read_wrap(sampler, "wrapS");
     material->wrap_v = read_wrap(sampler, "wrapT");
     material->nearest = gn_json_size(sampler, "magFilter", 0) == NEAREST;
-    bool cuts_holes = material->alpha_cutoff > 0;
-    if (!texture.value || (gltf->reader->geometry_only && !cuts_holes))
+    gn_texture_use use = material->blends ? GN_TEXTURE_OPACITY : GN_TEXTURE_COLOR;
+    if (material->alpha_cutoff > 0)
+        use = GN_TEXTURE_CUTOUT;
+    if (!texture.value || (gltf->reader->geometry_only && use == GN_TEXTURE_COLOR))
         return gltf->document.status;
-    return read_image(gltf, texture, cuts_holes, &material->texture);
+    return read_image(gltf, texture, use, &material->texture);
+}
+
+/* Metals pass nothing. But metalness that is left at its default of 1, or that a texture sets, is
+ * not held against a material that asks for transmission. */
+static void read_transmission(gn_json json, gn_material *material)
+{
+    gn_json base = gn_json_object(json, "pbrMetallicRoughness");
+    gn_json transmission = gn_gltf_extension(json, "KHR_materials_transmission");
+    float share = gn_share_of(gn_json_number(transmission, "transmissionFactor", 0));
+    if (share > 0 && !gn_json_has(base, "metallicRoughnessTexture"))
+        share *= 1 - gn_share_of(gn_json_number(base, "metallicFactor", 0));
+    for (size_t i = 0; i < 3; i++)
+        material->transmittance[i] = share * material->color[i];
+}
+
+/* A path through a volume is taken to be as long as the stated thickness, half of it at each of
+ * the two surfaces that it crosses. */
+static void read_volume(gn_json json, gn_gltf_material *made)
+{
+    gn_json volume = gn_gltf_extension(json, "KHR_materials_volume");
+    double distance = gn_json_number(volume, "attenuationDistance", 0), color[3] = {1, 1, 1};
+    gn_json_numbers(volume, "attenuationColor", color, 3);
+    for (size_t i = 0; i < 3; i++)
+        made->attenuation[i] = gn_share_of(color[i]);
+    if (distance > 0)
+        made->depth = gn_json_number(volume, "thicknessFactor", 0) / 2 / distance;
 }
 
 static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *made)
@@ -86,12 +113,16 @@ static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *ma
 
     gn_material material = gn_material_plain();
     for (size_t i = 0; i < 4; i++)
-        material.color[i] = (float)fmin(fmax(color[i], 0), 1);
+        material.color[i] = gn_share_of(color[i]);
     const char *mode = gn_json_string(json, "alphaMode", "OPAQUE");
     if (strcmp(mode, "MASK") == 0)
         material.alpha_cutoff = (float)fmin(fmax(gn_json_number(json, "alphaCutoff", 0.5), 0), 2);
-    else if (strcmp(mode, "BLEND") != 0)
+    else if (strcmp(mode, "BLEND") == 0)
+        material.blends = true;
+    else
         material.color[3] = 1;
+    read_transmission(json, &material);
+    read_volume(json, made);
     read_uv_map(reference, made);
     GN_TRY(read_texture(gltf, reference, &material));
     made->is_read = true;
@@ -109,4 +140,31 @@ gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_materi
         GN_TRY(read_material(gltf, json, known));
     *material = *known;
     return GN_OK;
+}
+
+/* The mean scale of the first instance that has the material, or 0 if none has. */
+static double scale_in_use(const gn_model *model, uint32_t material)
+{
+    for (size_t i = 0; i < model->instance_count; i++) {
+        const gn_transform *t = &model->instances[i].transform;
+        if (model->meshes[model->instances[i].mesh].material != material)
+            continue;
+        gn_vec3 x = {1, 0, 0};
+        return cbrt(fabs(gn_vec3_dot(gn_transform_vector(t, x), gn_transform_normal(t, x))));
+    }
+    return 0;
+}
+
+void gn_gltf_attenuate(gn_gltf *gltf)
+{
+    gn_model *model = gltf->reader->model;
+    for (size_t i = 0; i < gn_json_count(gltf->root, "materials"); i++) {
+        const gn_gltf_material *known = &gltf->materials[i];
+        if (!(known->depth > 0))
+            continue;
+        double depth = known->depth * scale_in_use(model, known->id);
+        for (size_t channel = 0; channel < 3; channel++)
+            model->materials[known->id].transmittance[channel] *=
+                gn_share_of(pow(known->attenuation[channel], depth));
+    }
 }

@@ -1,5 +1,6 @@
-/* MTL files: the diffuse colour, its texture, and the opacity map that cuts holes. Only the
- * materials that faces use are made, so a large shared library costs no time or messages. */
+/* MTL files: the diffuse colour, its texture, transparency, and the opacity map that cuts holes.
+ * Only the materials that faces use are made, so a large shared library costs no time or messages.
+ */
 #include "formats/obj/obj.h"
 
 #include "formats/texture.h"
@@ -65,19 +66,72 @@ static gn_texture_source source_of(const texture_map *map, gn_texture_use use)
     return (gn_texture_source){.name = *map->path ? map->path : NULL, .use = use};
 }
 
+/* One number stands for all three. */
+static void read_color(const char *text, float color[3])
+{
+    if (read_numbers(&text, color) == 1)
+        color[1] = color[2] = color[0];
+}
+
+/* What a material says of its transparency. Only the first number of each counts, but for `Tf`. */
+typedef struct clearness {
+    float d[3], tr[3], illum[3]; /* NaN if not stated */
+    float tf[3];
+} clearness;
+
+static void read_clearness(gn_span keyword, const char *text, clearness *stated)
+{
+    gn_span option = gn_obj_word(gn_obj_skip(text));
+    if (is_keyword(option, "-halo"))
+        text = option.text + option.length;
+    if (is_keyword(keyword, "d"))
+        read_numbers(&text, stated->d);
+    else if (is_keyword(keyword, "Tr"))
+        read_numbers(&text, stated->tr);
+    else if (is_keyword(keyword, "illum"))
+        read_numbers(&text, stated->illum);
+    else if (is_keyword(keyword, "Tf"))
+        read_color(text, stated->tf);
+}
+
+/* Exporters fill in `Tf` whether or not they mean it: white, black, or a copy of `d`. */
+static bool is_filter(const float tf[3], float opacity)
+{
+    bool is_grey = tf[0] == tf[1] && tf[1] == tf[2];
+    return !is_grey || (tf[0] > 0 && tf[0] < 1 && fabsf(tf[0] - opacity) > 1e-3f);
+}
+
+/* `Tf` tints what `d` or `Tr` lets through. Where they let nothing through it stands alone, unless
+ * `illum` names a model that has no transparency. */
+static void find_transmittance(const clearness *stated, bool has_mask, float transmittance[3])
+{
+    float opacity = isnan(stated->d[0]) ? 1 - stated->tr[0] : stated->d[0];
+    if (isnan(opacity) || (has_mask && opacity <= 0)) /* the map then takes the number's place */
+        opacity = 1;
+    float passes = 1 - gn_share_of(opacity), illum = stated->illum[0];
+    bool filters = is_filter(stated->tf, opacity);
+    bool may_be_glass = isnan(illum) || illum == 4 || illum == 6 || illum == 7 || illum == 9;
+    if (filters && passes == 0 && may_be_glass)
+        passes = 1;
+    for (int channel = 0; channel < 3; channel++)
+        transmittance[channel] = passes * (filters ? gn_share_of(stated->tf[channel]) : 1);
+}
+
 /* Reads the statements that follow the `newmtl` at `text`. */
 static gn_status read_material(gn_reader *reader, const char *library, const char *text,
                                gn_obj_run *run)
 {
     gn_material material = gn_material_plain();
     texture_map color = {.tiling.scale = {1, 1, 1}}, mask = color;
+    clearness stated = {{NAN}, {NAN}, {NAN}, {1, 1, 1}};
     for (text = gn_obj_next_line(text); *text; text = gn_obj_next_line(text)) {
         gn_span keyword = gn_obj_word(text);
         text += keyword.length;
         if (is_keyword(keyword, "newmtl"))
             break;
-        if (is_keyword(keyword, "Kd") && read_numbers(&text, material.color) == 1)
-            material.color[1] = material.color[2] = material.color[0];
+        read_clearness(keyword, text, &stated);
+        if (is_keyword(keyword, "Kd"))
+            read_color(text, material.color);
         if (is_keyword(keyword, "map_Kd"))
             read_map(library, text, &color);
         if (is_keyword(keyword, "map_d"))
@@ -86,6 +140,7 @@ static gn_status read_material(gn_reader *reader, const char *library, const cha
     /* Some exporters write a black colour where the texture alone is meant. */
     if (*color.path && material.color[0] + material.color[1] + material.color[2] == 0)
         material = gn_material_plain();
+    find_transmittance(&stated, *mask.path, material.transmittance);
     const texture_map *leading = *mask.path ? &mask : &color;
     material.wrap_u = material.wrap_v = leading->clamped ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
     run->tiling = leading->tiling;
