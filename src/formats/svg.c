@@ -118,7 +118,7 @@ static gn_status survey_polygon(void *user, const gn_vec3 *corners, size_t count
     gn_convex cropped;
     gn_outline_crop(&d->outline, corners, count, &cropped);
     s->polygon_count++;
-    double touching = 1e-5 * gn_vec3_length(gn_bounds_size(d->scene));
+    double touching = 1e-6 * gn_vec3_length(gn_bounds_size(d->scene));
     for (const gn_vec3 *p = cropped.corners; p < cropped.corners + cropped.count; p++) {
         s->seen = gn_bounds_include(s->seen, *p);
         for (size_t other = 0; other < d->sheet_count; other++) {

@@ -277,6 +277,24 @@ static void a_small_cube_is_no_part_of_a_huge_floor(void **state)
     test_shape_free(&shape);
 }
 
+static void a_stage_is_found_on_a_ground_that_dwarfs_it(void **state)
+{
+    test_shape shape = {0};
+    test_add_plate(&shape, (gn_vec3){0, 0, 0}, 1000);
+    test_add_box(&shape, (gn_vec3){-2, -2, 0}, (gn_vec3){2, 2, 0.5});
+    test_add_icosphere(&shape, (gn_vec3){0, 0, 2}, 1.4, 2);
+    gn_scene *scene = test_scene_build(*state, &shape);
+    gn_shadow *shadow = create(scene, gn_light_sun(up, 0), "planar");
+    gn_plane planes[GN_MAX_PLANES];
+    size_t count;
+    assert_ok(gn_planar_planes(shadow, planes, &count));
+    assert_int_equal(count, 2);
+    assert_true(visibility_at(shadow, (gn_vec3){1.3, 0, 0.5}, NULL) == 0);
+    gn_shadow_destroy(shadow);
+    gn_scene_destroy(scene);
+    test_shape_free(&shape);
+}
+
 static void rounded_points_and_depth_images_are_still_on_the_plane(void **state)
 {
     test_shape shape = ring_scene();
@@ -336,6 +354,7 @@ int main(void)
         test_with_context(an_uneven_floor_is_found_or_fitted_to_a_given_plane),
         test_with_context(a_floor_of_instances_is_one_plane),
         test_with_context(a_small_cube_is_no_part_of_a_huge_floor),
+        test_with_context(a_stage_is_found_on_a_ground_that_dwarfs_it),
         test_with_context(rounded_points_and_depth_images_are_still_on_the_plane),
         test_with_context(bad_requests_are_refused),
     };

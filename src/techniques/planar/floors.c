@@ -16,16 +16,18 @@ enum {
 /* The cosine of the steepest tilt of a floor's triangles: 15 degrees. */
 #define LEAST_ALIGNMENT 0.966
 
-/* No floor strays further from its plane than this share of the scene's diagonal. */
+/* No floor strays further from its plane than this share of the scene's size. */
 #define MOST_UNEVENNESS 2e-3
 
 typedef struct spot {
     gn_vec3 position, normal;
 } spot;
 
+/* A ground that runs to the horizon does not make the scene large, but is rounded more. */
 static double unevenness_limit(const gn_world *world)
 {
-    return MOST_UNEVENNESS * gn_vec3_length(gn_bounds_size(world->bounds));
+    double diagonal = gn_vec3_length(gn_bounds_size(world->bounds));
+    return MOST_UNEVENNESS * fmin(diagonal, 8.0 * world->magnitude) + diagonal * 0x1p-20;
 }
 
 static bool is_aligned(const gn_floor *floor, gn_vec3 normal)
@@ -34,16 +36,100 @@ static bool is_aligned(const gn_floor *floor, gn_vec3 normal)
     return along * along > LEAST_ALIGNMENT * LEAST_ALIGNMENT * gn_vec3_dot(normal, normal);
 }
 
-/* Twice the area. */
-static double sheaf_area(gn_sheaf sheaf)
+/* The triangles near a plane, by the octave of their corners' distance from it. */
+typedef struct census {
+    double limit;
+    double areas[OCTAVES];     /* by the farthest corner */
+    double farthest[OCTAVES];  /* by the nearest corner */
+    double magnitude[OCTAVES]; /* likewise */
+} census;
+
+/* 0 for the top octave below the limit. */
+static int octave_of(const census *c, double distance)
 {
-    double area = 0;
-    for (int member = 0; member < (int)gn_leaf_count(sheaf.leaf); member++) {
-        gn_vec3 corners[3];
-        gn_sheaf_triangle(sheaf, member, corners);
-        area += gn_vec3_length(gn_triangle_normal(corners));
+    return distance > ldexp(c->limit, 1 - OCTAVES) ? ilogb(c->limit / distance) : OCTAVES - 1;
+}
+
+static void count_triangle(census *c, const gn_floor *floor, const gn_vec3 corners[3])
+{
+    double nearest = INFINITY, farthest = 0;
+    for (int i = 0; i < 3; i++) {
+        double distance = fabs(gn_floor_height(floor, corners[i]));
+        nearest = distance < nearest ? distance : nearest;
+        farthest = distance > farthest ? distance : farthest;
     }
-    return area;
+    if (farthest >= c->limit)
+        return;
+    gn_vec3 normal = gn_triangle_normal(corners);
+    if (!is_aligned(floor, normal))
+        return;
+    c->areas[octave_of(c, farthest)] += gn_vec3_length(normal);
+    int octave = octave_of(c, nearest);
+    c->farthest[octave] = fmax(c->farthest[octave], farthest);
+    for (int i = 0; i < 3; i++)
+        c->magnitude[octave] = fmax(c->magnitude[octave], gn_vec3_length(corners[i]));
+}
+
+static bool box_is_near(const census *c, const gn_floor *floor, const gn_placement *placement,
+                        gn_box box)
+{
+    double height = floor->offset, reach = c->limit;
+    for (int axis = 0; axis < 4; axis++) {
+        gn_vec3 column = {placement->to_local[0][axis], placement->to_local[1][axis],
+                          placement->to_local[2][axis]};
+        double slope = gn_vec3_dot(floor->normal, column);
+        height += axis < 3 ? slope * (box.low[axis] + box.high[axis]) / 2 : slope;
+        reach += axis < 3 ? fabs(slope) * (box.high[axis] - box.low[axis]) / 2 : 0;
+    }
+    return fabs(height) <= reach;
+}
+
+static void count_link(census *c, const gn_floor *floor, const gn_placement *placement,
+                       uint32_t link)
+{
+    if (!gn_link_is_leaf(link)) {
+        const gn_node *node = &placement->shape->tree.nodes[link];
+        GN_EACH_BIT (child, gn_node_children(node))
+            if (box_is_near(c, floor, placement, gn_node_box(node, child)))
+                count_link(c, floor, placement, node->links[child]);
+        return;
+    }
+    for (int member = 0; member < (int)gn_leaf_count(link); member++) {
+        gn_vec3 corners[3];
+        gn_sheaf_triangle((gn_sheaf){placement, link}, member, corners);
+        count_triangle(c, floor, corners);
+    }
+}
+
+/* The floor is the triangles that have a corner within four times the distance of the nearest
+ * quarter of their area. That takes in bumps, and leaves out a rug or a small box that stands on a
+ * huge floor. */
+void gn_floor_measure(const gn_world *world, gn_floor *floor)
+{
+    census c = {.limit = unevenness_limit(world)};
+    for (const gn_placement *p = world->placements; p < world->placements + world->placement_count;
+         p++)
+        count_link(&c, floor, p, p->shape->tree.node_count - 1);
+    double total = 0, passed = 0;
+    for (int i = 0; i < OCTAVES; i++)
+        total += c.areas[i];
+    int quartile = OCTAVES - 1;
+    while (quartile > 0 && (passed += c.areas[quartile]) < total / 4)
+        quartile--;
+    floor->thickness = 0;
+    for (int i = quartile > 2 ? quartile - 2 : 0; i < OCTAVES; i++)
+        floor->thickness = fmax(floor->thickness, c.farthest[i] + c.magnitude[i] * 0x1p-21);
+}
+
+/* Its length is twice the triangle's area, or 0 if the triangle is in a plane already found. */
+static gn_vec3 unclaimed_normal(const gn_planar *planar, gn_sheaf sheaf, int member,
+                                gn_vec3 corners[3])
+{
+    gn_sheaf_triangle(sheaf, member, corners);
+    for (size_t i = 0; i < planar->floor_count; i++)
+        if (gn_floor_holds(&planar->floors[i], corners))
+            return (gn_vec3){0, 0, 0};
+    return gn_triangle_normal(corners);
 }
 
 /* Point `index` of an even sequence in a triangle. */
@@ -59,17 +145,18 @@ static gn_vec3 point_within(const gn_vec3 corners[3], size_t index)
 }
 
 /* Lays the triangles' areas end to end, and takes a point at each equal step. */
-static size_t spread_spots(const gn_charted *charted, spot spots[POINT_COUNT])
+static size_t spread_spots(const gn_planar *planar, spot spots[POINT_COUNT])
 {
+    const gn_sheaf *sheaves = planar->charted.sheaves;
+    gn_vec3 corners[3];
     double total = 0, passed = 0;
-    for (size_t i = 0; i < charted->sheaf_count; i++)
-        total += sheaf_area(charted->sheaves[i]);
+    for (size_t i = 0; i < planar->charted.sheaf_count; i++)
+        for (int member = 0; member < (int)gn_leaf_count(sheaves[i].leaf); member++)
+            total += gn_vec3_length(unclaimed_normal(planar, sheaves[i], member, corners));
     size_t count = 0;
-    for (size_t i = 0; i < charted->sheaf_count; i++)
-        for (int member = 0; member < (int)gn_leaf_count(charted->sheaves[i].leaf); member++) {
-            gn_vec3 corners[3];
-            gn_sheaf_triangle(charted->sheaves[i], member, corners);
-            gn_vec3 normal = gn_triangle_normal(corners);
+    for (size_t i = 0; i < planar->charted.sheaf_count; i++)
+        for (int member = 0; member < (int)gn_leaf_count(sheaves[i].leaf); member++) {
+            gn_vec3 normal = unclaimed_normal(planar, sheaves[i], member, corners);
             passed += gn_vec3_length(normal);
             for (; count < POINT_COUNT && ((double)count + 0.5) * total < passed * POINT_COUNT;
                  count++)
@@ -167,115 +254,62 @@ static size_t retire_spots(election *e, const gn_floor *floor)
     return before - e->spot_count;
 }
 
+/* A stage is level with the ground, and has at least half of its own area standing above it. */
+static bool is_stage(const election *e, const gn_floor *ground, const candidate *c)
+{
+    const gn_floor *floor = &c->floor;
+    if (!is_aligned(ground, floor->normal))
+        return false;
+    size_t above = 0;
+    for (const spot *s = e->spots; s < e->spots + e->spot_count; s++) {
+        double height = gn_floor_height(floor, s->position);
+        gn_vec3 foot = gn_vec3_step(s->position, floor->normal, -height);
+        above += fabs(height) > e->limit &&
+                 fabs(gn_floor_height(ground, s->position)) > fabs(gn_floor_height(ground, foot));
+    }
+    return (double)above > c->score / 2;
+}
+
+/* Adds to the floors: any plane if there is none yet, and otherwise only stages. */
+static void hold_election(const gn_world *world, gn_planar *planar, election *e)
+{
+    bool wants_stages = planar->floor_count > 0;
+    e->spot_count = spread_spots(planar, e->spots);
+    e->candidate_count = 0;
+    for (size_t seed = 0; seed < e->spot_count; seed += SEED_STEP)
+        nominate_from(e, seed);
+    for (int tried = 0; tried < 2 * GN_MAX_PLANES && planar->floor_count < GN_MAX_PLANES;) {
+        candidate *c = elect(e);
+        if (!c)
+            return;
+        bool is_wanted = !wants_stages || is_stage(e, &planar->floors[0], c);
+        c->score = 0;
+        if (!is_wanted)
+            continue;
+        gn_floor *floor = &planar->floors[planar->floor_count];
+        *floor = c->floor;
+        gn_floor_measure(world, floor);
+        tried++;
+        size_t held = retire_spots(e, floor);
+        /* The less area, the flatter it must be: a town's roofs of similar height are no floor. */
+        planar->floor_count +=
+            held >= FEWEST_POINTS && floor->thickness * POINT_COUNT <= 3 * e->limit * (double)held;
+    }
+}
+
 gn_status gn_floors_find(const gn_world *world, gn_planar *planar)
 {
     election *e = gn_allocate(world->context, 1, sizeof *e);
     if (!e)
         return GN_ERROR_MEMORY;
     e->limit = unevenness_limit(world);
-    e->spot_count = spread_spots(&planar->charted, e->spots);
-    e->candidate_count = 0;
-    for (size_t seed = 0; seed < e->spot_count; seed += SEED_STEP)
-        nominate_from(e, seed);
-    for (int round = 0; round < 2 * GN_MAX_PLANES && planar->floor_count < GN_MAX_PLANES; round++) {
-        candidate *c = elect(e);
-        if (!c)
-            break;
-        c->score = 0;
-        gn_floor *floor = &planar->floors[planar->floor_count];
-        *floor = c->floor;
-        gn_floor_measure(world, floor);
-        size_t held = retire_spots(e, floor);
-        /* The less area, the flatter it must be: a town's roofs of similar height are no floor. */
-        planar->floor_count +=
-            held >= FEWEST_POINTS && floor->thickness * POINT_COUNT <= 3 * e->limit * (double)held;
-    }
+    hold_election(world, planar, e);
+    /* A ground that runs to the horizon outvotes the terrace or table where everything stands.
+     * It may be a slab, with two sides. */
+    if ((planar->floor_count == 1 || planar->floor_count == 2) && e->spot_count < POINT_COUNT / 8)
+        hold_election(world, planar, e);
     gn_release(world->context, e);
     return GN_OK;
-}
-
-/* The triangles near a plane, by the octave of their corners' distance from it. */
-typedef struct census {
-    double limit;
-    double areas[OCTAVES];     /* by the farthest corner */
-    double farthest[OCTAVES];  /* by the nearest corner */
-    double magnitude[OCTAVES]; /* likewise */
-} census;
-
-/* 0 for the top octave below the limit. */
-static int octave_of(const census *c, double distance)
-{
-    return distance > ldexp(c->limit, 1 - OCTAVES) ? ilogb(c->limit / distance) : OCTAVES - 1;
-}
-
-static void count_triangle(census *c, const gn_floor *floor, const gn_vec3 corners[3])
-{
-    double nearest = INFINITY, farthest = 0;
-    for (int i = 0; i < 3; i++) {
-        double distance = fabs(gn_floor_height(floor, corners[i]));
-        nearest = distance < nearest ? distance : nearest;
-        farthest = distance > farthest ? distance : farthest;
-    }
-    if (farthest >= c->limit)
-        return;
-    gn_vec3 normal = gn_triangle_normal(corners);
-    if (!is_aligned(floor, normal))
-        return;
-    c->areas[octave_of(c, farthest)] += gn_vec3_length(normal);
-    int octave = octave_of(c, nearest);
-    c->farthest[octave] = fmax(c->farthest[octave], farthest);
-    for (int i = 0; i < 3; i++)
-        c->magnitude[octave] = fmax(c->magnitude[octave], gn_vec3_length(corners[i]));
-}
-
-static bool box_is_near(const census *c, const gn_floor *floor, const gn_placement *placement,
-                        gn_box box)
-{
-    double height = floor->offset, reach = c->limit;
-    for (int axis = 0; axis < 4; axis++) {
-        gn_vec3 column = {placement->to_local[0][axis], placement->to_local[1][axis],
-                          placement->to_local[2][axis]};
-        double slope = gn_vec3_dot(floor->normal, column);
-        height += axis < 3 ? slope * (box.low[axis] + box.high[axis]) / 2 : slope;
-        reach += axis < 3 ? fabs(slope) * (box.high[axis] - box.low[axis]) / 2 : 0;
-    }
-    return fabs(height) <= reach;
-}
-
-static void count_link(census *c, const gn_floor *floor, const gn_placement *placement,
-                       uint32_t link)
-{
-    if (!gn_link_is_leaf(link)) {
-        const gn_node *node = &placement->shape->tree.nodes[link];
-        GN_EACH_BIT (child, gn_node_children(node))
-            if (box_is_near(c, floor, placement, gn_node_box(node, child)))
-                count_link(c, floor, placement, node->links[child]);
-        return;
-    }
-    for (int member = 0; member < (int)gn_leaf_count(link); member++) {
-        gn_vec3 corners[3];
-        gn_sheaf_triangle((gn_sheaf){placement, link}, member, corners);
-        count_triangle(c, floor, corners);
-    }
-}
-
-/* The floor is the triangles that have a corner within four times the median distance. That takes
- * in bumps, and leaves out a rug or a small box that stands on a huge floor. */
-void gn_floor_measure(const gn_world *world, gn_floor *floor)
-{
-    census c = {.limit = unevenness_limit(world)};
-    for (const gn_placement *p = world->placements; p < world->placements + world->placement_count;
-         p++)
-        count_link(&c, floor, p, p->shape->tree.node_count - 1);
-    double total = 0, passed = 0;
-    for (int i = 0; i < OCTAVES; i++)
-        total += c.areas[i];
-    int median = OCTAVES - 1;
-    while (median > 0 && (passed += c.areas[median]) < total / 2)
-        median--;
-    floor->thickness = 0;
-    for (int i = median > 2 ? median - 2 : 0; i < OCTAVES; i++)
-        floor->thickness = fmax(floor->thickness, c.farthest[i] + c.magnitude[i] * 0x1p-21);
 }
 
 bool gn_floor_holds(const gn_floor *floor, const gn_vec3 corners[3])
