@@ -11,10 +11,12 @@
 
 #include <gnomon/camera.h>
 #include <gnomon/context.h>
+#include <gnomon/hair.h>
 #include <gnomon/light.h>
 #include <gnomon/map.h>
 #include <gnomon/options.h>
 #include <gnomon/planar.h>
+#include <gnomon/points.h>
 #include <gnomon/scene.h>
 #include <gnomon/shadow.h>
 #include <gnomon/smoke.h>

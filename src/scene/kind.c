@@ -2,6 +2,13 @@
 
 #include "base/memory.h"
 
+void gn_shape_fit_items(gn_shape *shape, const gn_item *items)
+{
+    shape->box = gn_tree_fit_items(&shape->tree, items);
+    if (shape->item_count)
+        shape->magnitude = gn_quad_magnitude(quad_max(-shape->box.low, shape->box.high)) / 2;
+}
+
 gn_status gn_shape_from_items(gn_context *context, const gn_shape_plan *plan, gn_shape **shape)
 {
     gn_shape *made = gn_allocate(context, 1, sizeof *made);
@@ -19,9 +26,7 @@ gn_status gn_shape_from_items(gn_context *context, const gn_shape_plan *plan, gn
                        .item_count = plan->count,
                        .tree = job.tree,
                        .origin = plan->origin};
-    made->box = gn_tree_fit_items(&made->tree, plan->items);
-    if (plan->count)
-        made->magnitude = gn_quad_magnitude(quad_max(-made->box.low, made->box.high)) / 2;
+    gn_shape_fit_items(made, plan->items);
     *shape = made;
     return GN_OK;
 }

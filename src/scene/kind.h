@@ -18,7 +18,13 @@ typedef struct gn_shape_plan {
 /* The shape's `data` is NULL, for the kind to set. */
 gn_status gn_shape_from_items(gn_context *context, const gn_shape_plan *plan, gn_shape **shape);
 
+/* Fits the shape's boxes anew to its items, which are in the tree's order. */
+void gn_shape_fit_items(gn_shape *shape, const gn_item *items);
+
 gn_context *gn_scene_context(const gn_scene *scene);
+
+/* The id that the next mesh will get, for messages. */
+uint32_t gn_scene_next_mesh(const gn_scene *scene);
 
 /* Gives the shape the next mesh id. The scene takes the reference, and releases it on failure. */
 gn_status gn_scene_add_shape(gn_scene *scene, gn_shape *shape, bool is_prototype, uint32_t *id);

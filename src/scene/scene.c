@@ -94,6 +94,11 @@ gn_context *gn_scene_context(const gn_scene *scene)
     return scene ? scene->context : NULL;
 }
 
+uint32_t gn_scene_next_mesh(const gn_scene *scene)
+{
+    return scene ? scene->mesh_count : 0;
+}
+
 static gn_status reserve_mesh(gn_scene *scene)
 {
     GN_TRY(check_room(scene));
