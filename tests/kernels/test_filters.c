@@ -358,6 +358,28 @@ static void a_contact_penumbra_follows_the_light_and_the_height(void **state)
     }
 }
 
+static void contact_is_right_in_a_room_with_a_panel_under_its_ceiling(void **state)
+{
+    test_shape room = {0};
+    test_add_box(&room, (gn_vec3){-3, -3, 0}, (gn_vec3){3, 3, 5});
+    test_add_box(&room, (gn_vec3){0.1, -1, 0}, (gn_vec3){1.5, 1, 2});
+    gn_scene *scene = test_scene_build(*state, &room);
+    const gn_light lights[] = {
+        gn_light_rect((gn_vec3){-1, 0, 4.99}, (gn_vec3){1.3, 0, 0}, (gn_vec3){0, 1, 0}),
+        gn_light_disc((gn_vec3){-0.1, 0, 4.99}, up, 0.5),
+        gn_light_point((gn_vec3){-0.1, 0, 4.4}, 0.4)};
+    gn_view view = map_view((gn_vec3){-2.8, -2.8, 3}, (gn_vec3){1, 1, 2}, 70);
+    for (size_t i = 0; i < GN_COUNT(lights); i++) {
+        test_probes probes = map_truth(scene, lights[i], view);
+        gn_shadow *shadow = map_create(scene, lights[i], "size=256");
+        assert_near(map_error(shadow, &probes), 0, 0.015);
+        gn_shadow_destroy(shadow);
+        test_probes_free(&probes);
+    }
+    gn_scene_destroy(scene);
+    test_shape_free(&room);
+}
+
 static void filters_that_compare_approach_ray_as_the_map_grows(void **state)
 {
     const gn_light lights[] = {gn_light_sun((gn_vec3){-0.8, 0.1, 0.5}, 0),
@@ -395,6 +417,7 @@ int main(void)
         test_with_context(an_exponential_map_matches_its_formula),
         test_with_context(variance_leaks_16_parts_in_41_under_an_edge),
         test_with_context(a_contact_penumbra_follows_the_light_and_the_height),
+        test_with_context(contact_is_right_in_a_room_with_a_panel_under_its_ceiling),
         test_with_context(filters_that_compare_approach_ray_as_the_map_grows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,8 @@ const subject subjects[] = {
     {"map:size=512", AS_FLOATS, .margin = 0.15, .turns = 3},
     {"map:size=256", AS_VIEW, .margin = 0.25, .turns = 4},
     {"map:size=512:fit=stable", AS_VIEW, .margin = 0.3, .is_hard = true, .turns = 8},
+    {"map:size=512:cascades=1:warp=psm", AS_VIEW, .margin = 0.25, .turns = 8},
+    {"map:size=512:cascades=1:warp=lispsm", AS_VIEW, .margin = 0.25, .turns = 8},
     {FILTERED "nearest", IN_TURN},
     {FILTERED "bilinear", IN_TURN},
     {FILTERED "pcf:width=4", IN_TURN},

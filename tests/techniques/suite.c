@@ -214,7 +214,9 @@ static void check_subject(const trial *t, const subject *who)
     if (who->turns && !s->placement &&
         (t->number + s->variant + (size_t)(who - subjects)) % who->turns)
         return;
-    if (!applies(s, who, capabilities))
+    bool needs_cube =
+        s->light.kind != GN_LIGHT_SUN && (s->light.kind != GN_LIGHT_SPOT || s->light.cone > 120);
+    if (!applies(s, who, capabilities) || (technique.warp != GN_WARP_NONE && needs_cube))
         return;
 
     bool is_area = s->light.kind == GN_LIGHT_RECT || s->light.kind == GN_LIGHT_DISC;

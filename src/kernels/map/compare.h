@@ -87,8 +87,8 @@ GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texel_array depths, gn_map_
 /* One texel, at an offset from the receiver. */
 GN_STRUCT(gn_tap)
 {
-    lanes nearness;
-    lane_mask blocks;
+    lanes gap;  /* its nearness less the receiver's */
+    lanes rise; /* of the receiver's surface, as far as its centre */
 };
 
 GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texel_array depths, gn_map_point point, lanes x,
@@ -96,19 +96,19 @@ GN_KERNEL gn_tap gn_tap_at(gn_map_frame frame, gn_texel_array depths, gn_map_poi
 {
     int_lanes column = lanes_to_int(lanes_clamp(point.x + x, 0.0f, frame.size - 1.0f));
     int_lanes row = lanes_to_int(lanes_clamp(point.y + y, 0.0f, frame.size - 1.0f));
+    lanes across = lanes_from_int(column) - (point.x - 0.5f),
+          down = lanes_from_int(row) - (point.y - 0.5f);
     gn_tap tap;
-    tap.nearness = gn_texel(depths, 0, gn_place_of(depths, column, row));
-    tap.blocks =
-        lanes_less(point.z + gn_rise_across(point, lanes_from_int(column) - (point.x - 0.5f)) +
-                       gn_rise_down(point, lanes_from_int(row) - (point.y - 0.5f)),
-                   tap.nearness);
+    tap.gap = gn_texel(depths, 0, gn_place_of(depths, column, row)) - point.z;
+    tap.rise = lanes_max(point.right * across, -point.left * across) +
+               lanes_max(point.down * down, -point.up * down);
     return tap;
 }
 
 GN_KERNEL lanes gn_filter_nearest(gn_map_frame frame, gn_texel_array depths, gn_map_point point)
 {
-    lanes zero = lanes_splat(0.0f);
-    return lanes_select(gn_tap_at(frame, depths, point, zero, zero).blocks, zero, zero + 1.0f);
+    gn_tap tap = gn_tap_at(frame, depths, point, lanes_splat(0.0f), lanes_splat(0.0f));
+    return lanes_or_zero(lanes_at_most(tap.gap, tap.rise), lanes_splat(1.0f));
 }
 
 /* The unit disc or square, laid on the map: (s, t) goes to s a + t b, in texels. */
@@ -125,33 +125,42 @@ GN_STRUCT(gn_blockers)
     lanes gap; /* their nearness less the receiver's, summed */
 };
 
-GN_KERNEL gn_blockers gn_blockers_add(gn_blockers blockers, gn_tap tap, gn_map_point point)
+GN_KERNEL gn_blockers gn_blockers_add(gn_blockers blockers, gn_tap tap, lanes least_gap,
+                                      lanes sure_gap)
 {
-    blockers.count = lanes_add_if(tap.blocks, blockers.count, lanes_splat(1.0f));
-    blockers.gap = lanes_add_if(tap.blocks, blockers.gap, tap.nearness - point.z);
+    lane_mask blocks = lanes_less(lanes_min(lanes_max(tap.rise, least_gap), sure_gap), tap.gap);
+    blockers.count = lanes_add_if(blocks, blockers.count, lanes_splat(1.0f));
+    blockers.gap = lanes_add_if(blocks, blockers.gap, tap.gap);
     return blockers;
 }
 
 /* Taps in opposite pairs, so that an edge through the centre gives just a half. On the disc they
  * follow a sunflower spiral, a Poisson-disc set of any size, and on the square a golden lattice.
- * `noise`, from 0 to 1, turns or shifts the pattern, which trades bands for a fine grain. */
+ * `noise`, from 0 to 1, turns or shifts the pattern, which trades bands for a fine grain.
+ *
+ * A blocker must be within the cone from the receiver that reaches the pattern's rim at `rim_gap`.
+ * One beyond `sure_gap` counts however steeply the receiver's surface rises toward it. */
 GN_KERNEL gn_blockers gn_find_blockers(gn_map_frame frame, gn_texel_array depths,
-                                       gn_map_point point, gn_spread spread, int pairs, lanes noise)
+                                       gn_map_point point, gn_spread spread, int pairs, lanes noise,
+                                       lanes rim_gap, lanes sure_gap)
 {
     gn_blockers blockers;
     blockers.count = blockers.gap = lanes_splat(0.0f);
     lanes cosine = lanes_cosine(noise), sine = lanes_sine(noise);
     for (int pair = 0; pair < pairs; pair++) {
         float share = (float_from_int(pair) + 0.5f) / float_from_int(pairs);
-        lanes s = cosine * sqrtf(share), t = sine * sqrtf(share);
+        lanes radius = lanes_splat(sqrtf(share)), s = cosine * radius, t = sine * radius;
         if (spread.is_square) {
             lanes shifted = noise + 0.61803399f * float_from_int(pair);
             s = lanes_splat(share);
             t = 2.0f * (shifted - lanes_from_int(lanes_to_int(shifted))) - 1.0f;
+            radius = lanes_max(s, lanes_abs(t));
         }
         lanes x = s * spread.ax + t * spread.bx, y = s * spread.ay + t * spread.by;
-        blockers = gn_blockers_add(blockers, gn_tap_at(frame, depths, point, x, y), point);
-        blockers = gn_blockers_add(blockers, gn_tap_at(frame, depths, point, -x, -y), point);
+        blockers = gn_blockers_add(blockers, gn_tap_at(frame, depths, point, x, y),
+                                   rim_gap * radius, sure_gap);
+        blockers = gn_blockers_add(blockers, gn_tap_at(frame, depths, point, -x, -y),
+                                   rim_gap * radius, sure_gap);
 
         /* Half the golden angle, since each pair covers two sides. */
         lanes turned = cosine * 0.36237489f - sine * 0.93203242f;
@@ -162,9 +171,11 @@ GN_KERNEL gn_blockers gn_find_blockers(gn_map_frame frame, gn_texel_array depths
 }
 
 GN_KERNEL lanes gn_filter_spread(gn_map_frame frame, gn_texel_array depths, gn_map_point point,
-                                 gn_spread spread, int pairs, lanes noise)
+                                 gn_spread spread, int pairs, lanes noise, lanes sure_gap)
 {
-    lanes count = gn_find_blockers(frame, depths, point, spread, pairs, noise).count;
+    lanes count =
+        gn_find_blockers(frame, depths, point, spread, pairs, noise, lanes_splat(0.0f), sure_gap)
+            .count;
     return 1.0f - count / float_from_int(2 * pairs);
 }
 
@@ -175,7 +186,8 @@ GN_KERNEL lanes gn_filter_poisson(gn_map_frame frame, gn_filtering filtering, gn
     disc.ax = disc.by = lanes_splat(0.5f * float_from_int(filtering.width));
     disc.ay = disc.bx = lanes_splat(0.0f);
     disc.is_square = false;
-    return gn_filter_spread(frame, depths, point, disc, filtering.pairs, noise);
+    return gn_filter_spread(frame, depths, point, disc, filtering.pairs, noise,
+                            lanes_splat(-GN_EMPTY_TEXEL));
 }
 
 #endif

@@ -10,6 +10,9 @@
 
 #include "kernels/map/compare.h"
 
+/* Room for a caster that slopes, where a gap is compared with the bound or the mean of several. */
+#define GN_NEARLY 0.85f
+
 /* The light at a gap of 1. An ellipsoid's outline is the Cholesky factor of its axes' products. */
 GN_KERNEL gn_spread gn_light_spread(gn_map_frame frame, gn_map_point point)
 {
@@ -63,6 +66,19 @@ GN_KERNEL gn_place gn_pyramid_place(gn_map_frame frame, gn_texel_array pyramid, 
     return gn_place_of(pyramid, x, level * frame.cells + y);
 }
 
+/* The share of the light that is above the receiver's horizon, by a cubic for a disc's segment. */
+GN_KERNEL lanes gn_share_above_horizon(gn_spread light, gn_map_point point)
+{
+    lanes across = point.right - point.left, down = point.down - point.up;
+    lanes a = across * light.ax + down * light.ay, b = across * light.bx + down * light.by;
+    lanes square = a * a + b * b, one = lanes_splat(1.0f);
+    lane_mask dips = lanes_less(one, square);
+    if (!mask_any(dips))
+        return one;
+    lanes height = 1.0f / lanes_sqrt(square); /* of its centre, in radii */
+    return lanes_select(dips, 0.5f + height * (0.6366f - 0.1366f * height * height), one);
+}
+
 /* Lanes that are not `wanted` get any value. */
 GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn_texel_array depths,
                                   gn_texel_array pyramid, gn_map_point point, lanes noise,
@@ -73,7 +89,7 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
     lanes least_reach = lanes_splat(filtering.reach);
 
     /* Blockers lie within the reach of the nearest of them, so each bound gives a tighter one. */
-    lanes gap = frame.nearest - point.z, reach = zero;
+    lanes gap = lanes_min(frame.nearest - point.z, lanes_splat(frame.widest_gap)), reach = zero;
     gn_place cell;
     GN_UNROLL
     for (int round = 0; round < 2; round++) {
@@ -85,18 +101,20 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
     lane_mask is_dark = lanes_less(point.z + gn_map_slope(point) * (reach + 0.5f),
                                    gn_texel(pyramid, GN_FARTHEST_LAYER, cell));
     lane_mask is_open = mask_without(mask_and(wanted, lanes_less(zero, gap)), is_dark);
-    lanes visibility = lanes_select(is_dark, zero, zero + 1.0f);
+    lanes visibility = lanes_select(is_dark, zero, zero + 1.0f),
+          risen = gn_share_above_horizon(light, point);
 
     lane_mask is_soft = mask_and(is_open, lanes_less(least_reach, gap * unit_reach));
     if (mask_any(is_soft)) {
         gn_blockers found = gn_find_blockers(frame, depths, point, gn_spread_scale(light, gap),
-                                             (filtering.pairs + 1) / 2, noise);
-        gap = found.gap / lanes_max(found.count, zero + 1.0f);
+                                             (filtering.pairs + 1) / 2, noise, gap * GN_NEARLY,
+                                             lanes_splat(-GN_EMPTY_TEXEL));
+        gap = lanes_min(found.gap / lanes_max(found.count, zero + 1.0f), gap);
         is_soft = mask_and(is_soft, lanes_less(least_reach, gap * unit_reach));
     }
     if (mask_any(is_soft)) {
         lanes soft = gn_filter_spread(frame, depths, point, gn_spread_scale(light, gap),
-                                      filtering.pairs, noise);
+                                      filtering.pairs, noise, gap * GN_NEARLY);
         visibility = lanes_select(is_soft, soft, visibility);
     }
 
@@ -107,7 +125,7 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
         visibility = lanes_select(is_sharp, gn_filter_pcf(frame, depths, point, filtering.width),
                                   visibility);
     }
-    return visibility;
+    return lanes_min(visibility, risen);
 }
 
 #endif

@@ -190,15 +190,4 @@ GN_KERNEL gn_map_point gn_map_step_off_cliff(gn_map_point point, float reach)
     return moved;
 }
 
-/* What the receiver's surface gains in nearness over an offset in texels. */
-GN_KERNEL lanes gn_rise_across(gn_map_point point, lanes offset)
-{
-    return lanes_max(point.right * offset, -point.left * offset);
-}
-
-GN_KERNEL lanes gn_rise_down(gn_map_point point, lanes offset)
-{
-    return lanes_max(point.down * offset, -point.up * offset);
-}
-
 #endif

@@ -39,17 +39,18 @@ GN_STRUCT(gn_map_frame)
 
     /* The light's three half-axes (in x, y and z of each) through the rows x, y and w. */
     gn_row spread_x, spread_y, spread_w;
-    bool is_square; /* the light is the parallelogram of its first two axes, not an ellipsoid */
-    int cells;      /* across the pyramid */
-    float nearest;  /* of all texels */
+    bool is_square;   /* the light is the parallelogram of its first two axes, not an ellipsoid */
+    float widest_gap; /* in nearness, for which a penumbra grows in proportion to the gap */
+    int cells;        /* across the pyramid */
+    float nearest;    /* of all texels */
 };
 
 GN_STRUCT(gn_filtering)
 {
-    int width; /* in texels */
+    int width;   /* in texels */
     float reach; /* from a receiver to the farthest texel under it, and a little more */
-    int pairs; /* of taps, on a disc */
-    int terms; /* of the Fourier series */
+    int pairs;   /* of taps, on a disc */
+    int terms;   /* of the Fourier series */
     float bleed;
 
     /* How far a receiver is moved toward the light. */

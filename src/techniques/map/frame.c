@@ -111,6 +111,11 @@ void gn_frame_place(gn_map_frame *frame, const gn_shadow *shadow, const gn_map_p
     frame->spread_y = spread_through(rows->y, &shadow->emitter);
     frame->spread_w = spread_through(rows->w, &shadow->emitter);
     frame->is_square = shadow->emitter.shape == GN_EMITTER_RECT;
+    /* Beyond this, a blocker would be about as near to the lamp's centre as the lamp's own rim. */
+    gn_row w = frame->spread_w;
+    float half_depth =
+        frame->is_square ? fabsf(w.x) + fabsf(w.y) : sqrtf(w.x * w.x + w.y * w.y + w.z * w.z);
+    frame->widest_gap = frame->is_perspective && half_depth > 0 ? 0.5f / half_depth : INFINITY;
     frame->cells = ((int)plans->rules.size + GN_PYRAMID_CELL - 1) / GN_PYRAMID_CELL;
 }
 
