@@ -69,7 +69,7 @@ typedef struct gn_receivers {
 /* Where results go: `channels` floats for each receiver, row by row. */
 typedef struct gn_output {
     float *values;
-    uint32_t channels; /* 1 for V, or 3 for red, green and blue; 0 means 1 */
+    uint32_t channels; /* 3 for red, green and blue; 1, or 0, for their mean */
     size_t stride, row_stride;
 } gn_output;
 

@@ -109,7 +109,8 @@ static bool search_link(const search *s, const gn_placement *placement, uint32_t
     }
     if (!placement) {
         placement = &s->world->placements[gn_leaf_first(link)];
-        return search_link(s, placement, placement->shape->tree.node_count - 1);
+        return !gn_shape_is_probed(placement->shape) &&
+               search_link(s, placement, placement->shape->tree.node_count - 1);
     }
     for (int member = 0; member < (int)gn_leaf_count(link); member++) {
         facet f = facet_of((gn_triangle_ref){placement, link, member});

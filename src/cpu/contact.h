@@ -18,6 +18,9 @@ typedef struct gn_shadow_ray {
     float direction[3]; /* ends on the light, unless that is distant */
 } gn_shadow_ray;
 
+/* Rays stop this share short of a light, which often sits on a wall or a ceiling. */
+#define GN_SHORT_OF_LIGHT (1 - 0x1p-16f)
+
 /* How far a receiver may be from its own surface through rounding that nobody declared, such as
  * that of eye + t direction. */
 static inline float gn_contact_slack(const gn_world *world)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -26,7 +27,8 @@ gn_status gn_alpha_map_create(gn_context *context, const gn_cutout *cutout, gn_a
     *made = (gn_alpha_map){.references = 1,
                            .width = cutout->width,
                            .height = cutout->height,
-                           .threshold = cutout->cutoff * 255,
+                           .threshold = cutout->blends ? FLT_MIN : cutout->cutoff * 255,
+                           .blends = cutout->blends,
                            .wrap_u = cutout->wrap_u,
                            .wrap_v = cutout->wrap_v,
                            .nearest = cutout->nearest};
@@ -79,7 +81,7 @@ static float blend(float a, float b, float t)
     return a + (b - a) * t;
 }
 
-bool gn_alpha_map_is_solid(const gn_alpha_map *map, float u, float v)
+float gn_alpha_map_read(const gn_alpha_map *map, float u, float v)
 {
     float to_centre = map->nearest ? 0 : 0.5f, across, down;
     int64_t x = split_position(u * (float)map->width - to_centre, &across);
@@ -87,9 +89,9 @@ bool gn_alpha_map_is_solid(const gn_alpha_map *map, float u, float v)
     size_t left = wrap(x, map->width, map->wrap_u);
     const uint8_t *upper = map->alpha + wrap(y, map->height, map->wrap_v) * map->width;
     if (map->nearest)
-        return (float)upper[left] >= map->threshold;
+        return upper[left];
     size_t right = wrap(x + 1, map->width, map->wrap_u);
     const uint8_t *lower = map->alpha + wrap(y + 1, map->height, map->wrap_v) * map->width;
     return blend(blend(upper[left], upper[right], across), blend(lower[left], lower[right], across),
-                 down) >= map->threshold;
+                 down);
 }

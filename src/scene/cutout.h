@@ -10,9 +10,9 @@
 typedef struct gn_alpha_map {
     atomic_uint references;
     uint32_t width, height;
-    float threshold; /* out of 255 */
+    float threshold; /* the least alpha, out of 255, at which there is a surface */
     gn_wrap wrap_u, wrap_v;
-    bool nearest;
+    bool blends, nearest;
     uint8_t alpha[];
 } gn_alpha_map;
 
@@ -22,6 +22,7 @@ gn_status gn_alpha_map_create(gn_context *context, const gn_cutout *cutout, gn_a
 gn_alpha_map *gn_alpha_map_retain(gn_alpha_map *map);
 void gn_alpha_map_release(gn_context *context, gn_alpha_map *map);
 
-bool gn_alpha_map_is_solid(const gn_alpha_map *map, float u, float v);
+/* Out of 255. */
+float gn_alpha_map_read(const gn_alpha_map *map, float u, float v);
 
 #endif

@@ -4,8 +4,6 @@
 #include "base/maths.h"
 #include "base/memory.h"
 
-#include <gnomon/technique.h>
-
 static gn_vec3 read_position(const gn_mesh *mesh, size_t vertex)
 {
     if (mesh->positions) {
@@ -81,6 +79,22 @@ static gn_status copy_uvs(gn_context *context, const gn_mesh *mesh, uint32_t id,
     return GN_OK;
 }
 
+static gn_status copy_material(gn_context *context, const gn_mesh *mesh, uint32_t id,
+                               gn_shape *shape)
+{
+    bool is_clear = shape->alpha_map && shape->alpha_map->blends;
+    for (int channel = 0; channel < 3; channel++) {
+        float share = shape->transmittance[channel] = mesh->transmittance[channel];
+        if (!(share >= 0 && share <= 1))
+            return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                           "mesh %u: transmittance must be from 0 to 1, not %g", id, share);
+        is_clear |= share > 0;
+    }
+    shape->kind = is_clear ? GN_KIND_GLASS : GN_KIND_TRIANGLES;
+    shape->needs = (is_clear ? GN_CAN_TRANSMIT : 0) | (shape->alpha_map ? GN_CAN_CUT_OUT : 0);
+    return GN_OK;
+}
+
 static gn_shape *allocate_shape(gn_context *context, uint32_t triangles, uint32_t vertices,
                                 gn_alpha_map *alpha_map)
 {
@@ -117,8 +131,9 @@ gn_status gn_shape_create(gn_context *context, const gn_mesh *mesh, uint32_t id,
                                     (uint32_t)mesh->vertex_count, alpha_map);
     if (!made)
         return GN_ERROR_MEMORY;
-    made->needs = alpha_map ? GN_CAN_CUT_OUT : 0;
-    gn_status status = copy_indices(context, mesh, id, made);
+    gn_status status = copy_material(context, mesh, id, made);
+    if (status == GN_OK)
+        status = copy_indices(context, mesh, id, made);
     if (status == GN_OK)
         status = copy_uvs(context, mesh, id, made);
     if (status == GN_OK)
@@ -179,11 +194,11 @@ gn_status gn_shape_unshare(gn_context *context, gn_shape **shape)
     return GN_OK;
 }
 
-bool gn_shape_is_solid(const gn_shape *shape, uint32_t triangle, float u, float v)
+float gn_shape_alpha(const gn_shape *shape, uint32_t triangle, float u, float v)
 {
     const uint32_t *corners = shape->indices[triangle];
     const float *a = shape->uvs[corners[0]], *b = shape->uvs[corners[1]];
     const float *c = shape->uvs[corners[2]];
-    return gn_alpha_map_is_solid(shape->alpha_map, a[0] + u * (b[0] - a[0]) + v * (c[0] - a[0]),
-                                 a[1] + u * (b[1] - a[1]) + v * (c[1] - a[1]));
+    return gn_alpha_map_read(shape->alpha_map, a[0] + u * (b[0] - a[0]) + v * (c[0] - a[0]),
+                             a[1] + u * (b[1] - a[1]) + v * (c[1] - a[1]));
 }

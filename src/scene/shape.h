@@ -6,6 +6,8 @@
 #include "scene/cutout.h"
 #include "scene/tree.h"
 
+#include <gnomon/technique.h>
+
 typedef enum gn_kind {
     GN_KIND_TRIANGLES, /* opaque, or cut out */
     GN_KIND_GLASS,     /* triangles that let light through */
@@ -79,6 +81,18 @@ typedef struct gn_shape_update {
  * repeated, and must be before the shapes are used. `updates` is reordered. */
 gn_status gn_shapes_update(gn_context *context, gn_shape_update *updates, size_t count);
 
+/* Whether tracers reach it through its kind, as they do all but opaque triangles. */
+GN_INLINE bool gn_shape_is_probed(const gn_shape *shape)
+{
+    return shape->kind != GN_KIND_TRIANGLES;
+}
+
+/* Whether any of it lets light through. */
+GN_INLINE bool gn_shape_is_clear(const gn_shape *shape)
+{
+    return shape->needs & (GN_CAN_TRANSMIT | GN_CAN_SMOKE);
+}
+
 /* Corner 0, 1 or 2 of one triangle of a leaf, in the shape's coordinates. */
 GN_INLINE gn_vec3 gn_shape_corner(const gn_shape *shape, uint32_t leaf, int member, int corner)
 {
@@ -87,8 +101,13 @@ GN_INLINE gn_vec3 gn_shape_corner(const gn_shape *shape, uint32_t leaf, int memb
     return (gn_vec3){x[0], x[count], x[2 * count]};
 }
 
-/* The alpha test, at the point with weights u and v on a triangle's second and third corners.
+/* Alpha out of 255, at the point with weights u and v on a triangle's second and third corners.
  * `triangle` is in the tree's order, and the shape must have an alpha map. */
-bool gn_shape_is_solid(const gn_shape *shape, uint32_t triangle, float u, float v);
+float gn_shape_alpha(const gn_shape *shape, uint32_t triangle, float u, float v);
+
+GN_INLINE bool gn_shape_is_solid(const gn_shape *shape, uint32_t triangle, float u, float v)
+{
+    return gn_shape_alpha(shape, triangle, u, v) >= shape->alpha_map->threshold;
+}
 
 #endif

@@ -28,6 +28,11 @@ GN_INLINE uint32_t gn_leaf_count(uint32_t link)
     return (link & 15) + 1;
 }
 
+GN_INLINE gn_bits gn_leaf_members(uint32_t link)
+{
+    return (1u << gn_leaf_count(link)) - 1;
+}
+
 /* Boxes are kept as centre and half-size, the form that an affine map carries cheaply. They are
  * padded for the rounding of such a map. The children in use come first. */
 typedef struct gn_node {

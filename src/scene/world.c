@@ -17,6 +17,37 @@ static gn_bounds instance_bounds(const gn_world *world, const gn_instance *insta
                                                        {box.high[0], box.high[1], box.high[2]}});
 }
 
+/* The columns of the inverse, by cofactors. Returns the determinant. */
+static double invert(const gn_transform *t, double thickness, gn_vec3 columns[3])
+{
+    gn_vec3 rows[3];
+    for (int i = 0; i < 3; i++)
+        rows[i] = (gn_vec3){t->m[i][0] + (i == 0) * thickness, t->m[i][1] + (i == 1) * thickness,
+                            t->m[i][2] + (i == 2) * thickness};
+    double determinant = gn_vec3_dot(rows[0], gn_vec3_cross(rows[1], rows[2]));
+    for (int i = 0; i < 3; i++)
+        columns[i] =
+            gn_vec3_scale(gn_vec3_cross(rows[(i + 1) % 3], rows[(i + 2) % 3]), 1 / determinant);
+    return determinant;
+}
+
+/* An instance that is squashed flat still casts, so it is given a hair of thickness. */
+static void set_inverse(gn_placement *placement, const gn_transform *transform)
+{
+    double size = 1e-9;
+    for (int i = 0; i < 9; i++)
+        size = fmax(size, fabs(transform->m[i / 3][i % 3]));
+    gn_vec3 columns[3];
+    if (fabs(invert(transform, 0, columns)) < 1e-18 * size * size * size)
+        invert(transform, size * 1e-6, columns);
+    for (int i = 0; i < 3; i++) {
+        placement->to_shape_scale =
+            fmaxf(placement->to_shape_scale, (float)gn_vec3_length(columns[i]));
+        for (int row = 0; row < 3; row++)
+            placement->to_shape[row][i] = (float)gn_vec3_get(columns[i], row);
+    }
+}
+
 static gn_placement place(const gn_world *world, const gn_instance *instance)
 {
     gn_placement placement = {.shape = world->shapes[instance->mesh],
@@ -31,6 +62,7 @@ static gn_placement place(const gn_world *world, const gn_instance *instance)
             placement.is_identity &= transform.m[row][column] == (row == column);
         }
     }
+    set_inverse(&placement, &transform);
     return placement;
 }
 
@@ -57,6 +89,7 @@ static void summarise(gn_world *world)
         }
         world->triangle_count += shape->triangle_count;
         world->needs |= shape->needs;
+        world->has_probed_shapes |= gn_shape_is_probed(shape);
     }
     world->magnitude = weight > 0 ? (float)exp2(log_sum / weight) : 0;
 }

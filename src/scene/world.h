@@ -14,6 +14,8 @@
 typedef struct gn_placement {
     const gn_shape *shape;
     float to_local[3][4]; /* from the shape's coordinates */
+    float to_shape[3][3]; /* the inverse of that map's linear part */
+    float to_shape_scale; /* about the most that it stretches a length */
     bool is_identity;
     uint32_t mesh, instance; /* the caller's ids; `instance` may be GN_NONE */
 } gn_placement;
@@ -32,7 +34,8 @@ typedef struct gn_world {
     gn_bounds bounds;        /* in the caller's coordinates */
     float magnitude;         /* the typical size of a local coordinate */
     uint64_t triangle_count; /* of all placements */
-    uint32_t needs;          /* the set of gn_capability that a technique must have */
+    bool has_probed_shapes;
+    uint32_t needs; /* the set of gn_capability that a technique must have */
 } gn_world;
 
 /* An appearance as the caller gave it. */

@@ -4,6 +4,11 @@
 
 #include "cpu/device.h"
 
+/* Every occluder that lets no light through. */
+#define GN_CAN_OPAQUE_KINDS                                                                        \
+    (GN_CAN_CUT_OUT | GN_CAN_HAIR | GN_CAN_VOXELS | GN_CAN_POINT_CLOUDS | GN_CAN_PATCHES |         \
+     GN_CAN_HEIGHT_FIELDS)
+
 typedef struct gn_technique_row gn_technique_row;
 
 struct gn_shadow {

@@ -1,5 +1,7 @@
 #include "cpu/lanes/beam.h"
 
+#include "cpu/lanes/probe.h"
+
 /* Boxes are cut off where w falls to this, a hair short of the light. */
 #define LEAST_W 0x1p-24f
 
@@ -220,8 +222,9 @@ GN_INLINE void find_outline(const gn_beam *beam, const lanes3 corners[3], lanes 
     }
 }
 
-GN_INLINE gn_bits triangles_over_packet(const gn_beam *beam, const gn_keys *boxes,
-                                        gn_group lines[3][3], int packet)
+/* `lines` are the members' outlines, or NULL. */
+GN_INLINE gn_bits members_over_packet(const gn_beam *beam, const gn_keys *boxes,
+                                      gn_group lines[3][3], int packet)
 {
     lanes x = lanes_splat(beam->middle[0].at[packet]), y = lanes_splat(beam->middle[1].at[packet]);
     lanes half_x = lanes_splat(beam->half[0].at[packet]);
@@ -232,7 +235,7 @@ GN_INLINE gn_bits triangles_over_packet(const gn_beam *beam, const gn_keys *boxe
         for (int i = 0; i < GN_KEYS; i++)
             room = lanes_either_negative(room, lanes_load(boxes->key[i].at + part) -
                                                    beam->packets.key[i].at[packet]);
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; lines && i < 3; i++) {
             lanes3 line = lanes3_load(lines[i], part);
             lanes middle = lanes_mul_add(line.x, x, lanes_mul_add(line.y, y, line.z));
             room = lanes_either_negative(
@@ -242,6 +245,56 @@ GN_INLINE gn_bits triangles_over_packet(const gn_beam *beam, const gn_keys *boxe
         missed |= lanes_negative(room, part);
     }
     return ~missed;
+}
+
+/* Visits a leaf with those of `packets` that may meet some of its `members`. */
+GN_INLINE void offer(gn_beam *beam, gn_visit *visit, gn_bits members, gn_group lines[3][3],
+                     gn_bits packets, const gn_keys *boxes, int box)
+{
+    if (!members)
+        return;
+    gn_bits met = 0, sparse = 0;
+    GN_EACH_BIT (packet, packets) {
+        gn_bits over = members & members_over_packet(beam, &visit->boxes.keys, lines, packet);
+        gn_bits under =
+            boxes ? gn_beam_receivers_under(beam, packet, boxes, box) : beam->live[packet];
+        visit->members[packet] = over;
+        visit->receivers[packet] = under;
+        met |= (gn_bits)((over != 0) & (under != 0)) << packet;
+        sparse |= (gn_bits)(gn_bits_count(under) < gn_bits_count(over)) << packet;
+    }
+    visit->packets = met;
+    visit->sparse = sparse;
+    if (met)
+        beam->visit(beam, visit);
+}
+
+/* The leaf is child `box` of the node that `boxes` come from. */
+static void visit_probed_leaf(gn_beam *beam, const gn_framed_tree *tree, uint32_t link,
+                              gn_bits packets, const gn_blockers *boxes, int box)
+{
+    const gn_shape *shape = tree->placement->shape;
+    const gn_kind_tracer *kind = gn_kind_tracers[shape->kind];
+    gn_visit visit;
+    visit.leaf.placement = tree->placement;
+    visit.leaf.link = link;
+    gn_bits members = visit.leaf.members = gn_leaf_members(link);
+    gn_node own;
+    if (kind->bound_members)
+        kind->bound_members(shape, link, &own);
+    GN_EACH_PART (part) {
+        gn_boxes bounds = {lanes3_member(boxes->low, box), lanes3_member(boxes->high, box)};
+        if (kind->bound_members) {
+            lanes3 extent = lanes3_load(own.extent, part);
+            lanes room =
+                (lanes3_magnitude(lanes3_load(own.centre, part)) + lanes3_magnitude(extent)) *
+                GN_FRAME_SLACK;
+            lanes3_store(own.extent, part, lanes3_add(extent, (lanes3){room, room, room}));
+            bounds = gn_frame_children(tree, &own, part);
+        }
+        members &= ~make_blocker_keys(beam, bounds, part, &visit.boxes);
+    }
+    offer(beam, &visit, members, NULL, packets, &boxes->keys, box);
 }
 
 /* Member `box` of `boxes` bounds the leaf; they may be NULL. */
@@ -262,25 +315,10 @@ static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t li
         gn_boxes bounds = {
             {lanes_min3(a.x, b.x, c.x) - margin, lanes_min3(a.y, b.y, c.y) - margin, bottom},
             {lanes_max3(a.x, b.x, c.x) + margin, lanes_max3(a.y, b.y, c.y) + margin, top}};
-        members &= ~make_blocker_keys(beam, bounds, part, &visit.triangles);
+        members &= ~make_blocker_keys(beam, bounds, part, &visit.boxes);
         find_outline(beam, (lanes3[]){a, b, c}, top, part, lines);
     }
-    if (!members)
-        return;
-    gn_bits met = 0, sparse = 0;
-    GN_EACH_BIT (packet, packets) {
-        gn_bits over = members & triangles_over_packet(beam, &visit.triangles.keys, lines, packet);
-        gn_bits under =
-            boxes ? gn_beam_receivers_under(beam, packet, boxes, box) : beam->live[packet];
-        visit.members[packet] = over;
-        visit.receivers[packet] = under;
-        met |= (gn_bits)((over != 0) & (under != 0)) << packet;
-        sparse |= (gn_bits)(gn_bits_count(under) < gn_bits_count(over)) << packet;
-    }
-    visit.packets = met;
-    visit.sparse = sparse;
-    if (met)
-        beam->visit(beam, &visit);
+    offer(beam, &visit, members, lines, packets, boxes, box);
 }
 
 void gn_beam_try(gn_beam *beam, const gn_placement *placement, uint32_t leaf)
@@ -292,7 +330,10 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
 
 static void visit_placement(gn_beam *beam, uint32_t index, gn_bits packets)
 {
-    gn_framed_tree tree = gn_frame_tree(&beam->frame, beam->world, &beam->world->placements[index]);
+    const gn_placement *placement = &beam->world->placements[index];
+    if (beam->skips_triangles && !gn_shape_is_probed(placement->shape))
+        return;
+    gn_framed_tree tree = gn_frame_tree(&beam->frame, beam->world, placement);
     visit_node(beam, &tree, tree.root, packets);
 }
 
@@ -349,10 +390,12 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
             continue;
         if (!gn_link_is_leaf(link))
             visit_node(beam, tree, link, packets);
-        else if (tree->placement)
-            visit_leaf(beam, tree->placement, link, packets, &boxes.keys, child);
-        else
+        else if (!tree->placement)
             visit_placement(beam, gn_leaf_first(link), packets);
+        else if (gn_shape_is_probed(tree->placement->shape))
+            visit_probed_leaf(beam, tree, link, packets, &boxes, child);
+        else
+            visit_leaf(beam, tree->placement, link, packets, &boxes.keys, child);
     }
 }
 

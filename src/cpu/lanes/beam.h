@@ -30,14 +30,14 @@ typedef struct gn_blockers {
     gn_group low[3], high[3]; /* in the frame */
 } gn_blockers;
 
-/* A leaf that some packets may meet. */
+/* A leaf that some packets may meet. If its shape is probed, it has no corners. */
 typedef struct gn_visit {
     gn_leaf leaf;
-    gn_blockers triangles;
+    gn_blockers boxes; /* of its members */
     gn_bits packets;
     gn_bits sparse; /* those of them that have fewer receivers to test than triangles */
 
-    /* For each of `packets`: the triangles that it may meet, and its receivers that may meet any.
+    /* For each of `packets`: the members that it may meet, and its receivers that may meet any.
      */
     gn_bits members[GN_GROUP];
     gn_bits receivers[GN_GROUP];
@@ -53,6 +53,7 @@ struct gn_beam {
     /* Optional: of `packets`, those that still need a box when its turn comes. */
     gn_bits (*narrow)(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
                       gn_bits packets);
+    bool skips_triangles;     /* visit only what is probed */
     bool starts_at_receivers; /* visit what is nearest them first, not what is nearest the light */
 
     /* Set by gn_beam_choose, and shrunk by gn_beam_retire. */
@@ -69,6 +70,15 @@ struct gn_beam {
     float tile[GN_KEYS];
     gn_group receivers[GN_KEYS][GN_GROUP];
 };
+
+GN_INLINE void gn_beam_start(gn_beam *beam, const gn_world *world,
+                             void (*visit)(gn_beam *, gn_visit *))
+{
+    beam->world = world;
+    beam->visit = visit;
+    beam->narrow = NULL;
+    beam->skips_triangles = beam->starts_at_receivers = false;
+}
 
 /* Where the rays go. All is in the local frame, with the axes in turn. */
 typedef struct gn_aim {
@@ -87,7 +97,7 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
 #define gn_beam_walk GN_TIERED(gn_beam_walk)
 void gn_beam_walk(gn_beam *beam);
 
-/* Visits one leaf out of turn. */
+/* Visits one leaf of opaque triangles out of turn. */
 #define gn_beam_try GN_TIERED(gn_beam_try)
 void gn_beam_try(gn_beam *beam, const gn_placement *placement, uint32_t leaf);
 

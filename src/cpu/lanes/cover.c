@@ -4,7 +4,7 @@
  * the receiver's whole cone they sort the triangle into missing the light, hiding all of it, or
  * hiding part; only for the last are samples looked at. Each line is moved outward by its rounding,
  * so that neighbouring triangles overlap by a hair and never leave a gap. */
-#include "cpu/lanes/penumbra.h"
+#include "cpu/lanes/window.h"
 
 /* A leaf's triangles, with what all receivers share. Lengths are sums of magnitudes. */
 typedef struct casters {
@@ -217,7 +217,7 @@ static gn_bits cover_by_triangles(gn_penumbra *self, const gn_visit *visit, cons
     uint64_t *open = self->open[packet];
     GN_EACH_BIT (member, members) {
         gn_bits under =
-            gn_beam_receivers_under(&self->beam, packet, &visit->triangles.keys, member) & ~hidden;
+            gn_beam_receivers_under(&self->beam, packet, &visit->boxes.keys, member) & ~hidden;
         if (!under)
             continue;
         pairs p;
@@ -243,49 +243,6 @@ static gn_bits cover_by_triangles(gn_penumbra *self, const gn_visit *visit, cons
         }
     }
     return hidden;
-}
-
-/* A box as the receivers of a packet see it: a rectangle of slopes. */
-typedef struct windows {
-    gn_group low_x, high_x, low_y, high_y;
-} windows;
-
-GN_INLINE void find_windows(const gn_penumbra *self, int packet, const float low[3],
-                            const float high[3], windows *w)
-{
-    const gn_frame *frame = &self->beam.frame;
-    GN_EACH_PART (part) {
-        lanes3 point = gn_axes_load(frame->axes, self->tile->position[packet], part);
-        lanes3 p = gn_frame_apply(frame, point);
-        lanes margin = (lanes3_magnitude(point) + lanes3_magnitude(p)) * GN_FRAME_SLACK;
-        lanes3 room = {margin, margin, margin};
-        lanes3 from = lanes3_sub(lanes3_sub(lanes3_splat(low), p), room);
-        lanes3 to = lanes3_add(lanes3_sub(lanes3_splat(high), p), room);
-        lanes near = 1 / lanes_max(from.z, lanes_splat(1e-20f));
-        lanes far = 1 / lanes_max(to.z, lanes_splat(1e-20f));
-        lanes low_x = lanes_min(from.x * near, from.x * far) - GN_FRAME_SLACK;
-        lanes high_x = lanes_max(to.x * near, to.x * far) + GN_FRAME_SLACK;
-        lanes low_y = lanes_min(from.y * near, from.y * far) - GN_FRAME_SLACK;
-        lanes high_y = lanes_max(to.y * near, to.y * far) + GN_FRAME_SLACK;
-        /* Slopes are against the world's z, which is opposite the frame's if the sign is -1. */
-        bool is_up = frame->axes.sign > 0;
-        lanes_store(w->low_x.at + part, (is_up ? low_x : -high_x) + frame->slope_x);
-        lanes_store(w->high_x.at + part, (is_up ? high_x : -low_x) + frame->slope_x);
-        lanes_store(w->low_y.at + part, (is_up ? low_y : -high_y) + frame->slope_y);
-        lanes_store(w->high_y.at + part, (is_up ? high_y : -low_y) + frame->slope_y);
-    }
-}
-
-GN_INLINE uint64_t samples_in_window(const windows *w, int lane, const gn_fan *fan)
-{
-    uint64_t outside = 0;
-    GN_EACH_SAMPLE_PART (part) {
-        lanes x = lanes_load(fan->slope_x + part), y = lanes_load(fan->slope_y + part);
-        lanes across = lanes_either_negative(x - w->low_x.at[lane], w->high_x.at[lane] - x);
-        lanes along = lanes_either_negative(y - w->low_y.at[lane], w->high_y.at[lane] - y);
-        outside |= (uint64_t)lanes_negative(lanes_either_negative(across, along), 0) << part;
-    }
-    return ~outside;
 }
 
 /* The triangles in the lanes, for one receiver and those of its samples that may meet them.
@@ -330,13 +287,13 @@ GN_INLINE uint64_t cover_one_receiver(gn_penumbra *self, const casters *c, gn_bi
 }
 
 static gn_bits cover_by_receivers(gn_penumbra *self, const casters *c, gn_bits members, int packet,
-                                  gn_bits live, const windows *w)
+                                  gn_bits live, const gn_windows *w)
 {
     gn_bits concerned = 0, hidden = 0;
     uint64_t candidates[GN_GROUP], *open = self->open[packet];
     gn_penumbra_need_fans(self, packet, live);
     GN_EACH_BIT (lane, live) {
-        candidates[lane] = open[lane] & samples_in_window(w, lane, self->fan_of[packet][lane]);
+        candidates[lane] = open[lane] & gn_samples_in_window(w, lane, self->fan_of[packet][lane]);
         concerned |= (gn_bits)(candidates[lane] != 0) << lane;
     }
     GN_EACH_BIT (lane, concerned) {
@@ -344,15 +301,6 @@ static gn_bits cover_by_receivers(gn_penumbra *self, const casters *c, gn_bits m
         hidden |= (gn_bits)(open[lane] == 0) << lane;
     }
     return hidden;
-}
-
-GN_INLINE float least_among(const gn_group *values, gn_bits members, float sign)
-{
-    lanes least = lanes_splat(INFINITY);
-    GN_EACH_PART (part)
-        least = lanes_select(mask_from_bits(members, part),
-                             lanes_min(lanes_load(values->at + part) * sign, least), least);
-    return lanes_least(least) * sign;
 }
 
 /* Whether a leaf's triangles are so many, or so small in the packet's cones, that it pays to take
@@ -366,54 +314,27 @@ GN_INLINE bool is_fine(const gn_penumbra *self, int packet, gn_bits members, con
     return gn_bits_count(members) >= (is_small ? 3 : 10);
 }
 
-void gn_penumbra_visit(gn_beam *beam, gn_visit *visit)
+void gn_penumbra_cover(gn_penumbra *self, const gn_visit *visit)
 {
-    gn_penumbra *self = (gn_penumbra *)beam;
     casters c;
     prepare_casters(self, &visit->leaf, &c);
     float low[3], high[3];
-    for (int i = 0; i < 3; i++) {
-        low[i] = least_among(&visit->triangles.low[i], visit->leaf.members, 1);
-        high[i] = least_among(&visit->triangles.high[i], visit->leaf.members, -1);
-    }
+    gn_visit_bounds(visit, low, high);
     gn_bits any_hidden = 0;
     GN_EACH_BIT (packet, visit->packets) {
         gn_bits members = visit->members[packet] & c.members, hidden;
         if (visit->sparse >> packet & 1 || is_fine(self, packet, members, low, high)) {
-            windows w;
-            find_windows(self, packet, low, high, &w);
+            gn_windows w;
+            gn_find_windows(self, packet, low, high, &w);
             hidden = cover_by_receivers(self, &c, members, packet, visit->receivers[packet], &w);
         } else {
             hidden = cover_by_triangles(self, visit, &c, members, packet);
         }
-        gn_beam_retire(beam, packet, hidden);
+        gn_beam_retire(&self->beam, packet, hidden);
         any_hidden |= hidden;
     }
     if (any_hidden) {
         self->last_placement = visit->leaf.placement;
         self->last_leaf = visit->leaf.link;
     }
-}
-
-static bool sees_box(const gn_penumbra *self, int packet, const gn_blockers *boxes, int box)
-{
-    gn_bits under = gn_beam_receivers_under(&self->beam, packet, &boxes->keys, box);
-    if (!under || under & ~self->has_fan[packet])
-        return under;
-    const float low[] = {boxes->low[0].at[box], boxes->low[1].at[box], boxes->low[2].at[box]};
-    const float high[] = {boxes->high[0].at[box], boxes->high[1].at[box], boxes->high[2].at[box]};
-    windows w;
-    find_windows(self, packet, low, high, &w);
-    GN_EACH_BIT (lane, under)
-        if (self->open[packet][lane] & samples_in_window(&w, lane, self->fan_of[packet][lane]))
-            return true;
-    return false;
-}
-
-gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
-                           gn_bits packets)
-{
-    GN_EACH_BIT (packet, is_leaf ? 0 : packets)
-        packets &= ~((gn_bits)!sees_box((gn_penumbra *)beam, packet, boxes, box) << packet);
-    return packets;
 }

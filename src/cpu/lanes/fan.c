@@ -79,26 +79,26 @@ void gn_fan_fill(gn_fan *fan, const gn_emitter *emitter, const float to_centre[3
     }
 }
 
-float gn_trace_each_sample(const gn_tile *tile, const gn_samples *samples, int packet, int lane)
+void gn_trace_each_sample(gn_tile *tile, const gn_samples *samples, int packet, int lane)
 {
     const gn_emitter *emitter = tile->query->emitter;
     gn_shadow_ray ray = gn_tile_ray(tile, packet, lane);
     if (emitter->shape == GN_EMITTER_SPHERE &&
         gn_vec3_length(gn_vec3_from_floats(ray.direction)) <= emitter->radius)
-        return 1;
+        return;
 
     outline seen = outline_of(emitter, ray.direction);
     const gn_sample_batch *pattern =
         samples->batches + gn_tile_pattern(tile, samples, packet, lane) * samples->batch_count;
-    uint32_t lit = 0;
+    quad arrived = {0};
     for (uint32_t batch = 0; batch < samples->batch_count; batch++)
         GN_EACH_SAMPLE_PART (part) {
             lanes3 d = directions_to(&seen, is_cap(emitter), &pattern[batch], part);
             gn_bits above = mask_to_bits(gn_is_above_horizon(lanes3_splat(ray.normal), d), 0);
             GN_EACH_BIT (i, above & gn_batch_members(samples, batch) >> part) {
                 memcpy(ray.direction, (float[]){d.x[i], d.y[i], d.z[i]}, sizeof ray.direction);
-                lit += !gn_ray_is_blocked(tile->query, &ray);
+                arrived += gn_ray_light(tile->query, &ray);
             }
         }
-    return (float)lit / (float)samples->count;
+    gn_tile_set_samples(tile, samples, packet, lane, arrived);
 }

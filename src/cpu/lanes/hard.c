@@ -2,6 +2,7 @@
 #include "cpu/lanes/beam.h"
 #include "cpu/lanes/occlude.h"
 #include "cpu/lanes/operations.h"
+#include "cpu/lanes/place.h"
 
 /* A packet's rays, with the axes in turn. */
 typedef struct packet_rays {
@@ -83,9 +84,33 @@ GN_INLINE gn_bits block_by_receivers(hard_tile *self, gn_visit *visit, const gn_
     return any_blocked;
 }
 
+static void probe_packet(hard_tile *self, const gn_visit *visit, int packet)
+{
+    gn_tile *tile = self->tile;
+    const gn_placement *placement = visit->leaf.placement;
+    gn_probe probe;
+    GN_EACH_PART (part) {
+        lanes3 origin = lanes3_load(tile->position[packet], part);
+        gn_probe_place_shadow(&probe, tile->query, placement, part, origin,
+                              lanes3_load(tile->normal[packet], part),
+                              gn_toward_light(tile->query->emitter, origin));
+    }
+    gn_probe_run(&probe, placement, visit->leaf.link, visit->members[packet],
+                 visit->receivers[packet]);
+    gn_bits blocked = visit->receivers[packet] & ~probe.live;
+    if (gn_shape_is_clear(placement->shape))
+        blocked |= gn_probe_dim(&probe, (float *)gn_tile_tint(tile, packet), GN_GROUP);
+    gn_beam_retire(&self->beam, packet, blocked);
+}
+
 static void visit(gn_beam *beam, gn_visit *visit)
 {
     hard_tile *self = (hard_tile *)beam;
+    if (gn_shape_is_probed(visit->leaf.placement->shape)) {
+        GN_EACH_BIT (packet, visit->packets)
+            probe_packet(self, visit, packet);
+        return;
+    }
     gn_group doubts;
     gn_leaf_doubts(self->tile->query, &visit->leaf, &doubts);
     bool any_blocked = block_by_triangles(self, visit, &doubts, visit->packets & ~visit->sparse) |
@@ -135,13 +160,8 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     hard_tile *self = scratch;
     const gn_emitter *emitter = tile->query->emitter;
     if (tile->starts_run) {
-        self->beam.world = tile->query->world;
-        self->beam.visit = visit;
-
-        self->beam.narrow = NULL;
-        self->beam.starts_at_receivers = false;
+        gn_beam_start(&self->beam, tile->query->world, visit);
         self->tile = tile;
-
         self->last_placement = NULL;
     }
     gn_bits waiting[GN_GROUP] = {0};

@@ -25,11 +25,11 @@ GN_INLINE double clamp(double weight, double most)
 }
 
 /* Moeller and Trumbore's weights, in a loop with no branches that the compiler vectorises. */
-static void find_surfaces(const gn_met *restrict met, gn_group (*restrict corners)[3],
+static void find_surfaces(const gn_exact_rays *restrict rays, gn_group (*restrict corners)[3],
                           surfaces *restrict found)
 {
     for (int lane = 0; lane < GN_GROUP; lane++) {
-        gn_vec3 origin = column(met->origin, lane), direction = column(met->direction, lane);
+        gn_vec3 origin = column(rays->origin, lane), direction = column(rays->direction, lane);
         gn_vec3 corner = member(corners[0], lane);
         gn_vec3 first = gn_vec3_sub(member(corners[1], lane), corner);
         gn_vec3 second = gn_vec3_sub(member(corners[2], lane), corner);
@@ -54,27 +54,69 @@ static void find_surfaces(const gn_met *restrict met, gn_group (*restrict corner
     }
 }
 
-void gn_hits_describe(const gn_world *world, const gn_met *met, gn_bits wanted, gn_hit *hits,
-                      size_t row_length)
+void gn_finds_take(gn_finds *found, const gn_world *world, const gn_placement *placement,
+                   const gn_probe *probe, gn_bits rays)
+{
+    GN_EACH_PART (part) {
+        lane_mask mask = mask_from_bits(rays, part);
+        for (int axis = 0; axis < 3; axis++) {
+            gn_probe_keep(found->point[axis].at + part, mask,
+                          lanes_load(probe->point[axis].at + part));
+            gn_probe_keep(found->normal[axis].at + part, mask,
+                          lanes_load(probe->normal[axis].at + part));
+        }
+        gn_probe_keep(found->u.at + part, mask, lanes_load(probe->u.at + part));
+        gn_probe_keep(found->v.at + part, mask, lanes_load(probe->v.at + part));
+        gn_set_where(found->placement + part, mask, (uint32_t)(placement - world->placements));
+    }
+    GN_EACH_BIT (ray, rays)
+        found->member[ray] = probe->item[ray];
+}
+
+/* Brings a probed surface from its shape's coordinates into `all`. */
+static void place_surface(const gn_placement *placement, const gn_exact_rays *rays,
+                          const gn_finds *found, int lane, surfaces *all)
+{
+    gn_vec3 given = member(found->point, lane), normal = {0, 0, 0};
+    for (int axis = 0; axis < 3; axis++) {
+        const float *row = placement->to_local[axis];
+        all->point[axis][lane] = gn_vec3_dot(gn_vec3_from_floats(row), given) + row[3];
+        normal = gn_vec3_step(normal, gn_vec3_from_floats(placement->to_shape[axis]),
+                              found->normal[axis].at[lane]);
+    }
+    gn_vec3 direction = column(rays->direction, lane);
+    gn_vec3 point = {all->point[0][lane], all->point[1][lane], all->point[2][lane]};
+    double scale = copysign(1 / gn_vec3_length(normal), -gn_vec3_dot(normal, direction));
+    for (int axis = 0; axis < 3; axis++)
+        all->normal[axis].at[lane] = (float)(gn_vec3_get(normal, axis) * scale);
+    all->distance.at[lane] =
+        (float)(gn_vec3_dot(gn_vec3_sub(point, column(rays->origin, lane)), direction) /
+                gn_vec3_dot(direction, direction));
+    all->u.at[lane] = found->u.at[lane];
+    all->v.at[lane] = found->v.at[lane];
+}
+
+void gn_hits_describe(const gn_world *world, const gn_exact_rays *rays, const gn_finds *found,
+                      gn_bits wanted, gn_hit *hits, size_t row_length)
 {
     gn_group corners[3][3] = {0};
     GN_EACH_BIT (lane, wanted) {
-        gn_triangle_ref triangle = met->triangles[lane];
-        for (int i = 0; triangle.placement && i < 3; i++) {
+        gn_triangle_ref triangle = gn_finds_triangle(found, world, lane);
+        if (!triangle.placement || gn_shape_is_probed(triangle.placement->shape))
+            continue;
+        for (int i = 0; i < 3; i++) {
             float xyz[3];
             gn_placement_read_corner(triangle.placement, triangle.leaf, triangle.member, i, xyz);
             for (int axis = 0; axis < 3; axis++)
                 corners[i][axis].at[lane] = xyz[axis];
         }
     }
-    surfaces found;
-    find_surfaces(met, corners, &found);
+    surfaces all;
+    find_surfaces(rays, corners, &all);
 
     GN_EACH_BIT (lane, wanted) {
-        gn_triangle_ref triangle = met->triangles[lane];
-        const gn_placement *placement = triangle.placement;
         gn_hit *hit = &hits[lane / 4 * row_length + lane % 4];
-        if (!placement) {
+        if (found->placement[lane] == GN_NONE) {
             *hit = (gn_hit){{NAN, NAN, NAN},
                             .distance = INFINITY,
                             .mesh = GN_NONE,
@@ -82,19 +124,25 @@ void gn_hits_describe(const gn_world *world, const gn_met *met, gn_bits wanted, 
                             .triangle = GN_NONE};
             continue;
         }
+        const gn_placement *placement = &world->placements[found->placement[lane]];
+        hit->triangle = found->member[lane];
+        if (gn_shape_is_probed(placement->shape))
+            place_surface(placement, rays, found, lane, &all);
+        else
+            hit->triangle =
+                placement->shape->numbers[gn_leaf_first(found->leaf[lane]) + found->member[lane]];
         for (int axis = 0; axis < 3; axis++) {
-            hit->position[axis] = found.point[axis][lane] + gn_vec3_get(world->origin, axis);
-            hit->normal[axis] = found.normal[axis].at[lane];
+            hit->position[axis] = all.point[axis][lane] + gn_vec3_get(world->origin, axis);
+            hit->normal[axis] = all.normal[axis].at[lane];
         }
-        hit->distance = found.distance.at[lane];
-        hit->u = found.u.at[lane];
-        hit->v = found.v.at[lane];
+        hit->distance = all.distance.at[lane];
+        hit->u = all.u.at[lane];
+        hit->v = all.v.at[lane];
         hit->mesh = placement->mesh;
         hit->instance = placement->instance;
-        hit->triangle = placement->shape->numbers[gn_leaf_first(triangle.leaf) + triangle.member];
         /* Rounding can give a ray a sliver of a triangle that has no area, and so no normal. */
-        if (isnan(found.normal[0].at[lane]))
-            gn_vec3_to_floats(gn_vec3_normalize(gn_vec3_scale(column(met->direction, lane), -1)),
+        if (isnan(all.normal[0].at[lane]))
+            gn_vec3_to_floats(gn_vec3_normalize(gn_vec3_scale(column(rays->direction, lane), -1)),
                               hit->normal);
     }
 }

@@ -5,9 +5,6 @@
 #include "cpu/lanes/tile.h"
 #include "cpu/lanes/triangle.h"
 
-/* Rays stop this share short of a light, which often sits on a wall or a ceiling. */
-#define GN_SHORT_OF_LIGHT (1 - 0x1p-16f)
-
 typedef struct gn_shadow_rays {
     gn_lines lines;
     lanes reach; /* along z */
@@ -79,8 +76,8 @@ GN_INLINE gn_verdict gn_leaf_blocks(const gn_leaf *leaf, const gn_group *doubts,
     return (gn_verdict){all.blocked & members, all.doubtful & members};
 }
 
-/* Traces one ray by itself. */
-#define gn_ray_is_blocked GN_TIERED(gn_ray_is_blocked)
-bool gn_ray_is_blocked(const gn_query *query, const gn_shadow_ray *ray);
+/* Traces one ray by itself. Gives the red, green and blue that arrive, and 1; or zeros. */
+#define gn_ray_light GN_TIERED(gn_ray_light)
+quad gn_ray_light(const gn_query *query, const gn_shadow_ray *ray);
 
 #endif

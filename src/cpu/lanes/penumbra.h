@@ -1,5 +1,5 @@
-/* What soft.c, which sets up a tile for a light with a size, shares with cover.c, which finds the
- * samples that each triangle hides. */
+/* The state of a tile under a light that has a size. soft.c sets it up, and cover.c and window.c
+ * find the samples that each leaf hides. */
 #ifndef GN_CPU_LANES_PENUMBRA_H
 #define GN_CPU_LANES_PENUMBRA_H
 
@@ -29,6 +29,11 @@ typedef struct gn_penumbra {
     /* One fan a receiver or, since a sun looks the same from everywhere, one a pattern. */
     uint64_t sun_fans_filled;
     gn_fan fans[GN_GROUP * GN_GROUP];
+
+    /* The red, green and blue left in each sample, for receivers that something clear has dimmed.
+     */
+    gn_bits is_dimmed[GN_GROUP];
+    _Alignas(64) float light[GN_GROUP][GN_GROUP][3][GN_BATCH];
 } gn_penumbra;
 
 #define gn_penumbra_add_fans GN_TIERED(gn_penumbra_add_fans)
@@ -40,10 +45,13 @@ GN_INLINE void gn_penumbra_need_fans(gn_penumbra *self, int packet, gn_bits rece
         gn_penumbra_add_fans(self, packet, receivers & ~self->has_fan[packet]);
 }
 
-/* The beam's `visit`. */
-#define gn_penumbra_visit GN_TIERED(gn_penumbra_visit)
-void gn_penumbra_visit(gn_beam *beam, gn_visit *visit);
+/* Close or dim the samples that a leaf hides: of triangles, and of a shape that is probed. */
+#define gn_penumbra_cover GN_TIERED(gn_penumbra_cover)
+void gn_penumbra_cover(gn_penumbra *self, const gn_visit *visit);
+#define gn_penumbra_probe GN_TIERED(gn_penumbra_probe)
+void gn_penumbra_probe(gn_penumbra *self, const gn_visit *visit);
 
+/* The beam's `narrow`. */
 #define gn_penumbra_narrow GN_TIERED(gn_penumbra_narrow)
 gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
                            gn_bits packets);

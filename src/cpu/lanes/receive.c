@@ -195,7 +195,7 @@ void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
         gn_vec3_to_floats(query->to_local, coarse);
         gn_vec3_to_floats(gn_vec3_sub(query->to_local, gn_vec3_from_floats(coarse)), fine);
     }
-    tile->packets = 0;
+    tile->packets = tile->tinted = 0;
     for (int packet = 0; packet < GN_GROUP; packet++) {
         tile->wanted[packet] = 0;
         if (!present[packet])
@@ -233,11 +233,27 @@ void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
     }
 }
 
+/* A single channel gets the mean of the three. */
+static void apply_tint(const gn_tile *tile, int packet, gn_group channels[3])
+{
+    GN_EACH_PART (part) {
+        lanes3 light = lanes3_scale(lanes3_load(tile->tint[packet], part),
+                                    lanes_load(tile->visibility[packet].at + part));
+        if (tile->query->output.channels == 1)
+            light.x += (light.y - light.x + (light.z - light.x)) / 3;
+        lanes3_store(channels, part, light);
+    }
+}
+
 void gn_tile_write(const gn_tile *tile, const gn_bits present[GN_GROUP])
 {
     const gn_output out = tile->query->output;
     for (int packet = 0; packet < GN_GROUP; packet++) {
-        const float *values = tile->visibility[packet].at;
+        gn_group tinted[3];
+        size_t is_tinted = tile->tinted >> packet & 1;
+        if (is_tinted)
+            apply_tint(tile, packet, tinted);
+        const float *values = is_tinted ? (const float *)tinted : tile->visibility[packet].at;
         size_t x, y;
         if (out.channels == 1 && is_in_place(tile, present[packet], out.stride, sizeof(float))) {
             gn_tile_locate(tile, packet, 0, &x, &y);
@@ -251,7 +267,8 @@ void gn_tile_write(const gn_tile *tile, const gn_bits present[GN_GROUP])
             gn_tile_locate(tile, packet, lane, &x, &y);
             char *element = (char *)out.values + y * out.row_stride + x * out.stride;
             for (size_t channel = 0; channel < out.channels; channel++)
-                memcpy(element + channel * sizeof(float), &values[lane], sizeof(float));
+                memcpy(element + channel * sizeof(float),
+                       &values[is_tinted * channel * GN_GROUP + lane], sizeof(float));
         }
     }
 }

@@ -33,9 +33,7 @@ static void visit_node(gn_single *ray, const gn_framed_tree *tree, uint32_t inde
         if (!gn_link_is_leaf(link)) {
             visit_node(ray, tree, link, margin);
         } else if (tree->placement) {
-            gn_leaf leaf;
-            gn_leaf_load(&leaf, tree->placement, link, ray->frame.axes);
-            ray->visit(ray, &leaf);
+            ray->visit(ray, tree->placement, link);
         } else {
             gn_framed_tree inner = gn_frame_tree(&ray->frame, ray->world,
                                                  &ray->world->placements[gn_leaf_first(link)]);

@@ -14,7 +14,7 @@ struct gn_single {
     /* How far the ray goes along z. `visit` shortens it for the nearest hit, leaves it for all
      * hits, or makes it negative to stop. Nearer leaves tend to be visited first. */
     float reach;
-    void (*visit)(gn_single *ray, const gn_leaf *leaf);
+    void (*visit)(gn_single *ray, const gn_placement *placement, uint32_t leaf);
 };
 
 /* Sets the line and the frame, and `reach` to the direction's own. */

@@ -157,6 +157,7 @@ static void trace_batch(gn_penumbra *self, gn_tile *tile, const gn_aim *aim, con
     gn_beam *beam = &self->beam;
     gn_beam_aim(beam, aim, tile->position);
     memset(self->has_fan, 0, sizeof self->has_fan);
+    memset(self->is_dimmed, 0, sizeof self->is_dimmed);
     if (self->samples->batch_count > 1)
         self->sun_fans_filled = 0;
     uint64_t members = gn_batch_members(self->samples, self->batch);
@@ -171,42 +172,62 @@ static void trace_batch(gn_penumbra *self, gn_tile *tile, const gn_aim *aim, con
     gn_beam_walk(beam);
 }
 
+/* The sum of gn_ray_light over the batch's samples. */
+GN_INLINE quad light_arrived(const gn_penumbra *self, int packet, int lane)
+{
+    uint64_t open = self->open[packet][lane];
+    if (!(self->is_dimmed[packet] >> lane & 1))
+        return (quad){1, 1, 1, 1} * (float)gn_bits_count(open);
+    const float(*light)[GN_BATCH] = self->light[packet][lane];
+    quad sum = {0};
+    GN_EACH_BIT (sample, open)
+        sum += (quad){light[0][sample], light[1][sample], light[2][sample], 1};
+    return sum;
+}
+
 static void trace_face(gn_penumbra *self, gn_tile *tile, gn_aim aim)
 {
     gn_beam *beam = &self->beam;
     survey found;
     survey_receivers(self, tile, aim.axes, &found);
-    gn_bits traced[GN_GROUP], any = 0;
+    gn_bits traced[GN_GROUP];
     for (int packet = 0; packet < GN_GROUP; packet++) {
+        traced[packet] = beam->live[packet];
         GN_EACH_BIT (lane, found.wide[packet])
-            tile->visibility[packet].at[lane] =
-                gn_trace_each_sample(tile, self->samples, packet, lane);
-        any |= traced[packet] = beam->live[packet];
+            gn_trace_each_sample(tile, self->samples, packet, lane);
     }
-    if (!any)
+    if (!gn_beam_choose(beam, traced))
         return;
-
     aim = widen_aim(self, aim);
-    for (self->batch = 0; any && self->batch < self->samples->batch_count; self->batch++) {
-        gn_beam_choose(beam, traced);
+
+    quad arrived[GN_GROUP][GN_GROUP];
+    for (self->batch = 0; self->batch < self->samples->batch_count && gn_beam_choose(beam, traced);
+         self->batch++) {
+        gn_bits packets = beam->live_packets;
         trace_batch(self, tile, &aim, &found);
-        any = 0;
-        for (int packet = 0; packet < GN_GROUP; packet++) {
+        GN_EACH_BIT (packet, packets) {
             if (self->batch == 0) {
                 /* Those with no fan saw all of the light or none, as they would in any batch. */
-                if (traced[packet])
-                    gn_tile_darken(tile, packet,
-                                   traced[packet] & (~beam->live[packet] | self->has_fan[packet]));
+                gn_tile_darken(tile, packet, traced[packet] & ~beam->live[packet]);
                 traced[packet] = self->has_fan[packet];
+                GN_EACH_BIT (lane, traced[packet])
+                    arrived[packet][lane] = (quad){0};
             }
-            any |= traced[packet];
             GN_EACH_BIT (lane, traced[packet] & beam->live[packet])
-                tile->visibility[packet].at[lane] += (float)gn_bits_count(self->open[packet][lane]);
+                arrived[packet][lane] += light_arrived(self, packet, lane);
         }
     }
     for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_BIT (lane, traced[packet])
-            tile->visibility[packet].at[lane] /= (float)self->samples->count;
+            gn_tile_set_samples(tile, self->samples, packet, lane, arrived[packet][lane]);
+}
+
+static void visit(gn_beam *beam, gn_visit *visit)
+{
+    if (gn_shape_is_probed(visit->leaf.placement->shape))
+        gn_penumbra_probe((gn_penumbra *)beam, visit);
+    else
+        gn_penumbra_cover((gn_penumbra *)beam, visit);
 }
 
 static void trace_tile(const void *data, gn_tile *tile, void *scratch)
@@ -214,9 +235,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     gn_penumbra *self = scratch;
     const gn_query *query = tile->query;
     if (tile->starts_run) {
-        self->beam.world = query->world;
-        self->beam.visit = gn_penumbra_visit;
-
+        gn_beam_start(&self->beam, query->world, visit);
         self->beam.narrow = gn_penumbra_narrow;
         self->beam.starts_at_receivers = true;
         self->tile = tile;

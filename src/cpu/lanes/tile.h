@@ -18,6 +18,8 @@ typedef struct gn_tile {
     /* The kernel sets this for the receivers in `wanted`, and leaves the others. It starts as 1. */
     gn_group visibility[GN_GROUP];
     gn_bits wanted[GN_GROUP];
+    gn_group tint[GN_GROUP][3]; /* see gn_tile_tint */
+    gn_bits tinted;
     gn_bits packets; /* those with a wanted receiver; in the others only `wanted` may be read */
 
     const gn_query *query;
@@ -75,6 +77,16 @@ GN_INLINE void gn_tile_locate(const gn_tile *tile, int packet, int lane, size_t 
         *y = index < width ? 0 : index / width;
         *x = index - *y * width;
     }
+}
+
+/* A packet's red, green and blue, which start as 1 and multiply its visibility. */
+GN_INLINE gn_group *gn_tile_tint(gn_tile *tile, int packet)
+{
+    if (!(tile->tinted >> packet & 1))
+        GN_EACH_PART (part)
+            lanes3_store(tile->tint[packet], part, lanes3_splat((float[]){1, 1, 1}));
+    tile->tinted |= 1u << packet;
+    return tile->tint[packet];
 }
 
 GN_INLINE void gn_tile_darken(gn_tile *tile, int packet, gn_bits receivers)

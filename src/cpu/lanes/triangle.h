@@ -47,6 +47,15 @@ GN_INLINE lanes3 gn_axes_load(gn_axes axes, const gn_group xyz[3], int part)
                     lanes_load(xyz[axes.z].at + part)};
 }
 
+GN_INLINE lanes3 gn_axes_undo(gn_axes axes, lanes3 turned)
+{
+    lanes xyz[3];
+    xyz[axes.x] = turned.x;
+    xyz[axes.y] = turned.y;
+    xyz[axes.z] = turned.z;
+    return (lanes3){xyz[0], xyz[1], xyz[2]};
+}
+
 GN_INLINE lanes3 gn_axes_splat(gn_axes axes, const float xyz[3])
 {
     return lanes3_splat((float[]){xyz[axes.x], xyz[axes.y], xyz[axes.z]});
@@ -65,7 +74,7 @@ GN_INLINE void gn_leaf_load(gn_leaf *leaf, const gn_placement *placement, uint32
 {
     size_t count = gn_leaf_count(link);
     const float *rows = placement->shape->corners + 9 * (size_t)gn_leaf_first(link);
-    leaf->members = (1u << count) - 1;
+    leaf->members = gn_leaf_members(link);
     leaf->placement = placement;
     leaf->link = link;
     GN_EACH_PART (part)

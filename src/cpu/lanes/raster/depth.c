@@ -106,11 +106,12 @@ gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass)
             (pass->faces == GN_RASTER_FRONT) == (gn_projection_determinant(&pass->projection) > 0)
                 ? GN_TURN_POSITIVE
                 : GN_TURN_NEGATIVE;
-    return gn_parallel_for(
+    GN_TRY(gn_parallel_for(
         pass->world->context,
         &(gn_loop){.body = draw_bin,
                    .data = &work,
                    .count = work.bins_across * gn_divide_up(pass->height, GN_BIN_SIDE),
                    .scratch_size = sizeof(gn_bin),
-                   .phase = "depth pass"});
+                   .phase = "depth pass"}));
+    return gn_draw_probed_shapes(pass);
 }

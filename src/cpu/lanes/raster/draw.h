@@ -83,4 +83,8 @@ GN_INLINE gn_homogeneous gn_batch_corner(const gn_batch *batch, int member, int 
                             gn_row_apply(projection->near_plane, p)};
 }
 
+/* The part of a depth pass that is traced: shapes that are not made of triangles. */
+#define gn_draw_probed_shapes GN_TIERED(gn_draw_probed_shapes)
+gn_status gn_draw_probed_shapes(const gn_depth_pass *pass);
+
 #endif

@@ -181,7 +181,7 @@ static void walk_node(const walk *w, const projected_tree *tree, uint32_t index)
             walk_node(w, tree, link);
         else if (tree->placement)
             w->visit(w->data, tree->placement, link);
-        else
+        else if (!gn_shape_is_probed(w->world->placements[gn_leaf_first(link)].shape))
             walk_tree(w, &w->world->placements[gn_leaf_first(link)]);
     }
 }

@@ -1,0 +1,102 @@
+/* The steps of a soft shadow that know a blocker only by its box: passing over the nodes that no
+ * open sample meets, and probing other kinds than triangles with the samples that meet a leaf. */
+#include "cpu/lanes/window.h"
+
+#include "cpu/lanes/place.h"
+
+static bool sees_box(const gn_penumbra *self, int packet, const gn_blockers *boxes, int box)
+{
+    gn_bits under = gn_beam_receivers_under(&self->beam, packet, &boxes->keys, box);
+    if (!under || under & ~self->has_fan[packet])
+        return under;
+    const float low[] = {boxes->low[0].at[box], boxes->low[1].at[box], boxes->low[2].at[box]};
+    const float high[] = {boxes->high[0].at[box], boxes->high[1].at[box], boxes->high[2].at[box]};
+    gn_windows w;
+    gn_find_windows(self, packet, low, high, &w);
+    GN_EACH_BIT (lane, under)
+        if (self->open[packet][lane] & gn_samples_in_window(&w, lane, self->fan_of[packet][lane]))
+            return true;
+    return false;
+}
+
+gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
+                           gn_bits packets)
+{
+    GN_EACH_BIT (packet, is_leaf ? 0 : packets)
+        packets &= ~((gn_bits)!sees_box((gn_penumbra *)beam, packet, boxes, box) << packet);
+    return packets;
+}
+
+/* The members of a leaf that one receiver's cone may meet. */
+GN_INLINE gn_bits members_over(const gn_beam *beam, const gn_visit *visit, int packet, int lane)
+{
+    gn_bits missed = 0;
+    GN_EACH_PART (part) {
+        lanes room = {0};
+        for (int i = 0; i < GN_KEYS; i++)
+            room = lanes_either_negative(room, lanes_load(visit->boxes.keys.key[i].at + part) -
+                                                   beam->receivers[i][packet].at[lane]);
+        missed |= lanes_negative(room, part);
+    }
+    return visit->members[packet] & ~missed;
+}
+
+/* A receiver's samples from `first`, in the world's order of axes. */
+GN_INLINE lanes3 sample_directions(const gn_fan *fan, gn_axes axes, int first)
+{
+    lanes z = lanes_load(fan->reach + first) * axes.sign;
+    return gn_axes_undo(axes, (lanes3){lanes_load(fan->slope_x + first) * z,
+                                       lanes_load(fan->slope_y + first) * z, z});
+}
+
+static float *light_of(gn_penumbra *self, int packet, int lane)
+{
+    float *light = (float *)self->light[packet][lane];
+    for (int i = 0; !(self->is_dimmed[packet] >> lane & 1) && i < 3 * GN_BATCH; i++)
+        light[i] = 1;
+    self->is_dimmed[packet] |= 1u << lane;
+    return light;
+}
+
+static void probe_receiver(gn_penumbra *self, const gn_visit *visit, gn_bits members, int packet,
+                           int lane, uint64_t samples)
+{
+    const gn_placement *placement = visit->leaf.placement;
+    gn_shadow_ray ray = gn_tile_ray(self->tile, packet, lane);
+    for (int first = 0; first < GN_BATCH; first += GN_GROUP) {
+        gn_bits rays = samples >> first & GN_WHOLE_GROUP;
+        if (!rays)
+            continue;
+        gn_probe probe;
+        GN_EACH_PART (part)
+            gn_probe_place_shadow(
+                &probe, self->tile->query, placement, part, lanes3_splat(ray.origin),
+                lanes3_splat(ray.normal),
+                sample_directions(self->fan_of[packet][lane], self->beam.frame.axes, first + part));
+        gn_probe_run(&probe, placement, visit->leaf.link, members, rays);
+        gn_bits blocked = rays & ~probe.live;
+        if (gn_shape_is_clear(placement->shape))
+            blocked |= gn_probe_dim(&probe, light_of(self, packet, lane) + first, GN_BATCH);
+        self->open[packet][lane] &= ~((uint64_t)blocked << first);
+    }
+    gn_beam_retire(&self->beam, packet, (gn_bits)(self->open[packet][lane] == 0) << lane);
+}
+
+void gn_penumbra_probe(gn_penumbra *self, const gn_visit *visit)
+{
+    float low[3], high[3];
+    gn_visit_bounds(visit, low, high);
+    GN_EACH_BIT (packet, visit->packets) {
+        gn_windows w;
+        gn_find_windows(self, packet, low, high, &w);
+        GN_EACH_BIT (lane, visit->receivers[packet]) {
+            gn_bits members = members_over(&self->beam, visit, packet, lane);
+            if (!members)
+                continue;
+            gn_penumbra_need_fans(self, packet, 1u << lane);
+            probe_receiver(self, visit, members, packet, lane,
+                           self->open[packet][lane] &
+                               gn_samples_in_window(&w, lane, self->fan_of[packet][lane]));
+        }
+    }
+}
