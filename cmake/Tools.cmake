@@ -50,8 +50,30 @@ include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
     set(GNOMON_WITH_DRACO OFF)
+    set(GNOMON_WITH_OPENVDB OFF)
 endif()
 gnomon_optional(DRACO libdraco-dev draco/compression/decode.h draco)
+
+# OpenVDB is slower still to load, and has no C interface, so a module links it. Programs find that
+# through their run path.
+gnomon_optional(OPENVDB libopenvdb-dev openvdb/openvdb.h openvdb)
+if(GNOMON_HAVE_OPENVDB)
+    enable_language(CXX)
+    find_package(TBB CONFIG REQUIRED)
+    add_library(gnomon-vdb MODULE src/formats/vdb/send.cpp)
+    set_target_properties(gnomon-vdb PROPERTIES CXX_STANDARD 17)
+    target_include_directories(gnomon-vdb PRIVATE include src)
+    target_include_directories(gnomon-vdb SYSTEM PRIVATE ${GNOMON_OPENVDB_INCLUDE})
+    target_compile_options(gnomon-vdb PRIVATE -O1 -g0 -fno-sanitize=all) # templates: build quickly
+    target_link_libraries(gnomon-vdb PRIVATE ${GNOMON_OPENVDB_LIBRARY} TBB::tbb)
+    list(REMOVE_ITEM GNOMON_TOOLS_LIBRARIES ${GNOMON_OPENVDB_LIBRARY})
+    list(APPEND GNOMON_TOOLS_LIBRARIES ${CMAKE_DL_LIBS})
+    list(APPEND GNOMON_TOOLS_DEFINES GN_VDB_MODULE="libgnomon-vdb${CMAKE_SHARED_MODULE_SUFFIX}")
+    set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})
+    if(GNOMON_SANITIZE) # their dlopen sees only the older kind of run path
+        add_link_options(LINKER:--disable-new-dtags)
+    endif()
+endif()
 
 file(GLOB_RECURSE tools_sources CONFIGURE_DEPENDS src/model/*.c src/jobs/*.c src/formats/*.c)
 if(NOT GNOMON_HAVE_JANSSON)

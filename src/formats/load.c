@@ -40,7 +40,8 @@ static gn_status lack_assimp(gn_reader *reader)
 static const format formats[] = {
     {"obj", gn_obj_read},   {"ply", gn_ply_read},   {"glb", gn_gltf_read},
     {"gltf", gn_gltf_read}, {"vrm", gn_gltf_read},  {"json", gn_scene_file_read},
-    {"npy", gn_npy_read},   {NULL, gn_assimp_read},
+    {"npy", gn_npy_read},   {"nrrd", gn_nrrd_read}, {"nhdr", gn_nrrd_read},
+    {"vol", gn_vol_read},   {"vdb", gn_vdb_read},   {NULL, gn_assimp_read},
 };
 
 typedef struct loaded_file {

@@ -16,14 +16,19 @@ static size_t cell_count(const gn_smoke *smoke)
     return (size_t)smoke->size[0] * smoke->size[1] * smoke->size[2];
 }
 
-gn_status gn_grid_reserve(const gn_reader *reader, const size_t size[3], gn_smoke *smoke,
-                          float **densities)
+gn_status gn_grid_check(const gn_reader *reader, const size_t size[3], gn_smoke *smoke)
 {
     for (int axis = 0; axis < 3; axis++)
         smoke->size[axis] = (uint32_t)gn_size_min(size[axis], UINT32_MAX);
     *smoke = gn_smoke_settled(smoke);
     gn_relay relay;
-    GN_TRY(as_damage(gn_smoke_check(gn_relay_open(&relay, reader, "%s", ""), smoke)));
+    return as_damage(gn_smoke_check(gn_relay_open(&relay, reader, "%s", ""), smoke));
+}
+
+gn_status gn_grid_reserve(const gn_reader *reader, const size_t size[3], gn_smoke *smoke,
+                          float **densities)
+{
+    GN_TRY(gn_grid_check(reader, size, smoke));
     *densities = gn_allocate(reader->context, cell_count(smoke), sizeof **densities);
     return *densities ? GN_OK : GN_ERROR_MEMORY;
 }

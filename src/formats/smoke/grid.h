@@ -6,7 +6,10 @@
 #include "formats/array.h"
 #include "formats/reader.h"
 
-/* Sets the size, checks all but the densities, and makes room for them, packed. */
+/* Sets the size, and checks all but the densities. */
+gn_status gn_grid_check(const gn_reader *reader, const size_t size[3], gn_smoke *smoke);
+
+/* Does that, and makes room for them, packed. */
 gn_status gn_grid_reserve(const gn_reader *reader, const size_t size[3], gn_smoke *smoke,
                           float **densities);
 
