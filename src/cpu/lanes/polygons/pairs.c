@@ -138,8 +138,8 @@ static void set_sides(search *s, const gn_rectangle *patch, gn_vec3 light)
 void GN_TIERED(gn_find_casters)(const gn_world *world, const gn_chart *chart,
                                 const gn_rectangle *patch, gn_caster_list *list)
 {
-    search s = {chart, list, .weight = !chart->light.is_distant, .level = (float)patch->level,
-                .slack = 4 * gn_contact_slack(world)};
+    search s = {chart, list, .weight = chart->light.is_distant ? 0.0f : 1.0f,
+                .level = (float)patch->level, .slack = 4 * gn_contact_slack(world)};
     gn_vec3_to_floats(patch->centre, s.anchor);
     gn_vec3_to_floats(patch->normal, s.normal);
     gn_vec3 light = gn_vec3_step(gn_vec3_from_floats(chart->light.centre),
