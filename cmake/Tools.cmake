@@ -32,19 +32,26 @@ gnomon_optional(OPENEXR libopenexr-dev openexr.h OpenEXRCore OpenEXR)
 gnomon_optional(ZLIB zlib1g-dev zlib.h z)
 
 
-# assimp takes longer to load than most scenes do, so it is opened by name when a file needs it.
-gnomon_optional(ASSIMP libassimp-dev assimp/cimport.h assimp)
-if(GNOMON_HAVE_ASSIMP)
-    list(REMOVE_ITEM GNOMON_TOOLS_LIBRARIES ${GNOMON_ASSIMP_LIBRARY})
-    list(APPEND GNOMON_TOOLS_LIBRARIES ${CMAKE_DL_LIBS})
-    file(REAL_PATH ${GNOMON_ASSIMP_LIBRARY} assimp)
-    string(REGEX REPLACE "([.]so[.][0-9]+)[.0-9]*$" "\\1" assimp ${assimp})
-    cmake_path(GET assimp PARENT_PATH assimp_folder)
-    if(assimp_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-        cmake_path(GET assimp FILENAME assimp)
+# gnomon_open_by_name(<NAME>): the library is not linked, but opened as GN_<NAME>_LIBRARY when a file
+# needs it. Some take longer to load than most scenes do.
+list(APPEND GNOMON_TOOLS_LIBRARIES ${CMAKE_DL_LIBS})
+macro(gnomon_open_by_name name)
+    if(GNOMON_HAVE_${name})
+        list(REMOVE_ITEM GNOMON_TOOLS_LIBRARIES ${GNOMON_${name}_LIBRARY})
+        file(REAL_PATH ${GNOMON_${name}_LIBRARY} opened)
+        string(REGEX REPLACE "([.]so[.][0-9]+)[.0-9]*$" "\\1" opened ${opened})
+        cmake_path(GET opened PARENT_PATH opened_folder)
+        if(opened_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+            cmake_path(GET opened FILENAME opened)
+        endif()
+        list(APPEND GNOMON_TOOLS_DEFINES GN_${name}_LIBRARY="${opened}")
     endif()
-    list(APPEND GNOMON_TOOLS_DEFINES GN_ASSIMP_LIBRARY="${assimp}")
-endif()
+endmacro()
+
+gnomon_optional(ASSIMP libassimp-dev assimp/cimport.h assimp)
+gnomon_open_by_name(ASSIMP)
+gnomon_optional(LASZIP liblaszip-dev laszip/laszip_api.h laszip)
+gnomon_open_by_name(LASZIP)
 
 include(CheckLanguage)
 check_language(CXX)

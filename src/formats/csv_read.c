@@ -55,10 +55,12 @@ typedef struct reader {
     const char *path;
     const char *text, *end;
     char separator;
-    const char *header; /* NULL if no line names the columns */
-    size_t column_count;
-    size_t role_count; /* 3 or 6 */
+    const char *header;                /* NULL if no line names the columns */
+    size_t column_count, filled_count; /* the second, of the first row */
+    size_t role_count;                 /* 3 or 6 */
     size_t columns[ROLE_COUNT];
+    gn_extra_columns *extras;
+    size_t extra_columns[GN_EXTRA_COLUMNS], extra_count;
     char decimal_mark; /* the first that was seen */
     gn_digits digits;
     double *positions;
@@ -186,11 +188,11 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-/* The role that a header's cell names, or ROLE_COUNT. A unit in brackets or after `_` is left out:
- * "X [m]" and "x_m" are x. */
-static size_t find_role(field cell)
+/* Keeps small letters and digits. A unit in brackets or after `_` is left out: "X [m]" and "x_m"
+ * are x. */
+static void reduce_name(field cell, char name[NAME_SIZE])
 {
-    char name[NAME_SIZE] = "";
+    memset(name, 0, NAME_SIZE);
     size_t length = 0, before_unit = 0;
     for (const char *c = cell.start; c < cell.end && !strchr("([", *c); c++) {
         if (*c == '_')
@@ -200,6 +202,13 @@ static size_t find_role(field cell)
     }
     if (is_among(name + before_unit, units))
         name[before_unit] = '\0';
+}
+
+/* The role that a header's cell names, or ROLE_COUNT. */
+static size_t find_role(field cell)
+{
+    char name[NAME_SIZE];
+    reduce_name(cell, name);
     size_t role = 0;
     while (role < ROLE_COUNT && !is_among(name, role_names[role]))
         role++;
@@ -214,6 +223,18 @@ static size_t count_roles(const record *line)
     return count;
 }
 
+static void assign_named_extra(reader *csv, field cell, size_t column)
+{
+    char name[NAME_SIZE];
+    reduce_name(cell, name);
+    for (size_t i = 0; i < GN_EXTRA_COLUMNS; i++)
+        if (strcmp(name, csv->extras->names[i]) == 0) {
+            csv->extras->is_named[i] = true;
+            csv->extra_columns[i] = column;
+            csv->extra_count = GN_EXTRA_COLUMNS;
+        }
+}
+
 static gn_status assign_named_columns(reader *csv)
 {
     const record *line = &csv->line;
@@ -223,6 +244,8 @@ static gn_status assign_named_columns(reader *csv)
     unsigned found = 0;
     for (size_t column = shift; column < line->count; column++) {
         size_t role = find_role(field_at(line, column));
+        if (csv->extras)
+            assign_named_extra(csv, field_at(line, column), column - shift);
         if (role == ROLE_COUNT)
             continue;
         if (found >> role & 1)
@@ -250,7 +273,11 @@ static size_t count_filled(const record *line)
 static gn_status assign_columns_in_order(reader *csv)
 {
     csv->column_count = csv->line.count;
-    csv->role_count = count_filled(&csv->line);
+    csv->role_count = csv->filled_count = count_filled(&csv->line);
+    if (csv->extras && csv->role_count > 3) {
+        csv->extra_count = gn_size_min(csv->role_count - 3, GN_EXTRA_COLUMNS);
+        csv->role_count = 3;
+    }
     if (csv->role_count != 3 && csv->role_count != 6)
         return fail(csv,
                     "%zu values, where x,y,z or x,y,z,nx,ny,nz was expected; if there are "
@@ -259,6 +286,8 @@ static gn_status assign_columns_in_order(reader *csv)
     for (size_t column = 0, role = 0; role < csv->role_count; column++)
         if (field_at(&csv->line, column).start < field_at(&csv->line, column).end)
             csv->columns[role++] = column;
+    for (size_t i = 0; i < csv->extra_count; i++)
+        csv->extra_columns[i] = csv->columns[2] + 1 + i;
     return GN_OK;
 }
 
@@ -346,6 +375,20 @@ static gn_status read_cell(reader *csv, size_t role, double *value)
     return GN_OK;
 }
 
+static gn_status read_extras(reader *csv, size_t row)
+{
+    GN_TRY(GN_RESERVE(csv->table->context, csv->extras->rows, row + 1));
+    for (size_t i = 0; i < GN_EXTRA_COLUMNS; i++) {
+        double value;
+        char mark;
+        bool is_number =
+            csv->extra_columns[i] < csv->line.count &&
+            parse_number(field_at(&csv->line, csv->extra_columns[i]), &value, NULL, &mark);
+        csv->extras->rows[row][i] = is_number ? (float)value : NAN;
+    }
+    return GN_OK;
+}
+
 static gn_status read_point(reader *csv)
 {
     if (csv->line.has_open_quote)
@@ -353,7 +396,7 @@ static gn_status read_point(reader *csv)
     if (csv->line.count > csv->column_count)
         return fail(csv, "%zu columns, but the table has %zu%s", csv->line.count, csv->column_count,
                     csv->separator == ',' ? "; with decimal commas, separate by semicolons" : "");
-    if (!csv->header && count_filled(&csv->line) > csv->role_count)
+    if (!csv->header && count_filled(&csv->line) > csv->filled_count)
         return fail(csv, "more values than the first row has; add a header that names the columns");
     double values[ROLE_COUNT] = {0};
     for (size_t role = 0; role < csv->role_count; role++)
@@ -367,7 +410,7 @@ static gn_status read_point(reader *csv)
         GN_TRY(GN_RESERVE(context, csv->normals, first + 3));
         gn_vec3_to_floats((gn_vec3){values[3], values[4], values[5]}, csv->normals + first);
     }
-    return GN_OK;
+    return csv->extra_count ? read_extras(csv, first / 3) : GN_OK;
 }
 
 /* Files that were joined end to end repeat their header. */
@@ -408,14 +451,23 @@ static gn_status read_points(reader *csv)
     return gn_progress(context, "read", 1);
 }
 
-gn_status gn_csv_read_table(const char *path, const gn_file *file, gn_table *table)
+gn_status gn_csv_read_table(const char *path, const gn_file *file, gn_extra_columns *extras,
+                            gn_table *table)
 {
     if (memchr(file->bytes, '\0', file->size))
         return GN_FAIL(table->context, GN_ERROR_FORMAT,
                        "%s: this is UTF-16 or a binary file; save it as CSV in UTF-8", path);
-    reader csv = {
-        .table = table, .path = path, .text = gn_file_text(file), .end = file->bytes + file->size};
+    reader csv = {.table = table,
+                  .path = path,
+                  .text = gn_file_text(file),
+                  .end = file->bytes + file->size,
+                  .extras = extras};
+    memset(csv.extra_columns, 0xff, sizeof csv.extra_columns);
     gn_status status = read_points(&csv);
+    if (extras) {
+        extras->has_header = csv.header != NULL;
+        extras->column_count = csv.extra_count;
+    }
     table->points.positions_double = csv.positions;
     table->points.normals = csv.normals;
     /* Rounding moves each coordinate by up to half a unit, and so a point by sqrt(3) times that. */

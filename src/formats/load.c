@@ -38,10 +38,13 @@ static gn_status lack_assimp(gn_reader *reader)
 #endif
 
 static const format formats[] = {
-    {"obj", gn_obj_read},   {"ply", gn_ply_read},   {"glb", gn_gltf_read},
-    {"gltf", gn_gltf_read}, {"vrm", gn_gltf_read},  {"json", gn_scene_file_read},
-    {"npy", gn_npy_read},   {"nrrd", gn_nrrd_read}, {"nhdr", gn_nrrd_read},
-    {"vol", gn_vol_read},   {"vdb", gn_vdb_read},   {NULL, gn_assimp_read},
+    {"obj", gn_obj_read},   {"ply", gn_ply_read},    {"glb", gn_gltf_read},
+    {"gltf", gn_gltf_read}, {"vrm", gn_gltf_read},   {"json", gn_scene_file_read},
+    {"npy", gn_npy_read},   {"nrrd", gn_nrrd_read},  {"nhdr", gn_nrrd_read},
+    {"vol", gn_vol_read},   {"vdb", gn_vdb_read},    {"hair", gn_hair_read},
+    {"las", gn_las_read},   {"laz", gn_las_read},    {"xyz", gn_xyz_read},
+    {"xyzn", gn_xyz_read},  {"xyzrgb", gn_xyz_read}, {"pts", gn_xyz_read},
+    {NULL, gn_assimp_read},
 };
 
 typedef struct loaded_file {

@@ -9,6 +9,7 @@
 
 const char *const gn_up_names[] = {"auto", "y", "z", NULL};
 const char *const gn_unit_names[] = {"auto", "mm", "cm", "m", "km", "in", "ft", "yd", NULL};
+static const char *const point_shapes[] = {"auto", "discs", "spheres", "particles", NULL};
 
 static const gn_option options[] = {
     {"at", GN_OPTION_VECTOR, FIELD(at), "0,0,0", -FAR, FAR, NULL, "where its origin goes, X,Y,Z"},
@@ -19,6 +20,11 @@ static const gn_option options[] = {
     {"units", GN_OPTION_CHOICE, FIELD(units), "auto", 0, 0, gn_unit_names, "the file's units"},
     {"density", GN_OPTION_NUMBER, FIELD(read.density), "1", 0, 1e12, NULL,
      "a factor on a volume's extinction"},
+    {"radius", GN_OPTION_AUTO, FIELD(read.radius), "auto", 1e-12, FAR, NULL,
+     "of points or strands, in the file's units"},
+    {"opacity", GN_OPTION_AUTO, FIELD(read.opacity), "auto", 0, 1, NULL, "of each strand of hair"},
+    {"points", GN_OPTION_CHOICE, FIELD(read.points), "auto", 0, 0, point_shapes,
+     "what a cloud's points are drawn as"},
 };
 
 static const gn_option_table table = {"placement", "where an input stands", options,

@@ -9,9 +9,18 @@
 
 #include <limits.h>
 
+typedef enum gn_point_shape {
+    GN_POINTS_AUTO,
+    GN_POINTS_DISCS,
+    GN_POINTS_SPHERES,
+    GN_POINTS_PARTICLES /* spheres that are objects of their own */
+} gn_point_shape;
+
 /* The keys of an input that change how its file is read. */
 typedef struct gn_read_keys {
     double density;
+    double radius, opacity; /* or GN_AUTO */
+    gn_point_shape points;
 } gn_read_keys;
 
 /* A reader adds its file's contents to `model`, in the file's own coordinates, and sets the up
@@ -32,6 +41,9 @@ typedef struct gn_reader {
 gn_status gn_gltf_read(gn_reader *reader);
 gn_status gn_obj_read(gn_reader *reader);
 gn_status gn_ply_read(gn_reader *reader);
+gn_status gn_hair_read(gn_reader *reader);
+gn_status gn_xyz_read(gn_reader *reader);
+gn_status gn_las_read(gn_reader *reader);
 gn_status gn_npy_read(gn_reader *reader);
 gn_status gn_nrrd_read(gn_reader *reader);
 gn_status gn_vol_read(gn_reader *reader);

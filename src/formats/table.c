@@ -24,7 +24,7 @@ gn_status gn_table_read(gn_context *context, const char *path, gn_table **table)
         made->context = context;
         made->points.height = 1;
         status = has_extension(path, "npy") ? gn_npy_read_table(path, &file, made)
-                                            : gn_csv_read_table(path, &file, made);
+                                            : gn_csv_read_table(path, &file, NULL, made);
     }
     gn_release(context, file.bytes);
     if (status == GN_OK)

@@ -29,6 +29,18 @@ gn_vec3 gn_model_mesh_landmark(const gn_model_mesh *mesh, size_t index)
     return gn_vec3_from_floats(mesh->positions + 3 * (mesh->kind ? index : mesh->indices[index]));
 }
 
+gn_bounds gn_balls_bounds(const float *centres, const float *radii, size_t count)
+{
+    gn_bounds box = gn_bounds_empty();
+    for (size_t i = 0; i < count; i++) {
+        gn_vec3 centre = gn_vec3_from_floats(centres + 3 * i), diagonal = {1, 1, 1};
+        double radius = radii ? radii[i] : 0;
+        box = gn_bounds_union(box, (gn_bounds){gn_vec3_step(centre, diagonal, -radius),
+                                               gn_vec3_step(centre, diagonal, radius)});
+    }
+    return box;
+}
+
 static gn_bounds local_bounds(const gn_model_mesh *mesh)
 {
     if (mesh->kind) {

@@ -41,6 +41,9 @@ void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh);
 size_t gn_model_mesh_landmark_count(const gn_model_mesh *mesh);
 gn_vec3 gn_model_mesh_landmark(const gn_model_mesh *mesh, size_t index);
 
+/* Of `count` balls; `radii` may be NULL. */
+gn_bounds gn_balls_bounds(const float *centres, const float *radii, size_t count);
+
 /* Moves the instances, lights, cameras, up axis, units and precision into a new model: a part,
  * whose instances still name the meshes of `model`. */
 gn_status gn_model_split(gn_model *model, gn_model **part);

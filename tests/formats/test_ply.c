@@ -103,8 +103,7 @@ static void names_the_place_and_the_cause(void **state)
     assert_fails(try_ply(ASCII "element vertex 1\nproperty real x\n"), GN_ERROR_FORMAT, "line 4");
     assert_fails(try_ply(ASCII "element vertex 1\nend_header\n"), GN_ERROR_FORMAT, "x, y and z");
     assert_fails(try_ply("solid\n"), GN_ERROR_FORMAT, "not a PLY file");
-    assert_fails(try_ply(ASCII VERTICES(1) "end_header\n0 0 0\n"), GN_ERROR_UNSUPPORTED,
-                 "no faces");
+    assert_fails(try_ply(ASCII VERTICES(1) "end_header\n0 0 0\n"), GN_ERROR_FORMAT, ":radius=");
 }
 
 static void survives_damage(void **state)

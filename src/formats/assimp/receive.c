@@ -3,9 +3,9 @@
 #include "formats/assimp/records.h"
 
 #include "formats/isolate.h"
+#include "formats/library.h"
 #include "formats/texture.h"
 
-#include <dlfcn.h>
 #include <float.h>
 #include <string.h>
 
@@ -185,27 +185,11 @@ static gn_status receive(receiver *r)
     return GN_OK;
 }
 
-static bool find_function(void *library, const char *name, void *pointer)
-{
-    void *function = dlsym(library, name);
-    memcpy(pointer, &function, sizeof function);
-    return function != NULL;
-}
-
-/* Loading it before the fork takes the loader's locks properly, and serves later files too. */
 static gn_status load_library(const gn_reader *reader, gn_assimp_request *request)
 {
-    void *library = dlopen(GN_ASSIMP_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    bool found = library != NULL;
-#define FIND(name) found = found && find_function(library, #name, &request->name);
-    GN_ASSIMP_FUNCTIONS(FIND)
-    gn_status status = GN_OK;
-    if (!found)
-        status = GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
-                              "this format needs assimp; install libassimp-dev (%s)", dlerror());
-    if (library)
-        dlclose(library);
-    return status;
+#define ENTRY(name) {#name, &request->name},
+    const gn_symbol symbols[] = {GN_ASSIMP_FUNCTIONS(ENTRY)};
+    return gn_library_load(reader, GN_ASSIMP_LIBRARY, "libassimp-dev", symbols, GN_COUNT(symbols));
 }
 
 static gn_status check_extension(const gn_reader *reader, const gn_assimp_request *request)

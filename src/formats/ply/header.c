@@ -88,6 +88,7 @@ static gn_ply_role role_of(const char *name, bool is_list)
                                                         {"blue", "diffuse_blue", "b"},
                                                         {"u", "s", "texture_u"},
                                                         {"v", "t", "texture_v"},
+                                                        {"radius"},
                                                         {"vertex_indices", "vertex_index"}};
     for (size_t role = 0; role < GN_PLY_UNUSED; role++)
         for (size_t i = 0; i < GN_COUNT(names[role]) && names[role][i]; i++)

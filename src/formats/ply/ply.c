@@ -1,7 +1,9 @@
-/* The body of a PLY file: vertices, then faces or triangle strips, which make one mesh. */
+/* The body of a PLY file: vertices, then faces or triangle strips, which make one mesh. Vertices
+ * alone are a point cloud. */
 #include "formats/ply/ply.h"
 
 #include "base/text.h"
+#include "formats/points/cloud.h"
 #include "formats/polygon.h"
 #include "formats/scan.h"
 #include "formats/texture.h"
@@ -16,7 +18,9 @@ typedef struct parser {
     const gn_ply_element *element; /* being read, with the number of its `row` */
     size_t row;
     gn_digits digits;
+    bool is_cloud;
     gn_vec3 *points;
+    float *radii;
     uint32_t *corners; /* of one face */
     size_t room_for_triangles;
     gn_model_mesh mesh;
@@ -147,8 +151,10 @@ static gn_status read_vertex(parser *p, const gn_ply_property *properties)
             p->mesh.colors[3 * p->row + role - GN_PLY_RED] =
                 gn_color_linear(v[role] / full_color(property->type));
     }
-    if (!gn_is_coordinate(v[GN_PLY_X]) || !gn_is_coordinate(v[GN_PLY_Y]) ||
-        !gn_is_coordinate(v[GN_PLY_Z]))
+    if (p->radii)
+        p->radii[p->row] = (float)v[GN_PLY_RADIUS];
+    if (!p->is_cloud && (!gn_is_coordinate(v[GN_PLY_X]) || !gn_is_coordinate(v[GN_PLY_Y]) ||
+                         !gn_is_coordinate(v[GN_PLY_Z])))
         return fail_at_row(p, GN_NOT_A_COORDINATE);
     p->points[p->row] = (gn_vec3){v[GN_PLY_X], v[GN_PLY_Y], v[GN_PLY_Z]};
     if (p->mesh.normals)
@@ -172,8 +178,11 @@ static gn_status read_vertices(parser *p)
     bool looks = !reader->geometry_only;
     p->mesh.vertex_count = element->count;
     GN_TRY(GN_RESERVE(reader->context, p->points, element->count));
+    if (p->is_cloud && has_roles(element, GN_PLY_RADIUS, GN_PLY_RADIUS))
+        GN_TRY(GN_RESERVE(reader->context, p->radii, element->count));
     GN_TRY(gn_model_mesh_allocate(
-        reader->context, &p->mesh, looks && has_roles(element, GN_PLY_NX, GN_PLY_NZ),
+        reader->context, &p->mesh,
+        (looks || p->is_cloud) && has_roles(element, GN_PLY_NX, GN_PLY_NZ),
         looks && *p->header.texture && has_roles(element, GN_PLY_U, GN_PLY_V),
         looks && has_roles(element, GN_PLY_RED, GN_PLY_BLUE)));
     for (p->row = 0; p->row < element->count; p->row++)
@@ -289,12 +298,28 @@ static gn_status read_elements(parser *p)
     return GN_OK;
 }
 
+static gn_status add_cloud(parser *p)
+{
+    gn_cloud_draft draft = {p->points, p->mesh.vertex_count, p->mesh.normals, p->mesh.colors,
+                            .radii = p->radii};
+    p->points = NULL;
+    p->mesh.normals = p->mesh.colors = p->radii = NULL;
+    gn_status status = gn_cloud_add(p->reader, &draft);
+    gn_cloud_release(p->reader->context, &draft);
+    return status;
+}
+
 static gn_status parse(parser *p, const gn_file *file)
 {
     gn_reader *reader = p->reader;
     gn_model_mesh *mesh = &p->mesh;
     GN_TRY(gn_ply_read_header(reader, file, &p->header));
+    p->is_cloud = true;
+    for (size_t i = 0; i < p->header.element_count; i++)
+        p->is_cloud &= !holds_faces(&p->header.elements[i]) || !p->header.elements[i].count;
     GN_TRY(read_elements(p));
+    if (p->is_cloud && mesh->vertex_count)
+        return add_cloud(p);
     if (!mesh->triangle_count) {
         reader->loose_points = mesh->vertex_count;
         return GN_OK;
@@ -324,6 +349,7 @@ gn_status gn_ply_read(gn_reader *reader)
     gn_status status = parse(&p, &file);
     gn_model_mesh_release(context, &p.mesh);
     gn_release(context, p.corners);
+    gn_release(context, p.radii);
     gn_release(context, p.points);
     gn_release(context, p.header.elements);
     gn_release(context, p.header.properties);

@@ -37,6 +37,7 @@ typedef enum gn_ply_role {
     GN_PLY_BLUE,
     GN_PLY_U,
     GN_PLY_V,
+    GN_PLY_RADIUS,
     GN_PLY_CORNERS,
     GN_PLY_UNUSED
 } gn_ply_role;

@@ -57,12 +57,10 @@ GN_INLINE gn_surfaces gn_ball_surface(const gn_sight *sight, gn_ball ball, lanes
     return (gn_surfaces){ball.t + step, lanes3_step(centre, normal, scale), .normal = normal};
 }
 
-/* Sets one part of a node's boxes, padded for the rounding of an affine map. */
 GN_INLINE void gn_boxes_store(gn_node *boxes, int part, lanes3 centre, lanes3 extent)
 {
-    lanes padding = (lanes3_magnitude(centre) + lanes3_magnitude(extent)) * 0x1p-20f;
     lanes3_store(boxes->centre, part, centre);
-    lanes3_store(boxes->extent, part, lanes3_add(extent, (lanes3){padding, padding, padding}));
+    lanes3_store(boxes->extent, part, extent);
 }
 
 #endif
