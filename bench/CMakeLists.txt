@@ -1,4 +1,4 @@
-# Each folder but harness/ and gl/ is one program, which times a technique against a peer.
+# Each folder but harness/, embree/ and gl/ is one program, which times a technique against a peer.
 
 if(NOT TARGET gnomon-tools)
     message(FATAL_ERROR "The benchmarks read their scenes through gnomon-tools: set GNOMON_TOOLS")
@@ -22,11 +22,14 @@ endfunction()
 
 find_package(embree 4 CONFIG QUIET)
 if(embree_FOUND)
-    gnomon_benchmark(ray embree)
+    add_library(bench-embree STATIC embree/peer.c embree/trace.c)
+    target_link_libraries(bench-embree PUBLIC embree bench-harness) # its libstdc++ loads first
+    gnomon_benchmark(ray bench-embree)
+    gnomon_benchmark(strands bench-embree)
     # Lets the compiler vectorise the code that sets up Embree's packets.
-    set_source_files_properties(ray/embree_trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+    set_source_files_properties(embree/trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()
-    message(STATUS "bench-ray is left out: `make bench` fetches Embree 4, or set embree_ROOT")
+    message(STATUS "The benchmarks against Embree are left out: `make bench` fetches Embree 4, or set embree_ROOT")
 endif()
 
 if(PKG_CONFIG_FOUND)

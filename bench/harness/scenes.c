@@ -235,16 +235,22 @@ static gn_receivers receivers_from_hits(gn_hit *hits, size_t width, size_t heigh
         .width = width, .height = height, .positions = points, .normals = normals};
 }
 
+gn_receivers bench_receivers_view(const gn_scene *built, const gn_camera *camera)
+{
+    gn_hit *hits = bench_allocate((size_t)BENCH_WIDTH * BENCH_HEIGHT, sizeof *hits);
+    gn_view view = {.camera = *camera, .width = BENCH_WIDTH, .height = BENCH_HEIGHT};
+    bench_require(gn_scene_view(built, &view, hits));
+    return receivers_from_hits(hits, BENCH_WIDTH, BENCH_HEIGHT);
+}
+
 gn_receivers bench_receivers_create(const bench_scene *scene, const float *positions)
 {
     gn_context *context = bench_context_create(0, GN_SIMD_AUTO);
     gn_scene *built = bench_scene_build(context, scene, positions);
-    gn_hit *hits = bench_allocate((size_t)BENCH_WIDTH * BENCH_HEIGHT, sizeof *hits);
-    gn_view view = {.camera = scene->camera, .width = BENCH_WIDTH, .height = BENCH_HEIGHT};
-    bench_require(gn_scene_view(built, &view, hits));
+    gn_receivers receivers = bench_receivers_view(built, &scene->camera);
     gn_scene_destroy(built);
     gn_context_destroy(context);
-    return receivers_from_hits(hits, BENCH_WIDTH, BENCH_HEIGHT);
+    return receivers;
 }
 
 static gn_vec3 random_point(gn_bounds box, unsigned short seed[3])

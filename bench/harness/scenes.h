@@ -49,6 +49,9 @@ float *bench_scene_deform(const bench_scene *scene, size_t frame);
 /* What the camera sees, as packed float positions and normals; the background is NaN. */
 gn_receivers bench_receivers_create(const bench_scene *scene, const float *positions);
 
+/* The same for any committed scene. */
+gn_receivers bench_receivers_view(const gn_scene *built, const gn_camera *camera);
+
 /* A list of what random rays hit, inside and outside the model; those that miss are NaN. */
 gn_receivers bench_receivers_scatter(const gn_scene *built, size_t count);
 

@@ -2,8 +2,8 @@
  *
  * Both sides start from the same arrays of positions and normals and end with one float a pixel.
  * Gnomon's time includes making and destroying its shadow, since each frame has a new light. */
+#include "embree/peer.h"
 #include "harness/report.h"
-#include "ray/embree_peer.h"
 
 #include <glob.h>
 #include <limits.h>

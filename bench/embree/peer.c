@@ -1,6 +1,6 @@
-#include "ray/embree_peer.h"
+#include "embree/peer.h"
 
-#include "ray/embree_trace.h"
+#include "embree/trace.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -55,7 +55,9 @@ struct embree_peer {
     gn_context *context;
     const bench_scene *scene;
     RTCDevice device;
-    RTCScene kept[TREE_COUNT]; /* built on first use */
+    RTCScene kept[TREE_COUNT];     /* built on first use */
+    RTCGeometry extra;             /* or NULL */
+    enum RTCFeatureFlags features; /* that it needs */
     float epsilon;
     atomic_llong bytes;
 };
@@ -115,8 +117,22 @@ void embree_peer_destroy(embree_peer *peer)
     for (size_t i = 0; i < TREE_COUNT; i++)
         if (peer->kept[i])
             rtcReleaseScene(peer->kept[i]);
+    if (peer->extra)
+        rtcReleaseGeometry(peer->extra);
     rtcReleaseDevice(peer->device);
     free(peer);
+}
+
+RTCDevice embree_peer_device(const embree_peer *peer)
+{
+    return peer->device;
+}
+
+void embree_peer_add_geometry(embree_peer *peer, RTCGeometry geometry,
+                              enum RTCFeatureFlags features)
+{
+    peer->extra = geometry;
+    peer->features = features;
 }
 
 static void share_vertices(const embree_peer *peer, RTCGeometry mesh, const float *vertices)
@@ -139,6 +155,8 @@ static RTCScene build_tree(const embree_peer *peer, const tree_mode *tree)
     share_vertices(peer, mesh, peer->scene->positions);
     rtcAttachGeometry(scene, mesh);
     rtcReleaseGeometry(mesh);
+    if (peer->extra)
+        rtcAttachGeometry(scene, peer->extra);
     rtcCommitScene(scene);
     return scene;
 }
@@ -155,6 +173,7 @@ static void trace_frame(void *data, size_t index)
     const attempt *a = data;
     const frame *current = &a->work->frames[index];
     trace_job job = {.scene = a->scene,
+                     .features = a->peer->features,
                      .mode = a->mode,
                      .light = &current->light,
                      .receivers = &current->receivers,
@@ -283,6 +302,7 @@ void embree_peer_reference(embree_peer *peer, const gn_light *light, const gn_re
 {
     trace_job job = {.scene = kept_tree(peer, ROBUST),
                      .mode = &(trace_mode){.lanes = 16, .across_samples = samples > 1},
+                     .features = peer->features,
                      .light = light,
                      .receivers = receivers,
                      .samples = samples,

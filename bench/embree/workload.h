@@ -1,6 +1,6 @@
 /* One row of the benchmark on one scene, described so that either side can run it. */
-#ifndef BENCH_RAY_WORKLOAD_H
-#define BENCH_RAY_WORKLOAD_H
+#ifndef BENCH_EMBREE_WORKLOAD_H
+#define BENCH_EMBREE_WORKLOAD_H
 
 #include "harness/scenes.h"
 

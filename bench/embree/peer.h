@@ -1,8 +1,10 @@
 /* Embree as a peer: it runs a workload in the mode that trials show to be its fastest. */
-#ifndef BENCH_RAY_EMBREE_PEER_H
-#define BENCH_RAY_EMBREE_PEER_H
+#ifndef BENCH_EMBREE_PEER_H
+#define BENCH_EMBREE_PEER_H
 
-#include "ray/workload.h"
+#include "embree/workload.h"
+
+#include <embree4/rtcore.h>
 
 typedef struct embree_peer embree_peer;
 
@@ -10,6 +12,13 @@ typedef struct embree_peer embree_peer;
  * so only one peer may exist at a time. */
 embree_peer *embree_peer_create(gn_context *context, const bench_scene *scene);
 void embree_peer_destroy(embree_peer *peer);
+
+RTCDevice embree_peer_device(const embree_peer *peer);
+
+/* Puts a committed geometry beside the scene's triangles, and takes it over. Call it once, before
+ * anything is traced. `features` are those that tracing it needs. */
+void embree_peer_add_geometry(embree_peer *peer, RTCGeometry geometry,
+                              enum RTCFeatureFlags features);
 
 typedef struct embree_timing {
     double seconds; /* a frame */

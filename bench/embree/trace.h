@@ -1,6 +1,6 @@
 /* Shadow rays through Embree, in each of the ways that can be its fastest. */
-#ifndef BENCH_RAY_EMBREE_TRACE_H
-#define BENCH_RAY_EMBREE_TRACE_H
+#ifndef BENCH_EMBREE_TRACE_H
+#define BENCH_EMBREE_TRACE_H
 
 #include "harness/harness.h"
 
@@ -15,6 +15,7 @@ typedef struct trace_mode {
 
 typedef struct trace_job {
     RTCScene scene;
+    enum RTCFeatureFlags features; /* beside triangles */
     const trace_mode *mode;
     const gn_light *light;         /* a sun, a point without a radius, or a rect */
     const gn_receivers *receivers; /* packed; 4 divides a grid's sides, and 16 a list's length */

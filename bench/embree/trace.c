@@ -1,7 +1,7 @@
 /* Receivers are read in blocks of 4 x 4, and rays are set up for a whole block in vector code, so
  * that the time is Embree's. Holes and rays from below a receiver's horizon are never traced. All
  * receivers share one set of samples, which keeps the packets coherent. */
-#include "ray/embree_trace.h"
+#include "embree/trace.h"
 
 #include "base/parallel.h"
 
@@ -226,7 +226,7 @@ void embree_trace(gn_context *context, const trace_job *job)
     };
     t.tiles_across = gn_divide_up(t.columns, t.tile_columns);
     rtcInitOccludedArguments(&t.arguments);
-    t.arguments.feature_mask = RTC_FEATURE_FLAG_TRIANGLE;
+    t.arguments.feature_mask = RTC_FEATURE_FLAG_TRIANGLE | job->features;
     if (job->mode->is_coherent)
         t.arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     for (uint32_t i = 0; i < job->samples; i++) {
