@@ -17,34 +17,25 @@ static gn_bounds instance_bounds(const gn_world *world, const gn_instance *insta
                                                        {box.high[0], box.high[1], box.high[2]}});
 }
 
-/* The columns of the inverse, by cofactors. Returns the determinant. */
-static double invert(const gn_transform *t, double thickness, gn_vec3 columns[3])
-{
-    gn_vec3 rows[3];
-    for (int i = 0; i < 3; i++)
-        rows[i] = (gn_vec3){t->m[i][0] + (i == 0) * thickness, t->m[i][1] + (i == 1) * thickness,
-                            t->m[i][2] + (i == 2) * thickness};
-    double determinant = gn_vec3_dot(rows[0], gn_vec3_cross(rows[1], rows[2]));
-    for (int i = 0; i < 3; i++)
-        columns[i] =
-            gn_vec3_scale(gn_vec3_cross(rows[(i + 1) % 3], rows[(i + 2) % 3]), 1 / determinant);
-    return determinant;
-}
-
 /* An instance that is squashed flat still casts, so it is given a hair of thickness. */
-static void set_inverse(gn_placement *placement, const gn_transform *transform)
+static void set_inverse(gn_placement *placement, gn_transform transform)
 {
     double size = 1e-9;
     for (int i = 0; i < 9; i++)
-        size = fmax(size, fabs(transform->m[i / 3][i % 3]));
-    gn_vec3 columns[3];
-    if (fabs(invert(transform, 0, columns)) < 1e-18 * size * size * size)
-        invert(transform, size * 1e-6, columns);
-    for (int i = 0; i < 3; i++) {
-        placement->to_shape_scale =
-            fmaxf(placement->to_shape_scale, (float)gn_vec3_length(columns[i]));
-        for (int row = 0; row < 3; row++)
-            placement->to_shape[row][i] = (float)gn_vec3_get(columns[i], row);
+        size = fmax(size, fabs(transform.m[i / 3][i % 3]));
+    gn_transform inverse = gn_transform_invert(&transform);
+    double stretch = 0;
+    for (int i = 0; i < 9; i++)
+        stretch += fabs(inverse.m[i / 3][i % 3]);
+    if (!(stretch * size < 1e9)) {
+        for (int i = 0; i < 3; i++)
+            transform.m[i][i] += size * 1e-6;
+        inverse = gn_transform_invert(&transform);
+    }
+    for (int row = 0; row < 3; row++) {
+        gn_vec3 axis = {inverse.m[row][0], inverse.m[row][1], inverse.m[row][2]};
+        gn_vec3_to_floats(axis, placement->to_shape[row]);
+        placement->to_shape_scale = fmaxf(placement->to_shape_scale, (float)gn_vec3_length(axis));
     }
 }
 
@@ -62,7 +53,8 @@ static gn_placement place(const gn_world *world, const gn_instance *instance)
             placement.is_identity &= transform.m[row][column] == (row == column);
         }
     }
-    set_inverse(&placement, &transform);
+    if (gn_shape_is_probed(placement.shape))
+        set_inverse(&placement, transform);
     return placement;
 }
 

@@ -38,6 +38,9 @@ GN_INLINE void cross_member(gn_probe *probe, gn_probe_mode mode, const gn_leaf *
                        .item = (int_lanes){0} + (int32_t)shape->numbers[index]};
     met.point = gn_axes_undo(axes, lanes3_step(lanes3_step(corner, first, met.u), second, met.v));
 
+    /* Glass that lies in an opaque surface, as a vase's base does in a table, loses the tie. */
+    if (mode == GN_PROBE_NEAREST)
+        met.t *= 1 + 0x1p-19f;
     lane_mask is_met = mask_from_bits(rays, part);
     if (mode == GN_PROBE_SHADOW) {
         /* A plane within the slack and the corners' rounding is the receiver's own. */
