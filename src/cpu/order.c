@@ -4,6 +4,7 @@
 
 enum {
     PROBES = 32,
+    WIDEST_FOLD = 1 << 14,
     MOST_BITS = 4, /* of a cell's index on one axis */
     DEEPEST = 8
 };
@@ -16,23 +17,52 @@ static double distance_between(const gn_query *query, size_t x, size_t y, size_t
     return gn_vec3_length(gn_vec3_sub(gn_vec3_from_floats(a), gn_vec3_from_floats(b)));
 }
 
-bool gn_receivers_are_coherent(const gn_query *query)
+/* In an image, a step down is about as short as a step across, and far shorter than many steps. */
+static bool is_image(const gn_query *query)
 {
     size_t width = query->receivers.width, height = query->receivers.height;
-    if (query->receivers.camera)
-        return true;
     if (width < GN_GROUP || height < GN_GROUP)
         return false;
+    double steepest =
+        query->is_folded ? GN_GROUP - 2 : 1e6; /* any run of a list could pass as rows */
     int votes = 0;
     for (size_t probe = 0; probe < PROBES; probe++) {
         size_t x = (width - GN_GROUP) * (probe * 13 % PROBES) / PROBES;
         size_t y = (height - GN_GROUP) * probe / PROBES;
-        double next = distance_between(query, x, y, x + 1, y + 1);
-        double further = distance_between(query, x, y, x + GN_GROUP - 1, y + GN_GROUP - 1);
-        if (!isnan(next + further))
-            votes += 3 * next <= further ? 1 : -1;
+        double across = distance_between(query, x, y, x + 1, y);
+        double down = distance_between(query, x, y, x, y + 1);
+        double far = distance_between(query, x, y, x + GN_GROUP - 1, y + GN_GROUP - 1);
+        if (!isnan(across + down + far))
+            votes += 3 * fmax(across, down) <= far && down <= steepest * across ? 1 : -1;
     }
     return votes > 0;
+}
+
+static bool fold_list(gn_query *query, size_t width)
+{
+    gn_query folded = *query;
+    gn_receivers *r = &folded.receivers;
+    folded.is_folded = true;
+    r->height = r->width / width;
+    r->width = width;
+    r->position_row_stride = width * r->position_stride;
+    r->normal_row_stride = width * r->normal_stride;
+    folded.output.row_stride = width * folded.output.stride;
+    if (!is_image(&folded))
+        return false;
+    *query = folded;
+    return true;
+}
+
+bool gn_query_find_image(gn_query *query)
+{
+    if (query->receivers.camera || is_image(query))
+        return true;
+    size_t count = query->receivers.height == 1 ? query->receivers.width : 0;
+    for (size_t width = GN_GROUP; width <= gn_size_min(count / 64, WIDEST_FOLD); width++)
+        if (count % width == 0 && fold_list(query, width))
+            return true;
+    return false;
 }
 
 GN_INLINE quad position_of(const gn_spot *spot)

@@ -10,8 +10,9 @@ typedef struct gn_spot {
     uint32_t number;
 } gn_spot;
 
-/* Whether the receivers form an image in which neighbouring pixels are mostly close in space. */
-bool gn_receivers_are_coherent(const gn_query *query);
+/* Whether the receivers form an image in which neighbouring pixels are mostly close in space. A
+ * list that is such an image, flattened, is given its rows back; the results stay the same. */
+bool gn_query_find_image(gn_query *query);
 
 /* Sorts `count` receivers, from number `first` in row order, along a space-filling curve, with the
  * holes last. `spots` has room for twice `count`. */

@@ -13,6 +13,7 @@ typedef struct gn_query {
     const gn_emitter *emitter;
     gn_receivers receivers; /* no stride is 0, nor is the window's whole width */
     gn_output output;       /* no stride is 0, nor is `channels` */
+    bool is_folded;         /* the rows are pieces of what the caller gave as one */
     gn_vec3 to_local;       /* added to the receivers' positions */
 
     /* If the receivers have a camera: their pixels, in the local frame. Row 0 is the receivers'
@@ -27,7 +28,8 @@ gn_status gn_query_prepare(const gn_world *world, const gn_emitter *emitter,
 static inline size_t gn_query_place(const gn_query *query, size_t x, size_t y)
 {
     const gn_window *window = &query->receivers.window;
-    return (window->y + y) * window->whole_width + window->x + x;
+    size_t row_length = query->is_folded ? query->receivers.width : window->whole_width;
+    return window->y * window->whole_width + window->x + y * row_length + x;
 }
 
 /* Element (x, y) of a strided array. */

@@ -189,6 +189,17 @@ static void in_batches_of_a_list(void **state)
     }
 }
 
+static void as_a_flattened_image(void **state)
+{
+    fixture *f = *state;
+    gn_receivers list = receivers_of(f->hits, PIXELS, 1);
+    for (size_t i = 0; i < LIGHT_COUNT; i++) {
+        float *values = test_query(f->scene, &f->lights[i], SPEC, &list);
+        assert_same_values(values, f->expected[i], PIXELS);
+        free(values);
+    }
+}
+
 static void in_shuffled_order_for_hard_shadows(void **state)
 {
     const size_t step = 7919; /* a prime, so its multiples reach every pixel */
@@ -267,6 +278,7 @@ int main(void)
         cmocka_unit_test(in_windows_of_a_grid),
         cmocka_unit_test(in_windows_of_a_depth_image),
         cmocka_unit_test(in_batches_of_a_list),
+        cmocka_unit_test(as_a_flattened_image),
         cmocka_unit_test(in_shuffled_order_for_hard_shadows),
         cmocka_unit_test(from_several_threads_at_once_while_the_scene_changes),
     };

@@ -86,7 +86,6 @@ static void run_list(void *data, size_t index, void *scratch)
         for (size_t packet = 0; packet < GN_GROUP; packet++)
             present[packet] = first_bits(count - done - packet * GN_GROUP, GN_GROUP);
         tile->spots = spots + done;
-
         process_tile(work, tile, present);
     }
 }
@@ -96,8 +95,10 @@ static size_t within(size_t value, size_t least, size_t most)
     return gn_size_min(value > least ? value : least, most);
 }
 
-gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
+gn_status gn_each_tile(const gn_query *given, const gn_tile_kernel *kernel)
 {
+    gn_query arranged = *given, *query = &arranged;
+    bool is_image = gn_query_find_image(query);
     size_t width = query->receivers.width, height = query->receivers.height;
     size_t count = width * height, affordable = MOST_EFFORT / (kernel->effort ? kernel->effort : 1);
     if (count == 0)
@@ -106,7 +107,7 @@ gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
     gn_loop loop = {.data = &work,
                     .scratch_size = sizeof(gn_tile) + whole_groups(kernel->scratch_size),
                     .phase = "shadows"};
-    if (gn_receivers_are_coherent(query)) {
+    if (is_image) {
         work.run_length = within(affordable / TILE_SIZE / 16, 1, LONGEST_IMAGE_RUN);
         work.runs_per_row = gn_divide_up(width, work.run_length * GN_TILE_SIDE);
         loop.body = run_image;

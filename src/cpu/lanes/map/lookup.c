@@ -68,6 +68,10 @@ GN_INLINE lanes make_noise(const gn_tile *tile, int packet, int part)
         x[member] = (uint32_t)column;
         y[member] = (uint32_t)row;
     }
+    if (tile->query->is_folded) {
+        x += y * (uint32_t)tile->query->receivers.width;
+        y = (words){0};
+    }
     const gn_window *window = &tile->query->receivers.window;
     words phase = (x + (uint32_t)window->x) * 0xc13fa9a9u + (y + (uint32_t)window->y) * 0x91e10da5u;
     return lanes_from_int((int_lanes)(phase >> 8)) * 0x1p-24f;
