@@ -23,7 +23,10 @@ endfunction()
 find_package(embree 4 CONFIG QUIET)
 if(embree_FOUND)
     add_library(bench-embree STATIC embree/peer.c embree/trace.c)
-    target_link_libraries(bench-embree PUBLIC embree bench-harness) # its libstdc++ loads first
+    target_link_libraries(bench-embree PUBLIC bench-harness embree)
+    # Embree is linked before the tools, so that its own, newer C++ library is the one loaded.
+    target_link_options(bench-embree INTERFACE LINKER:--push-state,--no-as-needed
+                        $<TARGET_FILE:embree> LINKER:--pop-state)
     gnomon_benchmark(ray bench-embree)
     gnomon_benchmark(strands bench-embree)
     # Lets the compiler vectorise the code that sets up Embree's packets.
