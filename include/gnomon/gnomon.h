@@ -15,6 +15,7 @@
 #include <gnomon/light.h>
 #include <gnomon/map.h>
 #include <gnomon/options.h>
+#include <gnomon/patches.h>
 #include <gnomon/planar.h>
 #include <gnomon/points.h>
 #include <gnomon/scene.h>

@@ -44,7 +44,7 @@ static const format formats[] = {
     {"vol", gn_vol_read},   {"vdb", gn_vdb_read},    {"hair", gn_hair_read},
     {"las", gn_las_read},   {"laz", gn_las_read},    {"xyz", gn_xyz_read},
     {"xyzn", gn_xyz_read},  {"xyzrgb", gn_xyz_read}, {"pts", gn_xyz_read},
-    {NULL, gn_assimp_read},
+    {"bpt", gn_bpt_read},   {NULL, gn_assimp_read},
 };
 
 typedef struct loaded_file {

@@ -48,6 +48,7 @@ gn_status gn_npy_read(gn_reader *reader);
 gn_status gn_nrrd_read(gn_reader *reader);
 gn_status gn_vol_read(gn_reader *reader);
 gn_status gn_vdb_read(gn_reader *reader);
+gn_status gn_bpt_read(gn_reader *reader);
 gn_status gn_assimp_read(gn_reader *reader);
 gn_status gn_scene_file_read(gn_reader *reader);
 
