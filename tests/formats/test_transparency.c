@@ -143,7 +143,7 @@ static void reads_gltf_alpha_metal_and_volume(void **state)
                "'extensions':{" GLASS ",'KHR_materials_volume':{'thicknessFactor':1,"
                "'attenuationDistance':0.5,'attenuationColor':[1,0.5,0]}}",
                2);
-    assert_passes("a.gltf", NULL, 0.5, 0.5, (gn_vec3){1, 0.25, 0});
+    assert_passes("a.gltf", NULL, 0.5, 0.5, (gn_vec3){0.96, 0.96 * 0.25, 0});
 }
 
 #if GN_HAVE_PNG

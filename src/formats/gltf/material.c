@@ -91,16 +91,22 @@ static void read_transmission(gn_json json, gn_material *material)
 }
 
 /* A path through a volume is taken to be as long as the stated thickness, half of it at each of
- * the two surfaces that it crosses. */
-static void read_volume(gn_json json, gn_gltf_material *made)
+ * the two surfaces that it crosses. Each also mirrors what Fresnel's law gives head on, without
+ * which a colourless solid would cast no shadow at all. */
+static void read_volume(gn_json json, gn_material *material, gn_gltf_material *made)
 {
     gn_json volume = gn_gltf_extension(json, "KHR_materials_volume");
     double distance = gn_json_number(volume, "attenuationDistance", 0), color[3] = {1, 1, 1};
     gn_json_numbers(volume, "attenuationColor", color, 3);
-    for (size_t i = 0; i < 3; i++)
+    double thickness = gn_json_number(volume, "thicknessFactor", 0);
+    if (!(thickness > 0))
+        return;
+    double index = gn_json_number(gn_gltf_extension(json, "KHR_materials_ior"), "ior", 1.5);
+    for (size_t i = 0; i < 3; i++) {
         made->attenuation[i] = gn_share_of(color[i]);
-    if (distance > 0)
-        made->depth = gn_json_number(volume, "thicknessFactor", 0) / 2 / distance;
+        material->transmittance[i] *= 1 - gn_share_of(pow((index - 1) / (index + 1), 2));
+    }
+    made->depth = distance > 0 ? thickness / 2 / distance : 0;
 }
 
 static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *made)
@@ -122,7 +128,7 @@ static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *ma
     else
         material.color[3] = 1;
     read_transmission(json, &material);
-    read_volume(json, made);
+    read_volume(json, &material, made);
     read_uv_map(reference, made);
     GN_TRY(read_texture(gltf, reference, &material));
     made->is_read = true;

@@ -6,88 +6,76 @@
 
 #include <gnomon/patches.h>
 
+#define MAX_POINTS ((GN_MAX_PATCH_DEGREE + 1) * (GN_MAX_PATCH_DEGREE + 1))
 #define LEAST_SPAN 0x1p-22f /* of a parameter, that floats can still halve */
 #define LEAST_AREA 1e-6     /* of a usable frame, over the squares of its sides */
 #define EVEN_STRAY 0.5f     /* below this, a piece's frame tells its parameters well enough */
 
-typedef struct net {
+/* How a patch's control points are laid out. It is passed by value, so that it can be constant. */
+typedef struct layout {
     int degrees[2];
-    int strides[2]; /* between neighbours in u and in v */
+    ptrdiff_t strides[2]; /* between neighbours in u and in v */
     int count;
-    gn_vec3 points[(GN_MAX_PATCH_DEGREE + 1) * (GN_MAX_PATCH_DEGREE + 1)];
-} net;
+} layout;
 
-static gn_vec3 mix(gn_vec3 a, gn_vec3 b, double t)
+GN_INLINE layout layout_of(int m, int n)
+{
+    return (layout){{m, n}, {n + 1, 1}, (m + 1) * (n + 1)};
+}
+
+GN_INLINE gn_vec3 mix(gn_vec3 a, gn_vec3 b, double t)
 {
     return gn_vec3_step(a, gn_vec3_sub(b, a), t);
 }
 
-/* De Casteljau's algorithm, once for each end. */
-static inline void cut_curve(gn_vec3 *points, ptrdiff_t stride, int degree, double low, double high)
+GN_INLINE quad quad_from(gn_vec3 a)
 {
-    for (int level = 1; level <= degree; level++)
-        for (int i = degree; i >= level; i--)
-            points[i * stride] = mix(points[(i - 1) * stride], points[i * stride], high);
-    for (int level = degree; level > 0; level--)
-        for (int i = 0; i < level; i++)
-            points[i * stride] = mix(points[i * stride], points[(i + 1) * stride], low / high);
+    return (quad){(float)a.x, (float)a.y, (float)a.z, 0};
 }
 
-static void cut_net(const gn_patch_set *set, gn_patch_span span, net *cut)
+/* De Casteljau's algorithm, once for each end. In doubles, since a small piece's differences would
+ * be lost in the rounding of floats. */
+GN_INLINE void cut_side(layout net, int side, gn_patch_span span, gn_vec3 *points)
 {
-    gn_patch patch = set->patches[span.patch];
-    for (int side = 0; side < 2; side++)
-        cut->degrees[side] = patch.degrees[side];
-    cut->strides[0] = cut->degrees[1] + 1;
-    cut->strides[1] = 1;
-    cut->count = (cut->degrees[0] + 1) * cut->strides[0];
-    for (int i = 0; i < cut->count; i++)
-        cut->points[i] = gn_vec3_from_floats(set->points[patch.first_point + i]);
-    for (int side = 0; side < 2; side++)
-        for (ptrdiff_t line = 0; line <= cut->degrees[!side]; line++)
-            cut_curve(cut->points + line * cut->strides[!side], cut->strides[side],
-                      cut->degrees[side], span.low[side], span.high[side]);
-}
-
-/* The bounds of the derivative along one side. */
-static gn_bounds bound_derivative(const net *cut, int side)
-{
-    gn_bounds bounds = gn_bounds_empty();
-    for (ptrdiff_t line = 0; line <= cut->degrees[!side]; line++) {
-        const gn_vec3 *point = cut->points + line * cut->strides[!side];
-        for (int i = 0; i < cut->degrees[side]; i++, point += cut->strides[side]) {
-            gn_vec3 step = gn_vec3_sub(point[cut->strides[side]], *point);
-            bounds = gn_bounds_include(bounds, gn_vec3_scale(step, cut->degrees[side]));
-        }
+    double high = span.high[side], low = span.low[side] / high;
+    ptrdiff_t stride = net.strides[side];
+    for (int line = 0; line <= net.degrees[!side]; line++, points += net.strides[!side]) {
+        for (int level = 1; level <= net.degrees[side]; level++)
+            for (int i = net.degrees[side]; i >= level; i--)
+                points[i * stride] = mix(points[(i - 1) * stride], points[i * stride], high);
+        for (int level = net.degrees[side]; level > 0; level--)
+            for (int i = 0; i < level; i++)
+                points[i * stride] = mix(points[i * stride], points[(i + 1) * stride], low);
     }
-    return bounds;
 }
 
-static gn_bounds bound_points(const net *cut)
+/* On each axis, the furthest that the derivative along one side may be from `expected`. */
+GN_INLINE quad stray_from(layout net, int side, const quad *points, quad expected)
 {
-    gn_bounds bounds = gn_bounds_empty();
-    for (int i = 0; i < cut->count; i++)
-        bounds = gn_bounds_include(bounds, cut->points[i]);
-    return bounds;
+    quad most = {0};
+    ptrdiff_t stride = net.strides[side];
+    for (int line = 0; line <= net.degrees[!side]; line++, points += net.strides[!side])
+        for (int i = 0; i < net.degrees[side]; i++) {
+            quad step = points[(i + 1) * stride] - points[i * stride];
+            quad stray = step * (float)net.degrees[side] - expected;
+            most = quad_max(most, quad_max(stray, -stray));
+        }
+    return most;
 }
 
-/* The largest magnitude on each axis, measured from `from`. */
-static gn_vec3 reach_of(gn_bounds bounds, gn_vec3 from)
+GN_INLINE gn_box bound_points(layout net, const quad *points)
 {
-    gn_vec3 below = gn_vec3_sub(from, bounds.min), above = gn_vec3_sub(bounds.max, from);
-    return gn_bounds_include((gn_bounds){below, below}, above).max;
+    gn_box box = gn_box_empty();
+    for (int i = 0; i < net.count; i++)
+        box = gn_box_include(box, points[i]);
+    return box;
 }
 
 /* Fails where the sides are parallel or have no length, and then gives the shape's own axes. */
-static bool find_frame(const net *cut, gn_vec3 *centre, gn_vec3 rows[3])
+static bool find_frame(const gn_vec3 corners[4], gn_vec3 rows[3])
 {
-    gn_vec3 first = cut->points[0], last = cut->points[cut->count - 1];
-    gn_vec3 v_end = cut->points[cut->degrees[1]];
-    gn_vec3 u_end = cut->points[cut->count - 1 - cut->degrees[1]];
-    gn_vec3 u = gn_vec3_sub(mix(u_end, last, 0.5), mix(first, v_end, 0.5));
-    gn_vec3 v = gn_vec3_sub(mix(v_end, last, 0.5), mix(first, u_end, 0.5));
-    *centre = mix(mix(first, last, 0.5), mix(u_end, v_end, 0.5), 0.5);
-
+    gn_vec3 u = gn_vec3_sub(mix(corners[2], corners[3], 0.5), mix(corners[0], corners[1], 0.5));
+    gn_vec3 v = gn_vec3_sub(mix(corners[1], corners[3], 0.5), mix(corners[0], corners[2], 0.5));
     gn_vec3 normal = gn_vec3_cross(u, v);
     double area = gn_vec3_length(normal);
     if (!(area > LEAST_AREA * (gn_vec3_dot(u, u) + gn_vec3_dot(v, v)))) {
@@ -102,49 +90,74 @@ static bool find_frame(const net *cut, gn_vec3 *centre, gn_vec3 rows[3])
     return true;
 }
 
-/* Moves the net into the frame, and bounds it there. */
-static void fit_frame(net *cut, double margin, gn_piece *piece)
+/* Moves points that are relative to the centre into the frame, and bounds them there. */
+GN_INLINE void fit_frame(layout net, const gn_vec3 corners[4], quad *points, float margin,
+                         gn_piece *piece)
 {
-    gn_vec3 centre, rows[3];
-    bool has_frame = find_frame(cut, &centre, rows);
-    for (gn_vec3 *point = cut->points; point < cut->points + cut->count; point++) {
-        gn_vec3 offset = gn_vec3_sub(*point, centre);
-        *point = (gn_vec3){gn_vec3_dot(rows[0], offset), gn_vec3_dot(rows[1], offset),
-                           gn_vec3_dot(rows[2], offset)};
-    }
-    gn_bounds bounds = bound_points(cut);
-    gn_vec3 scales = {gn_vec3_length(rows[0]), gn_vec3_length(rows[1]), 1};
-    gn_vec3_to_floats(gn_vec3_step(bounds.min, scales, -margin), piece->low);
-    gn_vec3_to_floats(gn_vec3_step(bounds.max, scales, margin), piece->high);
-    gn_vec3_to_floats(centre, piece->centre);
-    for (int axis = 0; axis < 3; axis++)
-        gn_vec3_to_floats(rows[axis], piece->rows[axis]);
+    gn_vec3 rows[3];
+    bool has_frame = find_frame(corners, rows);
+    quad x = quad_from((gn_vec3){rows[0].x, rows[1].x, rows[2].x});
+    quad y = quad_from((gn_vec3){rows[0].y, rows[1].y, rows[2].y});
+    quad z = quad_from((gn_vec3){rows[0].z, rows[1].z, rows[2].z});
+    for (int i = 0; i < net.count; i++)
+        points[i] = x * points[i][0] + y * points[i][1] + z * points[i][2];
 
-    gn_vec3 stray = gn_vec3_add(reach_of(bound_derivative(cut, 0), (gn_vec3){1, 0, 0}),
-                                reach_of(bound_derivative(cut, 1), (gn_vec3){0, 1, 0}));
-    gn_vec3_to_floats(has_frame ? stray : (gn_vec3){INFINITY, INFINITY, INFINITY}, piece->stray);
-    piece->is_final |= gn_bounds_size(bounds).z < margin && piece->stray[0] < EVEN_STRAY &&
+    gn_box box = bound_points(net, points);
+    quad stray = stray_from(net, 0, points, (quad){1, 0, 0, 0}) +
+                 stray_from(net, 1, points, (quad){0, 1, 0, 0});
+    for (int axis = 0; axis < 3; axis++) {
+        float room = margin * (float)gn_vec3_length(rows[axis]);
+        gn_vec3_to_floats(rows[axis], piece->rows[axis]);
+        piece->low[axis] = box.low[axis] - room;
+        piece->high[axis] = box.high[axis] + room;
+        piece->stray[axis] = has_frame ? stray[axis] : INFINITY;
+    }
+    piece->is_final |= box.high[2] - box.low[2] < margin && piece->stray[0] < EVEN_STRAY &&
                        piece->stray[1] < EVEN_STRAY;
+}
+
+GN_INLINE void choose_side(layout net, const quad *points, float margin, gn_piece *piece)
+{
+    quad u = stray_from(net, 0, points, (quad){0}), v = stray_from(net, 1, points, (quad){0});
+    u *= u;
+    v *= v;
+    const float squares[] = {u[0] + u[1] + u[2], v[0] + v[1] + v[2]};
+    int side = piece->longer_side = squares[1] > squares[0];
+    piece->is_final = squares[side] <= margin * margin ||
+                      piece->span.high[side] - piece->span.low[side] <= LEAST_SPAN;
+}
+
+GN_INLINE void fit_piece(layout net, const gn_patch_set *set, gn_piece *piece, gn_box *box)
+{
+    gn_vec3 cut[MAX_POINTS];
+    const float *given = set->points[set->patches[piece->span.patch].first_point];
+    for (int i = 0; i < net.count; i++, given += 3)
+        cut[i] = gn_vec3_from_floats(given);
+    cut_side(net, 0, piece->span, cut);
+    cut_side(net, 1, piece->span, cut);
+
+    const gn_vec3 corners[] = {cut[0], cut[net.degrees[1]], cut[net.count - 1 - net.degrees[1]],
+                               cut[net.count - 1]};
+    gn_vec3 centre = mix(mix(corners[0], corners[3], 0.5), mix(corners[1], corners[2], 0.5), 0.5);
+    gn_vec3_to_floats(centre, piece->centre);
+    quad points[MAX_POINTS];
+    for (int i = 0; i < net.count; i++)
+        points[i] = quad_from(gn_vec3_sub(cut[i], centre));
+    if (box) {
+        gn_box near = bound_points(net, points);
+        *box = (gn_box){quad_from(centre) + near.low - set->margin,
+                        quad_from(centre) + near.high + set->margin};
+    }
+    choose_side(net, points, set->margin, piece);
+    fit_frame(net, corners, points, set->margin, piece);
 }
 
 void gn_piece_fit(const gn_patch_set *set, gn_patch_span span, gn_piece *piece, gn_box *box)
 {
-    net cut;
-    cut_net(set, span, &cut);
-    if (box) {
-        gn_bounds bounds = bound_points(&cut);
-        *box = (gn_box){{(float)bounds.min.x, (float)bounds.min.y, (float)bounds.min.z},
-                        {(float)bounds.max.x, (float)bounds.max.y, (float)bounds.max.z}};
-        box->low -= set->margin;
-        box->high += set->margin;
-    }
-    double lengths[2];
-    for (int side = 0; side < 2; side++)
-        lengths[side] = gn_vec3_length(reach_of(bound_derivative(&cut, side), (gn_vec3){0, 0, 0}));
-    int longer = lengths[1] > lengths[0];
+    gn_patch patch = set->patches[span.patch];
     piece->span = span;
-    piece->longer_side = (uint8_t)longer;
-    piece->is_final =
-        lengths[longer] <= set->margin || span.high[longer] - span.low[longer] <= LEAST_SPAN;
-    fit_frame(&cut, set->margin, piece);
+    if (gn_patch_is_bicubic(patch))
+        fit_piece(layout_of(3, 3), set, piece, box);
+    else
+        fit_piece(layout_of(patch.degrees[0], patch.degrees[1]), set, piece, box);
 }

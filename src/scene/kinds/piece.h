@@ -10,6 +10,12 @@ typedef struct gn_patch {
     uint8_t degrees[2];
 } gn_patch;
 
+/* The usual case, which gets unrolled code. */
+static inline bool gn_patch_is_bicubic(gn_patch patch)
+{
+    return patch.degrees[0] == 3 && patch.degrees[1] == 3;
+}
+
 typedef struct gn_patch_span {
     uint32_t patch;
     float low[2], high[2]; /* of u and v */

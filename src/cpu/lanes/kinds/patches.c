@@ -78,7 +78,7 @@ GN_INLINE patch_points evaluate(const gn_patch_set *set, uint32_t number, lanes 
 {
     gn_patch patch = set->patches[number];
     const float *points = set->points[patch.first_point];
-    if (patch.degrees[0] == 3 && patch.degrees[1] == 3) /* so that the usual case is unrolled */
+    if (gn_patch_is_bicubic(patch))
         return evaluate_net(points, 4, 4, u, v);
     return evaluate_net(points, patch.degrees[0] + 1, patch.degrees[1] + 1, u, v);
 }
