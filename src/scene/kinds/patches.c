@@ -11,8 +11,8 @@
 #include <gnomon/technique.h>
 
 #define MARGIN (GN_PATCH_TOLERANCE / 5) /* the tracer's errors add up to five of these */
-#define FLAT_STRAY 0.25f
-#define MAX_HALVINGS 8
+#define FLAT_SLOPE 0.1
+#define MAX_HALVINGS 9
 #define MIN_HALVINGS 4
 #define PIECE_BUDGET (1u << 20) /* beyond which patches get fewer halvings */
 
@@ -85,14 +85,11 @@ static gn_status copy_points(builder *job, const gn_patches *given)
     return GN_OK;
 }
 
-/* The stray in height counts as a slope, against the shorter side. */
 static bool is_flat(const gn_piece *piece)
 {
-    for (int side = 0; side < 2; side++) {
-        double slope = piece->stray[2] * gn_vec3_length(gn_vec3_from_floats(piece->rows[side]));
-        if (!(piece->stray[side] < FLAT_STRAY && slope < FLAT_STRAY))
+    for (int side = 0; side < 2; side++)
+        if (!(piece->slopes[side] * gn_vec3_length(gn_vec3_from_floats(piece->rows[side])) < FLAT_SLOPE))
             return false;
-    }
     return true;
 }
 

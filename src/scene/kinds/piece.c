@@ -9,7 +9,7 @@
 #define MAX_POINTS ((GN_MAX_PATCH_DEGREE + 1) * (GN_MAX_PATCH_DEGREE + 1))
 #define LEAST_SPAN 0x1p-22f /* of a parameter, that floats can still halve */
 #define LEAST_AREA 1e-6     /* of a usable frame, over the squares of its sides */
-#define EVEN_STRAY 0.5f     /* below this, a piece's frame tells its parameters well enough */
+#define EVEN_STRAY 0.5f     /* of the derivatives of x and y, up to which a frame is trusted */
 
 /* How a patch's control points are laid out. It is passed by value, so that it can be constant. */
 typedef struct layout {
@@ -103,17 +103,22 @@ GN_INLINE void fit_frame(layout net, const gn_vec3 corners[4], quad *points, flo
         points[i] = x * points[i][0] + y * points[i][1] + z * points[i][2];
 
     gn_box box = bound_points(net, points);
-    quad stray = stray_from(net, 0, points, (quad){1, 0, 0, 0}) +
-                 stray_from(net, 1, points, (quad){0, 1, 0, 0});
     for (int axis = 0; axis < 3; axis++) {
         float room = margin * (float)gn_vec3_length(rows[axis]);
         gn_vec3_to_floats(rows[axis], piece->rows[axis]);
         piece->low[axis] = box.low[axis] - room;
         piece->high[axis] = box.high[axis] + room;
-        piece->stray[axis] = has_frame ? stray[axis] : INFINITY;
     }
-    piece->is_final |= box.high[2] - box.low[2] < margin && piece->stray[0] < EVEN_STRAY &&
-                       piece->stray[1] < EVEN_STRAY;
+    quad u = stray_from(net, 0, points, (quad){1, 0, 0, 0});
+    quad v = stray_from(net, 1, points, (quad){0, 1, 0, 0}), stray = u + v;
+    float most = stray[0] > stray[1] ? stray[0] : stray[1];
+    bool is_even = has_frame && most < EVEN_STRAY;
+
+    /* These are dz/du and dz/dv, plus what turning them into dz/dx and dz/dy may add. */
+    float added = (u[2] * stray[0] + v[2] * stray[1]) / (1 - most);
+    piece->slopes[0] = is_even ? u[2] + added : INFINITY;
+    piece->slopes[1] = is_even ? v[2] + added : INFINITY;
+    piece->is_final |= is_even && box.high[2] - box.low[2] < margin;
 }
 
 GN_INLINE void choose_side(layout net, const quad *points, float margin, gn_piece *piece)

@@ -28,9 +28,9 @@ typedef struct gn_piece {
     float centre[3], rows[3][3]; /* frame = rows (point - centre) */
     float low[3], high[3];       /* the surface's bounds in the frame, with room for the margin */
 
-    /* How far the derivatives of x, y and z may stray from the parallelogram's, summed over u and
-     * v. They are all 0 for an evenly spaced flat piece. */
-    float stray[3];
+    /* Bounds on dz/dx and dz/dy. They are infinite unless the piece is sure to lie over its frame
+     * without folds, which one that touches a pole does not. */
+    float slopes[2];
 
     uint8_t longer_side; /* 0 for u, 1 for v */
     bool is_final;       /* it lies within the margin of its frame, so halving tells no more */

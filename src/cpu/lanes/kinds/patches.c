@@ -1,18 +1,16 @@
 /* Rays against Bezier patches: Newton's method where it is sure, and halving where it is not (after
  * Toth 1985, "On ray tracing parametric surfaces").
  *
- * Seen along a steep enough ray, a piece is so nearly a parallelogram that the ray meets it at most
- * once, and Newton's method finds where. A ray that grazes a piece, or passes near a pole, goes on
- * to its halves, which are flatter. Each piece takes whatever passes within a margin of it, so
- * neighbours overlap and nothing slips between them. */
+ * A ray that is steeper than all of a piece meets it at most once, and Newton's method finds where.
+ * A ray that grazes a piece, or passes near a pole, goes on to its halves, which are flatter. Each
+ * piece takes whatever passes within a margin of it, so neighbours overlap and nothing slips
+ * between them. */
 #include "base/lanes_ints.h"
 #include "cpu/lanes/probe.h"
 #include "scene/kinds/piece.h"
 
 #include <gnomon/patches.h>
 
-/* The most that a piece's derivatives, seen along a ray, may stray for Newton's method. */
-#define SURE_STRAY 0.6f
 #define MAX_STEPS 7
 
 /* A ray starts on a surface if its origin is within this many margins of the tangent plane. */
@@ -88,13 +86,15 @@ GN_INLINE lanes clamp_to_span(const gn_patch_span *span, int side, lanes value)
     return lanes_min(lanes_max(value, lanes_splat(span->low[side])), lanes_splat(span->high[side]));
 }
 
-/* Moves the `moving` rays' (u, v) to where they meet the piece, or to its edge if they pass by. */
-GN_INLINE patch_points solve(const search *job, const gn_patch_span *span, lane_mask moving,
+/* Moves the `moving` rays' (u, v) to where they meet the piece, or to its edge if they pass by.
+ * Returns those that have not come to rest. */
+GN_INLINE gn_bits solve(const search *job, const gn_patch_span *span, lane_mask moving,
                              gn_surfaces *met)
 {
     float still = job->set->margin * job->set->margin / 8;
     for (int step = 0;; step++) {
         patch_points at = evaluate(job->set, span->patch, met->u, met->v);
+        met->point = at.point;
         met->normal = lanes3_cross(at.along_u, at.along_v);
         lanes3 miss = lanes3_cross(lanes3_sub(at.point, job->origin), job->direction);
         lanes inverse = 1 / lanes3_dot(met->normal, job->direction);
@@ -103,14 +103,15 @@ GN_INLINE patch_points solve(const search *job, const gn_patch_span *span, lane_
         lanes3 move = lanes3_step(lanes3_scale(at.along_u, u - met->u), at.along_v, v - met->v);
         moving &= lanes_less(lanes_splat(still), lanes3_dot(move, move));
         if (step == MAX_STEPS || !mask_to_bits(moving, 0))
-            return at;
+            return mask_to_bits(moving, job->part);
         met->u = lanes_select(moving, u, met->u);
         met->v = lanes_select(moving, v, met->v);
     }
 }
 
-/* `guess` is in the piece's frame. The `rays` that are not `steep` meet the piece there. */
-static void meet_piece(const search *job, const gn_piece *piece, lanes3 guess, gn_bits rays,
+/* `guess` is in the piece's frame. The `rays` that are not `steep` meet the piece there.
+ * Returns the rays that are left undecided. */
+static gn_bits meet_piece(const search *job, const gn_piece *piece, lanes3 guess, gn_bits rays,
                        gn_bits steep)
 {
     const gn_patch_span *span = &piece->span;
@@ -121,7 +122,7 @@ static void meet_piece(const search *job, const gn_piece *piece, lanes3 guess, g
         .v = clamp_to_span(span, 1,
                            span->low[1] + (guess.y + 0.5f) * (span->high[1] - span->low[1])),
         .item = int_lanes_splat((int32_t)span->patch)};
-    met.point = solve(job, span, is_steep, &met).point;
+    gn_bits restless = solve(job, span, is_steep, &met);
 
     lanes3 offset = lanes3_sub(met.point, job->origin);
     lanes along = lanes3_dot(offset, job->direction) * job->inverse_square;
@@ -143,6 +144,7 @@ static void meet_piece(const search *job, const gn_piece *piece, lanes3 guess, g
         lanes_at_most(height * height, own * own * lanes3_dot(met.normal, met.normal)), job->part);
     gn_probe_surface(job->probe, job->probe->mode, job->part,
                      mask_from_bits(rays & ~passing & ~starting, job->part), &met, NULL);
+    return restless & passing;
 }
 
 GN_INLINE lanes3 to_frame(const gn_piece *piece, lanes3 vector)
@@ -162,12 +164,10 @@ GN_INLINE void cut_to_slab(const gn_piece *piece, int axis, lanes origin, lanes 
     *leave = lanes_min(lanes_max(low, high), *leave);
 }
 
-/* Seen along a ray, a stray in height adds to those in x and y by the ray's slant. */
 GN_INLINE lane_mask find_steep(const gn_piece *piece, lanes3 direction)
 {
     lanes3 size = lanes3_abs(direction);
-    return lanes_less(size.x * piece->stray[2], size.z * (SURE_STRAY - piece->stray[0])) &
-           lanes_less(size.y * piece->stray[2], size.z * (SURE_STRAY - piece->stray[1]));
+    return lanes_less(size.x * piece->slopes[0] + size.y * piece->slopes[1], size.z);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a span can be halved 44 times at most */
@@ -190,7 +190,7 @@ static void search_piece(search *job, const gn_piece *piece, gn_bits rays)
     gn_bits steep = rays & mask_to_bits(find_steep(piece, direction), job->part);
     gn_bits settled = piece->is_final ? rays : steep;
     if (settled)
-        meet_piece(job, piece, lanes3_step(origin, direction, (enter + leave) / 2), settled, steep);
+        settled &= ~meet_piece(job, piece, lanes3_step(origin, direction, (enter + leave) / 2), settled, steep);
     rays &= ~settled;
     for (int half = 0; half < 2 && rays & probe->live && job->halvings_left-- > 0; half++) {
         gn_piece smaller;
