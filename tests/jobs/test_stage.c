@@ -199,6 +199,67 @@ static void an_empty_model_is_staged_and_a_failed_allocation_leaks_nothing(void 
     }
 }
 
+/* A body of one patch: a red saddle over the square from -1 to 1, whose blue rises with x. */
+static size_t count_saddles(const gn_model_mesh *mesh)
+{
+    (void)mesh;
+    return 1;
+}
+
+static gn_bounds bound_saddle(const gn_model_mesh *mesh)
+{
+    (void)mesh;
+    return (gn_bounds){{-1, -1, 0}, {1, 1, 2}};
+}
+
+static gn_status add_saddle(const gn_model_mesh *mesh, gn_scene *scene)
+{
+    (void)mesh;
+    gn_patches saddle = {.positions = (const float[]){-1, -1, 0, -1, 1, 2, 1, -1, 2, 1, 1, 0},
+                         .point_count = 4,
+                         .degrees = (const uint8_t[]){1, 1},
+                         .patch_count = 1,
+                         .is_prototype = true};
+    return gn_scene_add_patches(scene, &saddle, NULL);
+}
+
+static void color_saddle(const gn_model_mesh *mesh, const gn_hit *hit, gn_vec3 point,
+                         gn_body_look *look)
+{
+    (void)mesh;
+    (void)hit;
+    gn_vec3_to_floats((gn_vec3){1, 0, (point.x + 1) / 2}, look->color);
+}
+
+static void a_body_is_staged_and_coloured_through_its_kind(void **state)
+{
+    (void)state;
+    gn_body_kind kind = {"saddles", false, count_saddles, bound_saddle, add_saddle, color_saddle};
+    for (int is_ground = 0; is_ground < 2; is_ground++) {
+        studio set = studio_open(NULL);
+        kind.is_ground = is_ground;
+        gn_model_mesh mesh = {.origin = {5, 0, 0}, .material = GN_NONE, .kind = &kind};
+        gn_transform turned = {{{0, -2, 0, 0}, {2, 0, 0, -10}, {0, 0, 2, 0}}};
+        assert_ok(gn_model_add_mesh(set.model, &mesh, NULL));
+        assert_ok(gn_model_add_instance(set.model, 0, &turned));
+        assert_near(gn_model_bounds(set.model).max.y, 2, 0);
+        assert_int_equal(stage_for_render(&set, NULL, GN_GROUND_AUTO).has_added_ground, !is_ground);
+        studio_render(&set);
+        assert_near(studio_pixel(&set, 40, 40)[1], 0, 0);
+
+        set.options.camera = studio_plan(0, 0, 8);
+        set.options.exposure = 0;
+        set.options.ambient = (gn_vec3){1, 1, 1};
+        studio_render(&set);
+        assert_near(studio_plan_pixel(&set, -0.55, 1.05)[2], (1.05 / 2 + 1) / 2, 1e-4);
+
+        kind.bounds = NULL;
+        assert_fails(gn_model_add_mesh(set.model, &mesh, NULL), GN_ERROR_ARGUMENT, "a body");
+        kind.bounds = bound_saddle;
+        studio_close(&set);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +268,7 @@ int main(void)
         cmocka_unit_test(a_room_is_seen_from_its_open_side),
         cmocka_unit_test(a_courtyard_is_seen_from_inside_if_there_is_more_to_see),
         cmocka_unit_test(the_up_axis_is_the_one_that_a_model_stands_on),
+        cmocka_unit_test(a_body_is_staged_and_coloured_through_its_kind),
         cmocka_unit_test(lights_of_any_strength_are_exposed_alike),
         cmocka_unit_test(an_empty_model_is_staged_and_a_failed_allocation_leaks_nothing),
     };

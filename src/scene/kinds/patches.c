@@ -88,7 +88,8 @@ static gn_status copy_points(builder *job, const gn_patches *given)
 static bool is_flat(const gn_piece *piece)
 {
     for (int side = 0; side < 2; side++)
-        if (!(piece->slopes[side] * gn_vec3_length(gn_vec3_from_floats(piece->rows[side])) < FLAT_SLOPE))
+        if (!(piece->slopes[side] * gn_vec3_length(gn_vec3_from_floats(piece->rows[side])) <
+              FLAT_SLOPE))
             return false;
     return true;
 }

@@ -89,7 +89,7 @@ GN_INLINE lanes clamp_to_span(const gn_patch_span *span, int side, lanes value)
 /* Moves the `moving` rays' (u, v) to where they meet the piece, or to its edge if they pass by.
  * Returns those that have not come to rest. */
 GN_INLINE gn_bits solve(const search *job, const gn_patch_span *span, lane_mask moving,
-                             gn_surfaces *met)
+                        gn_surfaces *met)
 {
     float still = job->set->margin * job->set->margin / 8;
     for (int step = 0;; step++) {
@@ -112,7 +112,7 @@ GN_INLINE gn_bits solve(const search *job, const gn_patch_span *span, lane_mask 
 /* `guess` is in the piece's frame. The `rays` that are not `steep` meet the piece there.
  * Returns the rays that are left undecided. */
 static gn_bits meet_piece(const search *job, const gn_piece *piece, lanes3 guess, gn_bits rays,
-                       gn_bits steep)
+                          gn_bits steep)
 {
     const gn_patch_span *span = &piece->span;
     lane_mask is_steep = mask_from_bits(steep, job->part);
@@ -190,7 +190,8 @@ static void search_piece(search *job, const gn_piece *piece, gn_bits rays)
     gn_bits steep = rays & mask_to_bits(find_steep(piece, direction), job->part);
     gn_bits settled = piece->is_final ? rays : steep;
     if (settled)
-        settled &= ~meet_piece(job, piece, lanes3_step(origin, direction, (enter + leave) / 2), settled, steep);
+        settled &= ~meet_piece(job, piece, lanes3_step(origin, direction, (enter + leave) / 2),
+                               settled, steep);
     rays &= ~settled;
     for (int half = 0; half < 2 && rays & probe->live && job->halvings_left-- > 0; half++) {
         gn_piece smaller;
