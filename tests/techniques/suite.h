@@ -17,9 +17,9 @@ typedef struct subject {
     const char *spec;
     presentation presentation;
     bool is_ground_only; /* it shades only receivers on a large flat surface */
+    bool is_hard;        /* with these keys, penumbras do not follow the light's size */
     double margin;       /* receivers nearer than this to a shadow's edge are not checked */
     double within;       /* how far V may be from 0 or 1 */
-    bool is_hard;        /* with these keys, penumbras do not follow the light's size */
     size_t turns;        /* if above 0, it takes one trial in this many, to keep the suite quick */
 } subject;
 

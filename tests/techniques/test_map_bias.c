@@ -34,7 +34,7 @@ static void a_quad_is_lit_all_over_with_every_filter_and_width(void **state)
     test_probes probes = all_over_the_quad();
     for (size_t f = 0; f < MAP_FILTER_COUNT; f++)
         for (size_t i = 0; i < GN_COUNT(heights) * GN_COUNT(widths); i++) {
-            gn_light sun = sun_at(heights[i % 4], 15.0 * (double)(i / 4));
+            gn_light sun = sun_at(heights[i % 4], 3.75 * (double)(i - i % 4));
             sun.angle = i % 3 ? 0 : 0.53;
             gn_shadow *shadow = map_create(scene, sun, "size=150:filter=%s:width=%u",
                                            map_filters[f].name, widths[i / 4]);

@@ -92,7 +92,8 @@ static void a_long_rail_casts_one_unbroken_shadow(void **state)
     test_probes probes = {0};
     test_add_quad(&rail, (gn_vec3){100, 0, 0}, (gn_vec3){210, 0, 0}, (gn_vec3){0, 30, 0});
     test_add_box(&rail, (gn_vec3){0, -2, 8}, (gn_vec3){200, 2, 8.2});
-    for (double x = 4; x < 196; x *= 1.01) {
+    for (int i = 0; i < 390; i++) {
+        double x = 4 * pow(1.01, i);
         expect(&probes, x, 0, 0);
         expect(&probes, x + 10, 6, 1);
     }
@@ -115,8 +116,8 @@ static void cascades_fade_into_each_other(void **state)
     test_shape ground = {0};
     test_probes probes = {0};
     test_add_plate(&ground, origin, 400);
-    for (double x = 3; x < 190; x *= 1.002)
-        expect(&probes, x, 0, 1);
+    for (int i = 0; i < 2070; i++)
+        expect(&probes, 3 * pow(1.002, i), 0, 1);
     gn_scene *scene = scene_of(state, &ground);
     gn_shadow *shadow = map_create(scene, gn_light_sun((gn_vec3){1, 2, 3}, 0), "size=64");
     map_focus_on_view(shadow, map_view((gn_vec3){0, 0, 1.7}, (gn_vec3){9, 0, 1.7}, 70));

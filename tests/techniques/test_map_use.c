@@ -69,6 +69,27 @@ static void maps_are_drawn_only_when_they_move(void **state)
     gn_scene_destroy(scene);
 }
 
+/* Maps of this size are large enough for the context to keep. */
+static void a_map_drawn_into_reused_memory_is_the_same(void **state)
+{
+    gn_scene *scene = still_life(*state);
+    test_probes probes = map_truth(scene, the_sun(), the_view());
+    size_t before = gn_context_memory(*state);
+    double errors[4];
+    for (size_t i = 0; i < GN_COUNT(errors); i++) {
+        gn_shadow *shadow =
+            map_create(scene, i == 1 ? the_lamp() : the_sun(), "size=%d", i == 3 ? 1500 : 750);
+        errors[i] = map_error(shadow, &probes);
+        assert_true(gn_context_memory(*state) - before > sizeof(float[750][750]));
+        gn_shadow_destroy(shadow);
+        assert_int_equal(gn_context_memory(*state), before);
+    }
+    assert_near(errors[2], errors[0], 0);
+    assert_true(errors[3] < errors[0]);
+    test_probes_free(&probes);
+    gn_scene_destroy(scene);
+}
+
 typedef struct caller {
     const gn_shadow *shadow;
     gn_receivers receivers;
@@ -358,6 +379,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(maps_are_drawn_only_when_they_move),
+        test_with_context(a_map_drawn_into_reused_memory_is_the_same),
         test_with_context(with_no_focus_the_first_of_many_queries_draws_the_scene),
         test_with_context(the_matrix_finds_a_caster_in_its_map),
         test_with_context(what_cannot_work_is_refused_with_the_reason),

@@ -81,40 +81,49 @@ static uint32_t add_patch(const surveyor *s, const gn_hit *hit)
     return (uint32_t)s->survey->patch_count++;
 }
 
-static pixel grid_pixel(const surveyor *s, size_t index)
+typedef struct grid_point {
+    size_t column, row;
+} grid_point;
+
+static size_t index_of(const surveyor *s, grid_point p)
 {
-    size_t row = index / s->columns;
-    return (pixel){(double)(index % s->columns) * s->step.x, (double)row * s->step.y};
+    return p.row * s->columns + p.column;
 }
 
-static void join(surveyor *s, size_t a, size_t b)
+static pixel pixel_of(const surveyor *s, grid_point p)
 {
-    gn_view_survey *survey = s->survey;
-    size_t seen = s->grid[a] != GN_NONE ? a : b, other = a + b - seen;
-    if (s->grid[seen] == GN_NONE)
+    return (pixel){(double)p.column * s->step.x, (double)p.row * s->step.y};
+}
+
+static void join(surveyor *s, grid_point a, grid_point b)
+{
+    bool is_a_seen = s->grid[index_of(s, a)] != GN_NONE;
+    grid_point seen = is_a_seen ? a : b, other = is_a_seen ? b : a;
+    gn_patch_pair pair = {s->grid[index_of(s, seen)], s->grid[index_of(s, other)]};
+    if (pair.first == GN_NONE)
         return;
-    uint32_t second = s->grid[other];
-    if (second == GN_NONE) {
-        second = add_patch(s, &s->hits[seen]);
-        s->gaps[s->gap_count++] = (gap){grid_pixel(s, seen), grid_pixel(s, other), second};
+    if (pair.second == GN_NONE) {
+        pair.second = add_patch(s, &s->hits[index_of(s, seen)]);
+        s->gaps[s->gap_count++] = (gap){pixel_of(s, seen), pixel_of(s, other), pair.second};
     }
-    survey->pairs[survey->pair_count++] = (gn_patch_pair){s->grid[seen], second};
+    s->survey->pairs[s->survey->pair_count++] = pair;
 }
 
 static gn_status trace_grid(surveyor *s)
 {
-    size_t count = s->columns * s->rows;
-    for (size_t i = 0; i < count; i++)
-        s->rays[i] = ray_through(s, grid_pixel(s, i));
-    GN_TRY(trace(s, count));
-    for (size_t i = 0; i < count; i++) {
-        const gn_hit *hit = &s->hits[i];
-        s->grid[i] = is_seen(s, hit) ? add_patch(s, hit) : GN_NONE;
-        if (i % s->columns > 0)
-            join(s, i - 1, i);
-        if (i >= s->columns)
-            join(s, i - s->columns, i);
-    }
+    for (grid_point p = {0}; p.row < s->rows; p.row++)
+        for (p.column = 0; p.column < s->columns; p.column++)
+            s->rays[index_of(s, p)] = ray_through(s, pixel_of(s, p));
+    GN_TRY(trace(s, s->columns * s->rows));
+    for (grid_point p = {0}; p.row < s->rows; p.row++)
+        for (p.column = 0; p.column < s->columns; p.column++) {
+            const gn_hit *hit = &s->hits[index_of(s, p)];
+            s->grid[index_of(s, p)] = is_seen(s, hit) ? add_patch(s, hit) : GN_NONE;
+            if (p.column > 0)
+                join(s, (grid_point){p.column - 1, p.row}, p);
+            if (p.row > 0)
+                join(s, (grid_point){p.column, p.row - 1}, p);
+        }
     return GN_OK;
 }
 
