@@ -204,6 +204,19 @@ static bool applies(const situation *s, const subject *who, uint32_t capabilitie
            !(who->presentation == AS_VIEW && has_loose_points(s->probes));
 }
 
+/* Those that take turns are costly to prepare. They run on the best tier only, and are not given a
+ * view for each point of a list. */
+static bool has_turn(gn_context *context, const trial *t, const subject *who)
+{
+    const situation *s = t->situation;
+    if (!who->turns)
+        return true;
+    if (gn_simd_is_available(gn_context_simd(context) + 1) ||
+        (who->presentation == AS_VIEW && s->probes->height == 1))
+        return false;
+    return s->placement || (t->number + s->variant + (size_t)(who - subjects)) % who->turns == 0;
+}
+
 static void check_subject(const trial *t, const subject *who)
 {
     const situation *s = t->situation;
@@ -211,9 +224,6 @@ static void check_subject(const trial *t, const subject *who)
     assert_ok(gn_technique_parse(NULL, who->spec, &technique));
     uint32_t capabilities = gn_technique_describe(technique.kind)->capabilities;
     capabilities &= who->is_hard ? ~(uint32_t)GN_CAN_SOFTEN : ~0u;
-    if (who->turns && !s->placement &&
-        (t->number + s->variant + (size_t)(who - subjects)) % who->turns)
-        return;
     bool needs_cube =
         s->light.kind != GN_LIGHT_SUN && (s->light.kind != GN_LIGHT_SPOT || s->light.cone > 120);
     if (!applies(s, who, capabilities) || (technique.warp != GN_WARP_NONE && needs_cube))
@@ -248,7 +258,8 @@ void suite_check(gn_context *context, const situation *s)
             continue;
         trial t = trial_start(context, s, number);
         for (const subject *who = subjects; who->spec; who++)
-            check_subject(&t, who);
+            if (has_turn(context, &t, who))
+                check_subject(&t, who);
         test_probes_free(&t.probes);
         gn_scene_destroy(t.scene);
     }
