@@ -41,14 +41,19 @@ static size_t next_slot(const welder *w, size_t slot)
     return (slot + 1) & (((size_t)1 << w->table_bits) - 1);
 }
 
+static bool is_same_point(const float a[3], const float b[3])
+{
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
 static void weld_vertex(welder *w, uint32_t vertex, gn_vec3 position)
 {
-    float(*positions)[3] = w->edges->positions;
+    float(*positions)[3] = w->edges->positions, *xyz = positions[vertex];
     uint32_t bits[3];
-    gn_vec3_to_floats(gn_vec3_add(position, (gn_vec3){0, 0, 0}), positions[vertex]); /* -0 is 0 */
-    memcpy(bits, positions[vertex], sizeof bits);
+    gn_vec3_to_floats(gn_vec3_add(position, (gn_vec3){0, 0, 0}), xyz); /* makes 0 of -0 */
+    memcpy(bits, xyz, sizeof bits);
     size_t slot = first_slot(w, ((uint64_t)bits[0] << 32 | bits[1]) + bits[2] * GOLDEN);
-    while (w->table[slot] != GN_NONE && memcmp(positions[w->table[slot]], bits, sizeof bits) != 0)
+    while (w->table[slot] != GN_NONE && !is_same_point(positions[w->table[slot]], xyz))
         slot = next_slot(w, slot);
     if (w->table[slot] == GN_NONE)
         w->table[slot] = vertex;

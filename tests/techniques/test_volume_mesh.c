@@ -98,7 +98,7 @@ static void the_mesh_encloses_just_what_is_in_shadow(void **state)
         for (size_t n = 0; n < 200; n++) {
             double winding = winding_number(mesh, probes.items[n].position);
             assert_near(winding, fabs(round(winding)), 1e-6);
-            visibility[n] = winding < 0.5;
+            visibility[n] = winding < 0.5 ? 1 : 0;
             dark += winding > 0.5;
         }
         assert_in_range(dark, 10, 190);

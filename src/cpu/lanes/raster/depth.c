@@ -74,8 +74,7 @@ static void write_rows(const gn_bin *bin, float *first, size_t row_length)
     for (size_t y = 0; y <= (size_t)bin->used.bottom; y++) {
         float *row = first + y * row_length;
         for (size_t x = 0; x < whole; x += GN_LANES) {
-            __builtin_prefetch((const void *)((uintptr_t)(row + x) + 4 * row_length * sizeof *row),
-                               1);
+            gn_prefetch(row + x, 4 * row_length * sizeof *row);
             lanes_store(row + x, read_pixels(bin, x, y));
         }
         if (whole < width) {

@@ -6,8 +6,8 @@
 #include "cpu/lanes/raster/setup.h"
 
 enum {
-    SMALL = 12,       /* the most pixels across the blocks of a small triangle */
-    MOST_LAYERS = 32, /* that wait to be drawn */
+    SMALL = 16,       /* the most pixels across the blocks of a small triangle */
+    MOST_LAYERS = 32, /* that wait to be drawn; small triangles take up to (SMALL / 4)^2 */
     MOST_CELLS = 2 * GN_BIN_CELLS
 };
 

@@ -42,6 +42,8 @@ static void find_hull(sweeper *w)
     const gn_projection *p = &w->view->near.exact;
     const gn_emitter *light = &w->view->volume->light;
     gn_rect used = w->view->bin->used;
+    const double toward[] = {light->centre[0], light->centre[1], light->centre[2],
+                             !light->is_distant};
     double frustum[FRUSTUM_SIDES][4], at_light[FRUSTUM_SIDES] = {0};
     for (int i = 0; i < 4; i++) {
         frustum[0][i] = p->x[i] - (used.left - 0.5) * p->w[i];
@@ -49,7 +51,7 @@ static void find_hull(sweeper *w)
         frustum[2][i] = (used.right + 0.5) * p->w[i] - p->x[i];
         frustum[3][i] = (used.bottom + 0.5) * p->w[i] - p->y[i];
         for (int side = 0; side < FRUSTUM_SIDES; side++)
-            at_light[side] += frustum[side][i] * (i == 3 ? !light->is_distant : light->centre[i]);
+            at_light[side] += frustum[side][i] * toward[i];
     }
     for (int in = 0; in < FRUSTUM_SIDES; in++) {
         if (at_light[in] < 0)

@@ -3,10 +3,10 @@
 #include "cpu/lanes/frame.h"
 #include "cpu/lanes/raster/draw.h"
 
+#include <float.h>
+
 /* Snapping moves a corner by less than this many pixels. */
 #define SNAP_MARGIN (1.0f / GN_SUBPIXELS)
-
-#define HUGE_NEARNESS 1e38f
 
 enum {
     ROW_X,
@@ -39,7 +39,8 @@ typedef struct interval {
 /* A node's children in the picture. */
 typedef struct footprints {
     gn_int_group left, top, right, bottom;
-    gn_group nearness, middle;
+    gn_group nearness; /* the greatest */
+    gn_group middle;   /* twice that of the centre, which is the better guide to the order */
     int order[GN_GROUP], count; /* of those that cover a pixel, nearest first */
 } footprints;
 
@@ -101,7 +102,7 @@ static gn_bits find_footprints(const walk *w, const projected_tree *tree, const 
                                footprints *found)
 {
     const gn_rect used = w->bin->used;
-    const lanes zero = {0}, huge = lanes_splat(HUGE_NEARNESS);
+    const lanes zero = {0}, tiny = lanes_splat(FLT_MIN);
     gn_bits children = gn_node_children(node), covering = 0;
     GN_EACH_PART (part) {
         lanes3 centre = lanes3_load(node->centre, part), extent = lanes3_load(node->extent, part);
@@ -113,8 +114,7 @@ static gn_bits find_footprints(const walk *w, const projected_tree *tree, const 
             is_seen &= lanes_at_most(zero, row_range(tree, ROW_NEAR, centre, extent).high);
         if (!w->projection->is_affine) {
             interval depth = row_range(tree, ROW_W, centre, extent);
-            interval inverse = {1 / depth.high,
-                                lanes_select(lanes_less(zero, depth.low), 1 / depth.low, huge)};
+            interval inverse = {1 / lanes_max(depth.high, tiny), 1 / lanes_max(depth.low, tiny)};
             is_seen &= lanes_less(zero, depth.high);
             x = divide(x, inverse);
             y = divide(y, inverse);
@@ -158,7 +158,7 @@ GN_INLINE void prefetch(const projected_tree *tree, uint32_t link)
             ? (const char *)(tree->placement->shape->corners + 9 * (size_t)gn_leaf_first(link))
             : (const char *)&tree->nodes[link];
     for (size_t line = 0; line < 9; line++)
-        __builtin_prefetch((const void *)((uintptr_t)first + line * sizeof(gn_group)));
+        gn_prefetch(first, line * sizeof(gn_group));
 }
 
 static void walk_tree(const walk *w, const gn_placement *placement);
