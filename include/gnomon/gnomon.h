@@ -12,6 +12,7 @@
 #include <gnomon/camera.h>
 #include <gnomon/context.h>
 #include <gnomon/hair.h>
+#include <gnomon/heights.h>
 #include <gnomon/light.h>
 #include <gnomon/map.h>
 #include <gnomon/options.h>
@@ -25,5 +26,6 @@
 #include <gnomon/trace.h>
 #include <gnomon/types.h>
 #include <gnomon/volume.h>
+#include <gnomon/voxels.h>
 
 #endif

@@ -30,6 +30,20 @@ GN_INLINE lanes lanes_fetch(const float *array, lane_indices indices)
     return values;
 }
 
+/* The member of a group, from 0 to 15, that each lane names. */
+GN_INLINE lanes lanes_pick(const gn_group *group, int_lanes members)
+{
+#if GN_LANES == 16
+    return _mm512_permutexvar_ps((__m512i)members, lanes_load(group->at));
+#elif GN_LANES == 8
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(lanes_load(group->at), (__m256i)members),
+                            _mm256_permutevar8x32_ps(lanes_load(group->at + 8), (__m256i)members),
+                            (lanes)(members << 28));
+#else
+    return lanes_fetch(group->at, lane_indices_from(members));
+#endif
+}
+
 /* Four floats at every fourth index. */
 GN_INLINE lanes lanes_fetch_quads(const float *array, const uint32_t *at)
 {

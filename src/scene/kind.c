@@ -2,11 +2,16 @@
 
 #include "base/memory.h"
 
+void gn_shape_set_box(gn_shape *shape, gn_box box)
+{
+    shape->box = box;
+    if (box.low[0] <= box.high[0])
+        shape->magnitude = gn_quad_magnitude(quad_max(-box.low, box.high)) / 2;
+}
+
 void gn_shape_fit_items(gn_shape *shape, const gn_item *items)
 {
-    shape->box = gn_tree_fit_items(&shape->tree, items);
-    if (shape->item_count)
-        shape->magnitude = gn_quad_magnitude(quad_max(-shape->box.low, shape->box.high)) / 2;
+    gn_shape_set_box(shape, gn_tree_fit_items(&shape->tree, items));
 }
 
 gn_status gn_shape_from_items(gn_context *context, const gn_shape_plan *plan, gn_shape **shape)

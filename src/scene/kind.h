@@ -21,6 +21,9 @@ gn_status gn_shape_from_items(gn_context *context, const gn_shape_plan *plan, gn
 /* Fits the shape's boxes anew to its items, which are in the tree's order. */
 void gn_shape_fit_items(gn_shape *shape, const gn_item *items);
 
+/* For a kind that builds its own tree: sets the shape's box, and its magnitude from that. */
+void gn_shape_set_box(gn_shape *shape, gn_box box);
+
 gn_context *gn_scene_context(const gn_scene *scene);
 
 /* The id that the next mesh will get, for messages. */
@@ -28,5 +31,18 @@ uint32_t gn_scene_next_mesh(const gn_scene *scene);
 
 /* Gives the shape the next mesh id. The scene takes the reference, and releases it on failure. */
 gn_status gn_scene_add_shape(gn_scene *scene, gn_shape *shape, bool is_prototype, uint32_t *id);
+
+/* Changes to a shape that wait for the next commit. */
+typedef struct gn_edits {
+    void *records; /* the kind's own, in one block */
+    size_t count;
+
+    /* Replaces the shape with an edited one. On failure it can be repeated. */
+    gn_status (*apply)(gn_context *context, struct gn_edits *edits, gn_shape **shape);
+} gn_edits;
+
+/* A mesh's shape without its waiting edits; NULL if there is no such scene or mesh. */
+const gn_shape *gn_scene_shape(const gn_scene *scene, uint32_t mesh);
+gn_edits *gn_scene_edits(gn_scene *scene, uint32_t mesh);
 
 #endif

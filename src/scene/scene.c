@@ -6,6 +6,7 @@
 
 typedef struct mesh_state {
     gn_vertices pending; /* not yet given to the shape; xyz is NULL otherwise */
+    gn_edits edits;
     bool is_prototype;
 } mesh_state;
 
@@ -44,6 +45,7 @@ void gn_scene_destroy(gn_scene *scene)
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         gn_shape_release(context, scene->shapes[i]);
         gn_release(context, scene->meshes[i].pending.xyz);
+        gn_release(context, scene->meshes[i].edits.records);
     }
     for (uint32_t i = 0; i < scene->alpha_map_count; i++)
         gn_alpha_map_release(context, scene->alpha_maps[i]);
@@ -116,6 +118,16 @@ gn_status gn_scene_add_shape(gn_scene *scene, gn_shape *shape, bool is_prototype
     scene->shapes[scene->mesh_count] = shape;
     scene->meshes[scene->mesh_count] = (mesh_state){.is_prototype = is_prototype};
     return count_added(&scene->mesh_count, id);
+}
+
+const gn_shape *gn_scene_shape(const gn_scene *scene, uint32_t mesh)
+{
+    return scene && mesh < scene->mesh_count ? scene->shapes[mesh] : NULL;
+}
+
+gn_edits *gn_scene_edits(gn_scene *scene, uint32_t mesh)
+{
+    return &scene->meshes[mesh].edits;
 }
 
 gn_status gn_scene_add_mesh(gn_scene *scene, const gn_mesh *mesh, uint32_t *id)
@@ -222,6 +234,19 @@ static gn_status update_shapes(gn_scene *scene, gn_shape_update *updates)
     return GN_OK;
 }
 
+static gn_status apply_edits(gn_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        gn_edits *edits = &scene->meshes[i].edits;
+        if (edits->count == 0)
+            continue;
+        GN_TRY(edits->apply(scene->context, edits, &scene->shapes[i]));
+        gn_release(scene->context, edits->records);
+        *edits = (gn_edits){0};
+    }
+    return GN_OK;
+}
+
 static gn_status make_world(gn_scene *scene)
 {
     gn_instance *shown =
@@ -249,6 +274,7 @@ gn_status gn_scene_commit(gn_scene *scene)
     gn_world_release(scene->world);
     scene->world = NULL;
 
+    GN_TRY(apply_edits(scene));
     gn_shape_update *updates = gn_allocate(scene->context, scene->mesh_count, sizeof *updates);
     gn_status status = updates ? update_shapes(scene, updates) : GN_ERROR_MEMORY;
     gn_release(scene->context, updates);

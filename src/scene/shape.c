@@ -160,7 +160,7 @@ void gn_shape_release(gn_context *context, gn_shape *shape)
     gn_release(context, shape->indices);
     gn_release(context, shape->numbers);
     gn_release(context, shape->corners);
-    gn_release(context, shape->tree.nodes);
+    gn_release(context, shape->data_holds_tree ? NULL : shape->tree.nodes);
     gn_release(context, shape);
 }
 

@@ -32,6 +32,7 @@ typedef struct gn_shape {
     uint32_t needs; /* the set of gn_capability that a technique must have */
     uint32_t item_count;
     gn_tree tree;
+    bool data_holds_tree; /* so the nodes are not released with the shape */
 
     /* A kind's own, unless it is made of triangles. With no `release_data` it is one block. */
     void *data;
