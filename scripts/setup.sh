@@ -11,6 +11,7 @@ packages_of() {
         # Optional: file formats.
         echo libassimp-dev libdraco-dev libjansson-dev libjpeg-dev libmeshoptimizer-dev \
             libopenexr-dev libopenvdb-dev libpng-dev libwebp-dev zlib1g-dev
+        echo libgdal-dev
         # Optional: tests.
         echo glslang-tools libcmocka-dev libembree-dev
         ;;

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct format {
-    const char *extension;
+    const char *extensions; /* with spaces between */
     gn_status (*read)(gn_reader *reader);
 } format;
 
@@ -37,14 +37,32 @@ static gn_status lack_assimp(gn_reader *reader)
 #define gn_assimp_read lack_assimp
 #endif
 
+#if !GN_HAVE_GDAL
+static gn_status lack_gdal(gn_reader *reader)
+{
+    return GN_FAIL_WITHOUT(reader->context, reader->path, "GeoTIFF and other rasters",
+                           "libgdal-dev");
+}
+#define gn_gdal_read lack_gdal
+#endif
+
 static const format formats[] = {
-    {"obj", gn_obj_read},   {"ply", gn_ply_read},    {"glb", gn_gltf_read},
-    {"gltf", gn_gltf_read}, {"vrm", gn_gltf_read},   {"json", gn_scene_file_read},
-    {"npy", gn_npy_read},   {"nrrd", gn_nrrd_read},  {"nhdr", gn_nrrd_read},
-    {"vol", gn_vol_read},   {"vdb", gn_vdb_read},    {"hair", gn_hair_read},
-    {"las", gn_las_read},   {"laz", gn_las_read},    {"xyz", gn_xyz_read},
-    {"xyzn", gn_xyz_read},  {"xyzrgb", gn_xyz_read}, {"pts", gn_xyz_read},
-    {"bpt", gn_bpt_read},   {NULL, gn_assimp_read},
+    {"obj", gn_obj_read},
+    {"ply", gn_ply_read},
+    {"glb gltf vrm", gn_gltf_read},
+    {"json", gn_scene_file_read},
+    {"npy", gn_npy_read},
+    {"nrrd nhdr", gn_nrrd_read},
+    {"vol", gn_vol_read},
+    {"vdb", gn_vdb_read},
+    {"hair", gn_hair_read},
+    {"las laz", gn_las_read},
+    {"xyz xyzn xyzrgb pts", gn_xyz_read},
+    {"bpt", gn_bpt_read},
+    {"vox", gn_vox_read},
+    {"png", gn_png_heights_read},
+    {"tif tiff asc img dem hgt dt0 dt1 dt2 bil flt bt ter sdat grd rst jp2", gn_gdal_read},
+    {NULL, gn_assimp_read},
 };
 
 typedef struct loaded_file {
@@ -66,10 +84,21 @@ typedef struct placed_file {
     gn_placement placement;
 } placed_file;
 
+static bool has_extension(const char *path, const char *list)
+{
+    const char *extension = gn_path_extension(path);
+    for (size_t length; *list; list += length + (list[length] == ' ')) {
+        length = strcspn(list, " ");
+        if (length == strlen(extension) && strncasecmp(list, extension, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 static const format *format_of(const char *path)
 {
     const format *found = formats;
-    while (found->extension && strcasecmp(found->extension, gn_path_extension(path)) != 0)
+    while (found->extensions && !has_extension(path, found->extensions))
         found++;
     return found;
 }

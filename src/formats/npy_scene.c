@@ -1,14 +1,18 @@
 /* An .npy file as a scene: its number of axes says what it is. */
 #include "formats/npy.h"
+#include "formats/raster/raster.h"
 #include "formats/smoke/grid.h"
 
 static gn_status read_array(gn_reader *reader, const gn_file *file)
 {
     gn_array array;
     GN_TRY(gn_npy_open(reader->context, reader->path, file, &array));
+    if (array.axis_count == 2)
+        return gn_raster_read_array(reader, &array);
     if (array.axis_count == 3)
         return gn_grid_read_array(reader, &array, &(gn_smoke){0});
-    return GN_DAMAGED(reader, "its array has %zu axes, but a density volume has 3",
+    return GN_DAMAGED(reader,
+                      "its array has %zu axes, but a height field has 2 and a density volume has 3",
                       array.axis_count);
 }
 

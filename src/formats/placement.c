@@ -11,6 +11,8 @@ const char *const gn_up_names[] = {"auto", "y", "z", NULL};
 const char *const gn_unit_names[] = {"auto", "mm", "cm", "m", "km", "in", "ft", "yd", NULL};
 static const char *const point_shapes[] = {"auto", "discs", "spheres", "particles", NULL};
 
+static const char *const cell_names[] = {"interpolated", "flat", NULL};
+
 static const gn_option options[] = {
     {"at", GN_OPTION_VECTOR, FIELD(at), "0,0,0", -FAR, FAR, NULL, "where its origin goes, X,Y,Z"},
     {"rotate", GN_OPTION_NUMBER, FIELD(rotate), "0", -1e6, 1e6, NULL,
@@ -25,6 +27,14 @@ static const gn_option options[] = {
     {"opacity", GN_OPTION_AUTO, FIELD(read.opacity), "auto", 0, 1, NULL, "of each strand of hair"},
     {"points", GN_OPTION_CHOICE, FIELD(read.points), "auto", 0, 0, point_shapes,
      "what a cloud's points are drawn as"},
+    {"cells", GN_OPTION_CHOICE, FIELD(read.cells), "interpolated", 0, 0, cell_names,
+     "a raster's surface: through its cells' centres, or level in each"},
+    {"cell", GN_OPTION_AUTO, FIELD(read.cell), "auto", 1e-9, 1e9, NULL,
+     "the size of a raster's cells, in place of its georeferencing"},
+    {"zscale", GN_OPTION_AUTO, FIELD(read.zscale), "auto", 1e-12, 1e12, NULL,
+     "the height of one unit of a raster's values"},
+    {"nodata", GN_OPTION_NUMBER, FIELD(read.nodata), "1e38", -1e38, 1e38, NULL,
+     "a further value that marks a raster's holes"},
 };
 
 static const gn_option_table table = {"placement", "where an input stands", options,

@@ -16,11 +16,19 @@ typedef enum gn_point_shape {
     GN_POINTS_PARTICLES /* spheres that are objects of their own */
 } gn_point_shape;
 
+typedef enum gn_cells {
+    GN_CELLS_INTERPOLATED,
+    GN_CELLS_FLAT
+} gn_cells;
+
 /* The keys of an input that change how its file is read. */
 typedef struct gn_read_keys {
     double density;
     double radius, opacity; /* or GN_AUTO */
     gn_point_shape points;
+    gn_cells cells;
+    double cell, zscale; /* or GN_AUTO */
+    double nodata;
 } gn_read_keys;
 
 /* A reader adds its file's contents to `model`, in the file's own coordinates, and sets the up
@@ -49,6 +57,9 @@ gn_status gn_nrrd_read(gn_reader *reader);
 gn_status gn_vol_read(gn_reader *reader);
 gn_status gn_vdb_read(gn_reader *reader);
 gn_status gn_bpt_read(gn_reader *reader);
+gn_status gn_vox_read(gn_reader *reader);
+gn_status gn_png_heights_read(gn_reader *reader);
+gn_status gn_gdal_read(gn_reader *reader);
 gn_status gn_assimp_read(gn_reader *reader);
 gn_status gn_scene_file_read(gn_reader *reader);
 
