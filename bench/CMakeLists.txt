@@ -29,6 +29,7 @@ if(embree_FOUND)
                         $<TARGET_FILE:embree> LINKER:--pop-state)
     gnomon_benchmark(ray bench-embree)
     gnomon_benchmark(strands bench-embree)
+    gnomon_benchmark(grids bench-embree)
     # Lets the compiler vectorise the code that sets up Embree's packets.
     set_source_files_properties(embree/trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()

@@ -1,8 +1,8 @@
 /* Times hard sun shadows on voxels and height fields against Embree on their triangles, compares
  * memory, and checks in the same run that the two agree. Both sides start from the same arrays of
  * positions and normals, and Gnomon's time includes making and destroying its shadow. */
+#include "embree/peer.h"
 #include "grids/triangulate.h"
-#include "ray/embree_peer.h"
 
 #include <glob.h>
 #include <limits.h>

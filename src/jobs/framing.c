@@ -8,6 +8,9 @@
 
 #define MAX_FITTED_CORNERS 50000
 
+/* Terrain with no more cells than this has nothing to show from closer up. */
+#define COARSE_TERRAIN 250000
+
 double gn_round_below(double value, double size, int digits)
 {
     double exponent = floor(log10(size)) - digits, power = pow(10, fabs(exponent));
@@ -112,6 +115,8 @@ gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect)
     gn_vec3 outward =
         gn_frame_direction(survey, survey->front, is_deep ? 55 : 35, survey->has_ground ? 32 : 24);
     double filled = survey->has_ground ? 0.88 : 0.8; /* of the picture; the rest is for shadows */
+    if (survey->terrain_cells)
+        filled = 1;
     if (is_room) {
         outward = survey->open_side;
         filled = 1;
@@ -126,7 +131,9 @@ gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect)
                    gn_bounds_empty()};
 
     /* A model's own ground may be far wider than what stands on it. */
-    if (survey->has_ground && !is_room)
+    bool may_crop =
+        survey->has_ground && !(survey->terrain_cells && survey->terrain_cells <= COARSE_TERRAIN);
+    if (may_crop && !is_room)
         take_in_model(survey, gn_survey_bottom(survey) + height / 10 + survey->size / 1e6, &fit);
     if (gn_bounds_is_empty(fit.taken))
         take_in_model(survey, -INFINITY, &fit);
@@ -137,7 +144,7 @@ gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect)
 
     /* From so far that its shadows would be specks, a town is better with its outskirts cut off. */
     double distance = gn_vec3_dot(gn_vec3_sub(eye, gn_bounds_centre(fit.taken)), outward);
-    if (survey->has_ground && height > survey->size / 1000 && distance > 15 * height)
+    if (may_crop && height > survey->size / 1000 && distance > 15 * height)
         eye = gn_vec3_step(eye, outward, -0.35 * distance);
     return aim(survey, eye, fit.forward, fov);
 }

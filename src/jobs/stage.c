@@ -10,8 +10,9 @@
 
 #include <stdlib.h>
 
-#define METERED_QUANTILE 0.9 /* of the lit pixels */
-#define METERED_LEVEL 0.85   /* what they are brought to */
+#define METERED_QUANTILE 0.9  /* of the lit pixels */
+#define TERRAIN_LIT_SHARE 0.9 /* the most that is left in the sun */
+#define METERED_LEVEL 0.85    /* what they are brought to */
 
 static const gn_vec3 indoor_ambient = {0.03, 0.04, 0.06}, indoor_fill = {0.12, 0.135, 0.17};
 
@@ -71,6 +72,28 @@ static gn_status illuminate(stager *job, const gn_light *lights, size_t count, s
     return GN_OK;
 }
 
+static gn_light sun_at(const gn_survey *survey, gn_vec3 back, double azimuth, double elevation)
+{
+    gn_vec3 toward = gn_frame_direction(survey, back, azimuth, elevation);
+    gn_light sun =
+        gn_light_sun(gn_vec3_round_below(toward, 1, 2), survey->terrain_cells ? 0.53 : 2);
+    sun.color = (gn_vec3){1, 0.94, 0.84};
+    return sun;
+}
+
+/* Gentle land shows its form only when the sun is low enough for its slopes to cast shadows. */
+static gn_status lower_sun(stager *job, gn_vec3 back, shot *view, size_t *lit)
+{
+    static const double elevations[] = {35, 25, 18, 12, 8, 5, 3, 2};
+    for (size_t i = 0; i < GN_COUNT(elevations); i++) {
+        view->sun = sun_at(&job->survey, back, -80, elevations[i]);
+        GN_TRY(illuminate(job, &view->sun, 1, lit));
+        if ((double)*lit <= TERRAIN_LIT_SHARE * (double)job->survey.thumbnail->hit_count)
+            break;
+    }
+    return GN_OK;
+}
+
 /* Side light shows both form and shadows. The later suns reach into courtyards and rooms. */
 static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
 {
@@ -82,11 +105,11 @@ static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
     back = gn_vec3_step(back, survey->up, -gn_vec3_dot(back, survey->up));
     back = gn_vec3_length(back) > 0 ? gn_vec3_normalize(back) : survey->front;
 
+    if (survey->terrain_cells)
+        return lower_sun(job, back, view, most_lit);
     *most_lit = 0;
     for (size_t i = 0; i < GN_COUNT(suns); i++) {
-        gn_vec3 toward = gn_frame_direction(survey, back, suns[i].azimuth, suns[i].elevation);
-        gn_light sun = gn_light_sun(gn_vec3_round_below(toward, 1, 2), 2);
-        sun.color = (gn_vec3){1, 0.94, 0.84};
+        gn_light sun = sun_at(survey, back, suns[i].azimuth, suns[i].elevation);
         size_t lit;
         GN_TRY(illuminate(job, &sun, 1, &lit));
         if (i == 0 || lit > *most_lit) {
@@ -192,14 +215,16 @@ static int compare_descending(const void *a, const void *b)
     return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
 }
 
-/* Outdoors a lone sun needs no meter, which would also turn its evening into noon. */
+/* Outdoors a lone sun needs no meter, which would also turn its evening into noon. That is
+ * just what a sun needs which was lowered only to show terrain. */
 static gn_status choose_exposure(stager *job, gn_stage *stage)
 {
     double *exposure = &stage->exposure;
     const gn_model *model = job->survey.model;
     gn_emitter first = gn_emitter_of(model->lights);
     *exposure = 1 / brightest_channel(&first);
-    if (model->light_count > 1 || first.kind != GN_LIGHT_SUN || stage->is_indoors) {
+    if (model->light_count > 1 || first.kind != GN_LIGHT_SUN || stage->is_indoors ||
+        (stage->has_added_sun && job->survey.terrain_cells)) {
         size_t lit;
         GN_TRY(gn_thumbnail_take(job->survey.scene, &stage->camera, job->aspect,
                                  job->survey.thumbnail));

@@ -137,12 +137,13 @@ static gn_status find_open_side(gn_survey *survey)
     return GN_OK;
 }
 
-static bool has_ground_body(const gn_model *model)
+static size_t count_terrain_cells(const gn_model *model)
 {
+    size_t cells = 0;
     for (size_t i = 0; i < model->mesh_count; i++)
         if (model->meshes[i].kind && model->meshes[i].kind->is_ground)
-            return true;
-    return false;
+            cells += model->meshes[i].kind->count(&model->meshes[i]);
+    return cells;
 }
 
 gn_status gn_survey_study(gn_survey *survey)
@@ -159,7 +160,8 @@ gn_status gn_survey_study(gn_survey *survey)
     /* A box has a base too, but only a floor can be seen from above. A cup is not squat. */
     bool is_squat = gn_survey_extent(survey, up) < 0.8 * breadth(survey, up);
     bool has_floor = bottom.near_level > 0.5 && top.far_level > (is_squat ? 0.01 : 0.5);
-    survey->has_ground = has_floor || has_ground_body(survey->model) ||
+    survey->terrain_cells = count_terrain_cells(survey->model);
+    survey->has_ground = has_floor || survey->terrain_cells ||
                          is_terrain(survey, up, top, bottom) ||
                          gn_vec3_length(survey->open_side) > 0;
     return GN_OK;

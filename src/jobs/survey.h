@@ -17,6 +17,7 @@ typedef struct gn_survey {
     gn_vec3 up, front; /* +y and +z, or +z and -y; +x is to the right in both */
     gn_vec3 open_side; /* out of a room that lacks one wall; otherwise zero */
     bool has_ground;
+    size_t terrain_cells; /* of the bodies that are ground */
 } gn_survey;
 
 gn_status gn_survey_begin(const gn_model *model, const gn_scene *scene, gn_survey *survey);
