@@ -131,7 +131,8 @@ static void the_surface_and_a_shadow_have_their_true_areas(void **state)
     test_add_plate(&shape, (gn_vec3){0.5, 0, 3}, 1);
     gn_scene *scene = test_scene_build(*state, &shape);
     gn_shadow *shadow = create(scene, gn_light_point((gn_vec3){0, 0, 4}, 0), "planar");
-    painter floor = {&(test_probes){0}}, whole = floor, cut = floor;
+    test_probe unused;
+    painter floor = {&(test_probes){&unused}}, whole = floor, cut = floor;
     assert_ok(gn_planar_surface(shadow, 0, &(gn_polygon_sink){paint, &floor}));
     assert_ok(gn_planar_polygons(shadow, 0, NULL, &(gn_polygon_sink){paint, &whole}));
     assert_ok(gn_planar_polygons(shadow, 0, &(gn_bounds){{1, -1, 0}, {9, 1, 0}},
