@@ -59,10 +59,10 @@ GN_INLINE block find_normals(const gn_tile *tile, int packet, gn_bits present,
                              float spare[GN_GROUP][3])
 {
     const gn_receivers *r = &tile->query->receivers;
-    if (r->normals && is_in_place(tile, present, r->normal_stride, sizeof *spare))
+    if (is_in_place(tile, present, r->normal_stride, sizeof *spare))
         return block_in_place(tile, packet, r->normals, r->normal_row_stride);
     memset(spare, 0, GN_GROUP * sizeof *spare);
-    GN_EACH_BIT (lane, r->normals ? present : 0) {
+    GN_EACH_BIT (lane, present) {
         size_t x, y;
         gn_tile_locate(tile, packet, lane, &x, &y);
         memcpy(spare[lane], gn_element(r->normals, r->normal_stride, r->normal_row_stride, x, y),
@@ -71,65 +71,83 @@ GN_INLINE block find_normals(const gn_tile *tile, int packet, gn_bits present,
     return (block){(const char *)spare, 4 * sizeof *spare};
 }
 
-/* A stored depth value, from 0 to 1 unless it is linear. */
-static double read_depth_value(const gn_depth_image *image, size_t x, size_t y)
+/* A packet's stored depths, widened to 32 bits each. */
+GN_INLINE block find_depths(const gn_tile *tile, const gn_depth_image *image, int packet,
+                            gn_bits present, uint32_t spare[GN_GROUP])
 {
-    const char *element = gn_element(image->values, image->stride, image->row_stride, x, y);
-    uint16_t narrow;
-    uint32_t wide;
-    float real;
-    switch (image->format) {
-    case GN_DEPTH_UNORM16:
-        memcpy(&narrow, element, sizeof narrow);
-        return narrow / 65535.0;
-    case GN_DEPTH_UNORM24:
-    case GN_DEPTH_UNORM24_HIGH:
-        memcpy(&wide, element, sizeof wide);
-        return (image->format == GN_DEPTH_UNORM24 ? wide & 0xffffff : wide >> 8) / 16777215.0;
-    default:
-        memcpy(&real, element, sizeof real);
-        return real;
+    size_t x = tile->x + gn_tile_column(packet, 0), y = tile->y + gn_tile_row(packet, 0);
+    const char *first = gn_element(image->values, image->stride, image->row_stride, x, y);
+    bool is_narrow = image->format == GN_DEPTH_UNORM16;
+    if (!is_narrow && is_in_place(tile, present, image->stride, sizeof *spare)) {
+        gn_prefetch(first, packet % 4 * image->row_stride + 2 * GN_TILE_SIDE * sizeof *spare);
+        return (block){first, image->row_stride};
     }
+    memset(spare, 0, GN_GROUP * sizeof *spare);
+    GN_EACH_BIT (lane, present) {
+        const char *element = gn_element(first, image->stride, image->row_stride,
+                                         gn_tile_column(0, lane), gn_tile_row(0, lane));
+        uint16_t narrow;
+        memcpy(&narrow, element, sizeof narrow);
+        spare[lane] = narrow;
+        if (!is_narrow)
+            memcpy(&spare[lane], element, sizeof *spare);
+    }
+    return (block){(const char *)spare, 4 * sizeof *spare};
+}
+
+/* Stored values as 0 at the far plane and 1 at the near one, unless they are linear. */
+GN_INLINE lanes decode_depths(const gn_depth_image *image, lanes stored)
+{
+    bool far_is_one = image->convention <= GN_DEPTH_DIRECT3D;
+    if (image->format == GN_DEPTH_FLOAT32 || image->format == GN_DEPTH_FLOAT32_FROM_24)
+        return far_is_one ? 1 - stored : stored;
+    int32_t most = image->format == GN_DEPTH_UNORM16 ? 0xffff : 0xffffff;
+    int_lanes steps = (int_lanes)stored >> (image->format == GN_DEPTH_UNORM24_HIGH ? 8 : 0) & most;
+    return __builtin_convertvector(far_is_one ? most - steps : steps, lanes) / (float)most;
 }
 
 /* Depths along the view's axis, at the near end of what each value may stand for; NaN for holes. */
-static void read_depths(const gn_tile *tile, int packet, gn_bits present, gn_group *depths)
+GN_INLINE lanes read_depths(const gn_query *query, block stored, int part)
 {
     static const float steps[] = {[GN_DEPTH_UNORM16] = 0x1p-16f,
                                   [GN_DEPTH_UNORM24] = 0x1p-24f,
                                   [GN_DEPTH_UNORM24_HIGH] = 0x1p-24f,
                                   [GN_DEPTH_FLOAT32_FROM_24] = 0x1p-24f};
-    const gn_depth_image *image = &tile->query->receivers.depth;
-    const gn_lens *lens = &tile->query->lens;
+    const gn_depth_image *image = &query->receivers.depth;
+    const gn_lens *lens = &query->lens;
     bool far_is_one = image->convention <= GN_DEPTH_DIRECT3D;
-    *depths = (gn_group){{0}};
-    GN_EACH_BIT (lane, present) {
-        double value = read_depth_value(image, tile->x + gn_tile_column(packet, lane),
-                                        tile->y + gn_tile_row(packet, lane));
-        depths->at[lane] = (float)(far_is_one ? 1 - value : value);
-    }
     float near = (float)lens->near_plane, far = (float)lens->far_plane;
-    GN_EACH_PART (part) {
-        lanes value = lanes_load(depths->at + part), depth = value;
-        lanes nearness = value + steps[image->format] +
-                         (far_is_one ? lanes_splat(ROUNDING / 2) : value * ROUNDING);
-        if (image->convention != GN_DEPTH_LINEAR)
-            depth = lens->is_perspective ? 1 / (1 / far + nearness * (1 / near - 1 / far))
-                                         : far - nearness * (far - near);
-        lanes_store(depths->at + part,
-                    lanes_select(lanes_less(lanes_splat(0), value), depth, lanes_splat(NAN)));
-    }
+    lanes value = decode_depths(
+        image, lanes_load_quads(stored.first + part / 4 * stored.row_stride, stored.row_stride));
+    lanes depth = value;
+    lanes nearness =
+        value + steps[image->format] + (far_is_one ? lanes_splat(ROUNDING / 2) : value * ROUNDING);
+    if (image->convention != GN_DEPTH_LINEAR)
+        depth = lens->is_perspective ? 1 / (1 / far + nearness * (1 / near - 1 / far))
+                                     : far - nearness * (far - near);
+    return lanes_select(lanes_less(lanes_splat(0), value), depth, lanes_splat(NAN));
 }
 
-static lanes3 unproject(const gn_tile *tile, int packet, int part, lanes depth)
+/* Puts a depth image's points in the tile, not yet moved off their surfaces. */
+static void unproject(gn_tile *tile, const gn_bits present[GN_GROUP])
 {
-    const gn_lens *lens = &tile->query->lens;
-    lanes x, y;
-    gn_tile_pixels(tile->x, tile->y, packet, part, &x, &y);
-    lanes3 offset = gn_lens_offsets(lens, x, y);
-    lanes3 from_eye = lanes3_step(lens->is_perspective ? lanes3_scale(offset, depth) : offset,
-                                  lanes3_from_vec3(lens->forward), depth);
-    return lanes3_add(lanes3_from_vec3(lens->eye), from_eye);
+    const gn_query query = *tile->query; /* a copy, which stores to the tile cannot change */
+    const gn_lens *lens = &query.lens;
+    for (int packet = 0; packet < GN_GROUP; packet++) {
+        if (!present[packet])
+            continue;
+        uint32_t spare[GN_GROUP];
+        block stored = find_depths(tile, &query.receivers.depth, packet, present[packet], spare);
+        GN_EACH_PART (part) {
+            lanes x, y, depth = read_depths(&query, stored, part);
+            gn_tile_pixels(tile->x, tile->y, packet, part, &x, &y);
+            lanes3 offset = gn_lens_offsets(lens, x, y);
+            offset = lanes3_step(lens->is_perspective ? lanes3_scale(offset, depth) : offset,
+                                 lanes3_from_vec3(lens->forward), depth);
+            lanes3_store(tile->position[packet], part,
+                         lanes3_add(lanes3_from_vec3(lens->eye), offset));
+        }
+    }
 }
 
 /* Anything that has no length, or no finite one, becomes zero. */
@@ -160,13 +178,15 @@ GN_INLINE lanes3 move_toward_eye(const gn_query *query, lanes3 point, lanes roun
 }
 
 /* `given` is how large each coordinate was in the caller's floats. */
-GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 given, lanes3 normal)
+GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 given, lanes3 normal,
+                                  bool has_normals)
 {
     float tolerance = (float)query->receivers.tolerance;
     lanes rounding = (lanes3_magnitude(point) + query->world->magnitude) * ROUNDING;
     lanes lift = rounding + lanes3_dot(lanes3_abs(normal), given) * (ROUNDING / 4) + tolerance;
     lane_mask is_bare = lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
-    point = lanes3_step(point, normal, lift);
+    if (has_normals)
+        point = lanes3_step(point, normal, lift);
     if (query->receivers.camera)
         return move_toward_eye(query, point, rounding + lanes3_magnitude(given) * (ROUNDING / 8),
                                is_bare);
@@ -184,9 +204,9 @@ GN_INLINE lane_mask is_in_cone(const gn_emitter *emitter, lanes3 point)
                          lanes_splat(emitter->cone_chord * emitter->cone_chord));
 }
 
-void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
+GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits present[GN_GROUP],
+                            bool has_depths, bool has_normals)
 {
-    const gn_query *query = tile->query;
     const gn_receivers *r = &query->receivers;
 
     /* Floats are moved to the local frame in two steps, which together carry a double's worth. */
@@ -201,20 +221,21 @@ void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
         if (!present[packet])
             continue;
         float spare[2][GN_GROUP][3];
-        gn_group depths;
-        block positions = {0}, normals = find_normals(tile, packet, present[packet], spare[1]);
-        if (r->depth.values)
-            read_depths(tile, packet, present[packet], &depths);
-        else
+        block positions = {0}, normals = {0};
+        if (has_normals)
+            normals = find_normals(tile, packet, present[packet], spare[1]);
+        if (!has_depths)
             positions = find_positions(tile, packet, present[packet], spare[0]);
 
         gn_bits wanted = 0;
         GN_EACH_PART (part) {
-            lanes3 given = positions.first
-                               ? block_load(positions, part)
-                               : unproject(tile, packet, part, lanes_load(depths.at + part));
-            lanes3 point = lanes3_add(lanes3_add(given, lanes3_splat(coarse)), lanes3_splat(fine));
-            lanes3 normal = normalize(block_load(normals, part)), size = lanes3_abs(given);
+            lanes3 given = has_depths ? lanes3_load(tile->position[packet], part)
+                                      : block_load(positions, part);
+            lanes3 point = given, normal = {0}, size = lanes3_abs(given);
+            if (!has_depths)
+                point = lanes3_add(lanes3_add(given, lanes3_splat(coarse)), lanes3_splat(fine));
+            if (has_normals)
+                normal = normalize(block_load(normals, part));
             lane_mask is_wanted = lanes_less(size.x + size.y + size.z, lanes_splat(FARTHEST));
             lanes visibility = lanes_splat(1);
             if (query->emitter->has_cone) {
@@ -223,7 +244,7 @@ void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
                 visibility = lanes_select(is_solid ^ is_wanted, lanes_splat(0), visibility);
             }
             lanes3_store(tile->position[packet], part,
-                         move_off_surface(query, point, size, normal));
+                         move_off_surface(query, point, size, normal, has_normals));
             lanes3_store(tile->normal[packet], part, normal);
             lanes_store(tile->visibility[packet].at + part, visibility);
             wanted |= mask_to_bits(is_wanted, part);
@@ -231,6 +252,23 @@ void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
         tile->wanted[packet] = wanted & present[packet];
         tile->packets |= (gn_bits)(tile->wanted[packet] != 0) << packet;
     }
+}
+
+/* A depth image is cheap to read, so its loops are compiled for what it has, on a copy of the
+ * query. */
+void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
+{
+    const gn_receivers *r = &tile->query->receivers;
+    if (!r->depth.values) {
+        read_packets(tile, tile->query, present, false, r->normals);
+        return;
+    }
+    const gn_query query = *tile->query;
+    unproject(tile, present);
+    if (r->normals)
+        read_packets(tile, &query, present, true, true);
+    else
+        read_packets(tile, &query, present, true, false);
 }
 
 /* A single channel gets the mean of the three. */
