@@ -187,7 +187,7 @@ gn_status gn_shape_unshare(gn_context *context, gn_shape **shape)
     copy->cost_when_built = old->cost_when_built;
     memcpy(copy->numbers, old->numbers, old->triangle_count * sizeof *old->numbers);
     memcpy(copy->indices, old->indices, old->triangle_count * sizeof *old->indices);
-    if (old->uvs)
+    if (copy->uvs)
         memcpy(copy->uvs, old->uvs, old->vertex_count * sizeof *old->uvs);
     gn_shape_release(context, old);
     *shape = copy;

@@ -42,7 +42,7 @@ typedef struct plane {
 /* Leaves cost the same however full they are, so a count is charged half a leaf more. */
 static void sweep(const bin *bins, const binning *fit, int axis, float half_leaf, plane *best)
 {
-    float cost_above[MAX_BINS];
+    float cost_above[MAX_BINS] = {0};
     bin side = {gn_box_empty(), 0};
     for (int i = fit->bins - 1; i > 0; i--) {
         side = (bin){gn_box_union(side.box, bins[i].box), side.count + bins[i].count};

@@ -95,15 +95,15 @@ static size_t within(size_t value, size_t least, size_t most)
     return gn_size_min(value > least ? value : least, most);
 }
 
-gn_status gn_each_tile(const gn_query *given, const gn_tile_kernel *kernel)
+gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
 {
-    gn_query arranged = *given, *query = &arranged;
-    bool is_image = gn_query_find_image(query);
-    size_t width = query->receivers.width, height = query->receivers.height;
+    gn_query arranged = *query;
+    bool is_image = gn_query_find_image(&arranged);
+    size_t width = arranged.receivers.width, height = arranged.receivers.height;
     size_t count = width * height, affordable = MOST_EFFORT / (kernel->effort ? kernel->effort : 1);
     if (count == 0)
         return GN_OK;
-    job work = {.query = query, .kernel = kernel};
+    job work = {.query = &arranged, .kernel = kernel};
     gn_loop loop = {.data = &work,
                     .scratch_size = sizeof(gn_tile) + whole_groups(kernel->scratch_size),
                     .phase = "shadows"};
