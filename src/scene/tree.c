@@ -31,16 +31,19 @@ static gn_box box_of_children(const gn_node *node)
 
 void gn_tree_fit_inner_nodes(gn_tree *tree)
 {
-    for (gn_node *node = tree->nodes; node != tree->nodes + tree->node_count; node++)
+    for (uint32_t index = 0; index < tree->node_count; index++) {
+        gn_node *node = &tree->nodes[index];
         GN_EACH_BIT (child, gn_node_children(node))
             if (!gn_link_is_leaf(node->links[child]))
                 gn_node_set_box(node, child, box_of_children(&tree->nodes[node->links[child]]));
+    }
 }
 
 gn_box gn_tree_fit_items(gn_tree *tree, const gn_item *items)
 {
     gn_box all = gn_box_empty();
-    for (gn_node *node = tree->nodes; node != tree->nodes + tree->node_count; node++)
+    for (uint32_t index = 0; index < tree->node_count; index++) {
+        gn_node *node = &tree->nodes[index];
         GN_EACH_BIT (child, gn_node_children(node)) {
             uint32_t link = node->links[child];
             if (!gn_link_is_leaf(link))
@@ -51,6 +54,7 @@ gn_box gn_tree_fit_items(gn_tree *tree, const gn_item *items)
             gn_node_set_box(node, child, box);
             all = gn_box_union(all, box);
         }
+    }
     gn_tree_fit_inner_nodes(tree);
     return all;
 }
