@@ -13,7 +13,6 @@ fi
 status=0
 echo "$code" | xargs clang-format --dry-run --Werror || status=1
 
-# clang-tidy runs every compile command of a file, so vector code is checked once for each tier.
 built=
 for file in $(echo "$code" | grep -v '\.h$'); do
     if grep -qF "\"file\": \"$PWD/$file\"" "$1/compile_commands.json"; then
@@ -24,5 +23,10 @@ for file in $(echo "$code" | grep -v '\.h$'); do
 done
 echo "$built" | xargs -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics || status=1
+
+# Only the lane headers differ between vector tiers, and this file includes them all.
+[ "$(uname -m)" != x86_64 ] || for processor in x86-64-v3 x86-64-v4; do
+    clang-tidy -p "$1" --quiet --extra-arg=-march=$processor src/cpu/lanes/map/lookup.c || status=1
+done
 [ $status -eq 0 ] || exit 1
 echo "clang-format and clang-tidy found nothing in $(echo "$built" | wc -w) source files."
