@@ -13,11 +13,11 @@ float every_kernel(gn_map_frame frame, gn_filtering filtering, gn_texel_array de
     float sum = gn_filter_contact(frame, filtering, depths, pyramid, point, noise, true);
 
     point = gn_map_step_off_cliff(point, filtering.reach);
+    gn_footprint at = gn_footprint_at(frame, depths, point, filtering.width);
     sum += gn_filter_nearest(frame, depths, point) +
-           gn_filter_pcf(frame, depths, point, filtering.width) +
+           gn_filter_pcf(depths, at, point, filtering.width) +
            gn_filter_poisson(frame, filtering, depths, point, noise);
 
-    gn_footprint at = gn_footprint_at(frame, layers, point, filtering.width);
     float t = gn_map_distance(frame, point.x, point.y, point.z);
     sum += gn_filter_variance(layers, at, t) + gn_filter_exponential(layers, at, t) +
            gn_filter_evsm(layers, at, t) + gn_filter_convolution(layers, at, t, filtering.terms) +

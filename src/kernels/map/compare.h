@@ -48,10 +48,9 @@ GN_KERNEL lanes gn_footprint_rise(int index, int width, lanes fraction, lanes be
     return lanes_max(before * (fraction - start), after * (start - fraction));
 }
 
-GN_KERNEL lanes gn_filter_pcf(gn_map_frame frame, gn_texel_array depths, gn_map_point point,
+GN_KERNEL lanes gn_filter_pcf(gn_texel_array depths, gn_footprint footprint, gn_map_point point,
                               int width)
 {
-    gn_footprint footprint = gn_footprint_at(frame, depths, point, width);
     lanes lit = lanes_splat(0.0f);
     for (int column = 0; column <= width; column += 4) {
         lanes4 surface;

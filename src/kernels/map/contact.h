@@ -122,8 +122,9 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
     lane_mask is_sharp = mask_without(is_open, is_soft);
     if (mask_any(is_sharp)) {
         point = gn_map_step_off_cliff(point, filtering.reach);
-        visibility = lanes_select(is_sharp, gn_filter_pcf(frame, depths, point, filtering.width),
-                                  visibility);
+        gn_footprint at = gn_footprint_at(frame, depths, point, filtering.width);
+        visibility =
+            lanes_select(is_sharp, gn_filter_pcf(depths, at, point, filtering.width), visibility);
     }
     return lanes_min(visibility, risen);
 }

@@ -27,6 +27,7 @@ typedef struct vector_state {
     lanes sum, total; /* of share x V, and of the shares */
     lanes share;      /* of the current map */
     gn_map_point point;
+    gn_footprint footprint; /* for the filters that have one */
 } vector_state;
 
 /* A thread's scratch: this, then the tracer's. */
@@ -78,9 +79,8 @@ GN_INLINE lanes make_noise(const gn_tile *tile, int packet, int part)
 }
 
 GN_INLINE lanes filter_layers(const gn_map_lookup *lookup, const gn_drawn_map *map,
-                              gn_map_point point, gn_map_filter filter)
+                              gn_map_point point, gn_footprint at, gn_map_filter filter)
 {
-    gn_footprint at = gn_footprint_at(map->frame, map->layers, point, lookup->filtering.width);
     lanes t = gn_map_distance(map->frame, point.x, point.y, point.z) - 4 * GN_MOMENT_ROUNDING;
     switch (filter) {
     case GN_FILTER_VARIANCE:
@@ -97,24 +97,25 @@ GN_INLINE lanes filter_layers(const gn_map_lookup *lookup, const gn_drawn_map *m
 }
 
 /* `width` is a constant where that lets loops unroll, and otherwise 0. */
-GN_INLINE lanes filter_map(const gn_map_lookup *lookup, const gn_drawn_map *map, gn_map_point point,
-                           lanes noise, lane_mask wanted, gn_map_filter filter, int width)
+GN_INLINE lanes filter_map(const gn_map_lookup *lookup, const gn_drawn_map *map,
+                           const vector_state *state, lanes noise, gn_map_filter filter, int width)
 {
+    gn_map_point point = state->point;
     gn_filtering filtering = lookup->filtering;
     filtering.width = width ? width : filtering.width;
     switch (filter) {
     case GN_FILTER_NEAREST:
         return gn_filter_nearest(map->frame, map->depths, point);
     case GN_FILTER_PCF:
-        return gn_filter_pcf(map->frame, map->depths, point, filtering.width);
+        return gn_filter_pcf(map->depths, state->footprint, point, filtering.width);
     case GN_FILTER_POISSON:
         return gn_filter_poisson(map->frame, filtering, map->depths, point, noise);
     case GN_FILTER_CONTACT:
         return gn_filter_contact(map->frame, filtering, map->depths, map->pyramid, point, noise,
-                                 wanted);
+                                 is_positive(state->share));
     default:
-        return gn_reduce_bleeding(filter_layers(lookup, map, point, lookup->filter),
-                                  filtering.bleed);
+        return gn_reduce_bleeding(
+            filter_layers(lookup, map, point, state->footprint, lookup->filter), filtering.bleed);
     }
 }
 
@@ -170,11 +171,12 @@ GN_INLINE void prefetch_texels(gn_texel_array texels, float size, gn_map_point p
 /* Gives the vectors that have a share in the map. */
 GN_INLINE uint64_t place_vectors(const gn_map_lookup *lookup, const gn_drawn_map *map,
                                  const gn_tile *tile, vector_state *restrict vectors, uint64_t open,
-                                 gn_map_filter filter)
+                                 gn_map_filter filter, int width)
 {
     const gn_map_frame frame = map->frame; /* copies, so that the loop loads none of them again */
     const gn_filtering filtering = lookup->filtering;
     const gn_emitter emitter = *tile->query->emitter;
+    const gn_texel_array texels = gn_filter_is_prefiltered(filter) ? map->layers : map->depths;
     uint64_t placed = 0;
     GN_EACH_BIT (vector, open) {
         lanes3 position = lanes3_load(tile->position[packet_of(vector)], part_of(vector));
@@ -183,14 +185,16 @@ GN_INLINE uint64_t place_vectors(const gn_map_lookup *lookup, const gn_drawn_map
                                  gn_filter_is_prefiltered(filter), &point);
         if (!mask_any(is_positive(share)))
             continue;
-        prefetch_texels(gn_filter_is_prefiltered(filter) ? map->layers : map->depths, frame.size,
-                        point);
+        prefetch_texels(texels, frame.size, point);
         lanes3 normal = lanes3_load(tile->normal[packet_of(vector)], part_of(vector));
         point =
             gn_map_bias(frame, filtering, map->depths, point, position, normal,
                         is_bare(normal) & is_positive(share), gn_toward_light(&emitter, position));
         if (filter != GN_FILTER_CONTACT)
             point = gn_map_step_off_cliff(point, filtering.reach);
+        if (filter == GN_FILTER_PCF || gn_filter_is_prefiltered(filter))
+            vectors[vector].footprint =
+                gn_footprint_at(frame, texels, point, width ? width : filtering.width);
         vectors[vector].point = point;
         vectors[vector].share = share;
         placed |= (uint64_t)1 << vector;
@@ -210,7 +214,7 @@ GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_ma
         if (filter == GN_FILTER_POISSON || filter == GN_FILTER_CONTACT)
             noise = make_noise(tile, packet_of(vector), part_of(vector));
         lane_mask has_share = is_positive(state->share);
-        lanes value = filter_map(lookup, map, state->point, noise, has_share, filter, width);
+        lanes value = filter_map(lookup, map, state, noise, filter, width);
         state->sum = lanes_add_if(has_share, state->sum, state->share * value);
         state->total += state->share;
         state->left -= state->share;
@@ -243,7 +247,7 @@ GN_INLINE void look_up_tile(const lookup_job *job, gn_tile *tile, lookup_scratch
     uint64_t started = start_vectors(tile, scratch->vectors), open = started;
     for (size_t i = 0; i < lookup->map_count && open; i++) {
         const gn_drawn_map *map = lookup->maps[i];
-        uint64_t placed = place_vectors(lookup, map, tile, scratch->vectors, open, filter);
+        uint64_t placed = place_vectors(lookup, map, tile, scratch->vectors, open, filter, width);
         open &= ~filter_vectors(lookup, map, tile, scratch->vectors, placed, filter, width);
     }
     finish_vectors(tile, scratch->vectors, started);
