@@ -70,35 +70,13 @@ void gn_fan_fill(gn_fan *fan, const gn_emitter *emitter, const float to_centre[3
     turn(seen.centre, axes);
     turn(seen.u, axes);
     turn(seen.v, axes);
+    fan->on_face = 0;
     GN_EACH_SAMPLE_PART (part) {
         lanes3 direction = directions_to(&seen, is_cap(emitter), batch, part);
         gn_lines lines = gn_lines_along(direction, direction);
         lanes_store(fan->slope_x + part, lines.slope_x);
         lanes_store(fan->slope_y + part, lines.slope_y);
         lanes_store(fan->reach + part, lanes_abs(direction.z));
+        fan->on_face |= (uint64_t)mask_to_bits(gn_is_on_face(axes, direction), 0) << part;
     }
-}
-
-void gn_trace_each_sample(gn_tile *tile, const gn_samples *samples, int packet, int lane)
-{
-    const gn_emitter *emitter = tile->query->emitter;
-    gn_shadow_ray ray = gn_tile_ray(tile, packet, lane);
-    if (emitter->shape == GN_EMITTER_SPHERE &&
-        gn_vec3_length(gn_vec3_from_floats(ray.direction)) <= emitter->radius)
-        return;
-
-    outline seen = outline_of(emitter, ray.direction);
-    const gn_sample_batch *pattern =
-        samples->batches + gn_tile_pattern(tile, samples, packet, lane) * samples->batch_count;
-    quad arrived = {0};
-    for (uint32_t batch = 0; batch < samples->batch_count; batch++)
-        GN_EACH_SAMPLE_PART (part) {
-            lanes3 d = directions_to(&seen, is_cap(emitter), &pattern[batch], part);
-            gn_bits above = mask_to_bits(gn_is_above_horizon(lanes3_splat(ray.normal), d), 0);
-            GN_EACH_BIT (i, above & gn_batch_members(samples, batch) >> part) {
-                memcpy(ray.direction, (float[]){d.x[i], d.y[i], d.z[i]}, sizeof ray.direction);
-                arrived += gn_ray_light(tile->query, &ray);
-            }
-        }
-    gn_tile_set_samples(tile, samples, packet, lane, arrived);
 }

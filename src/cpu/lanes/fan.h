@@ -12,6 +12,7 @@ typedef struct gn_fan {
     _Alignas(64) float slope_x[GN_BATCH];
     float slope_y[GN_BATCH];
     float reach[GN_BATCH]; /* along z; for a sun, that of a unit vector */
+    uint64_t on_face;      /* the samples whose rays are on the face of those axes */
 } gn_fan;
 
 /* The samples of a batch that exist, a bit each. */
@@ -29,23 +30,9 @@ GN_INLINE uint32_t gn_tile_pattern(const gn_tile *tile, const gn_samples *sample
     return gn_samples_pattern(samples, gn_query_place(tile->query, x, y));
 }
 
-/* Sets a receiver's result from the sum of gn_ray_light over its samples. */
-GN_INLINE void gn_tile_set_samples(gn_tile *tile, const gn_samples *samples, int packet, int lane,
-                                   quad arrived)
-{
-    tile->visibility[packet].at[lane] = arrived[3] / (float)samples->count;
-    for (int channel = 0; channel < 3; channel++)
-        if (arrived[channel] < arrived[3])
-            gn_tile_tint(tile, packet)[channel].at[lane] = arrived[channel] / arrived[3];
-}
-
-/* `to_centre` is gn_toward_light. Every ray must run the way of `axes`. */
+/* `to_centre` is gn_toward_light. */
 #define gn_fan_fill GN_TIERED(gn_fan_fill)
 void gn_fan_fill(gn_fan *fan, const gn_emitter *emitter, const float to_centre[3],
                  const gn_sample_batch *batch, gn_axes axes);
-
-/* Sets a receiver's result by tracing each ray alone: for a light that fills much of its sky. */
-#define gn_trace_each_sample GN_TIERED(gn_trace_each_sample)
-void gn_trace_each_sample(gn_tile *tile, const gn_samples *samples, int packet, int lane);
 
 #endif

@@ -76,8 +76,4 @@ GN_INLINE gn_verdict gn_leaf_blocks(const gn_leaf *leaf, const gn_group *doubts,
     return (gn_verdict){all.blocked & members, all.doubtful & members};
 }
 
-/* Traces one ray by itself. Gives the red, green and blue that arrive, and 1; or zeros. */
-#define gn_ray_light GN_TIERED(gn_ray_light)
-quad gn_ray_light(const gn_query *query, const gn_shadow_ray *ray);
-
 #endif

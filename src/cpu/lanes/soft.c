@@ -4,7 +4,7 @@
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/penumbra.h"
 
-/* A light is too wide for a beam if its depth along z is more than this share of its distance, or
+/* A light is too wide for one beam if its depth along z is more than this share of its distance, or
  * its rays' slopes stray further than this from the middle. */
 #define DEEPEST_LIGHT 0.6f
 #define WIDEST_CONE 2.0f
@@ -49,7 +49,7 @@ GN_INLINE lanes3 sheared_extents(const gn_emitter *emitter, gn_axes axes, lanes 
 }
 
 typedef struct survey {
-    gn_bits wide[GN_GROUP];    /* traced ray by ray */
+    gn_bits wide[GN_GROUP];    /* traced face by face */
     gn_bits setting[GN_GROUP]; /* the horizon may cut the light */
 } survey;
 
@@ -140,10 +140,11 @@ static void hide_below_horizon(gn_penumbra *self, int packet, gn_bits receivers)
         lanes3 n = gn_axes_splat(axes, gn_tile_ray(self->tile, packet, lane).normal);
         uint64_t above = 0;
         GN_EACH_SAMPLE_PART (part) {
-            lanes height =
-                n.x * lanes_load(fan->slope_x + part) + n.y * lanes_load(fan->slope_y + part) + n.z;
-            above |= (uint64_t)mask_to_bits(lanes_less(lanes_splat(0), height * axes.sign), 0)
-                     << part;
+            lanes3 direction = {lanes_load(fan->slope_x + part), lanes_load(fan->slope_y + part),
+                                lanes_splat(1)};
+            lane_mask is_above =
+                gn_is_above_horizon(n, lanes3_scale(direction, lanes_splat(axes.sign)));
+            above |= (uint64_t)mask_to_bits(is_above, 0) << part;
         }
         self->open[packet][lane] &= above;
         if (!self->open[packet][lane])
@@ -151,28 +152,32 @@ static void hide_below_horizon(gn_penumbra *self, int packet, gn_bits receivers)
     }
 }
 
-/* Traces the current batch for the live receivers, and leaves live those that see any of it. */
-static void trace_batch(gn_penumbra *self, gn_tile *tile, const gn_aim *aim, const survey *found)
+/* Gives the live receivers all of the current batch's samples, and no fans yet. */
+static void open_batch(gn_penumbra *self, gn_axes axes)
 {
-    gn_beam *beam = &self->beam;
-    gn_beam_aim(beam, aim, tile->position);
+    self->beam.frame.axes = axes;
     memset(self->has_fan, 0, sizeof self->has_fan);
     memset(self->is_dimmed, 0, sizeof self->is_dimmed);
     if (self->samples->batch_count > 1)
         self->sun_fans_filled = 0;
     uint64_t members = gn_batch_members(self->samples, self->batch);
-    GN_EACH_BIT (packet, beam->live_packets) {
+    GN_EACH_BIT (packet, self->beam.live_packets)
         for (int lane = 0; lane < GN_GROUP; lane++)
             self->open[packet][lane] = members;
-        if (found->setting[packet])
-            hide_below_horizon(self, packet, found->setting[packet] & beam->live[packet]);
-    }
-    if (self->last_placement)
-        gn_beam_try(beam, self->last_placement, self->last_leaf);
-    gn_beam_walk(beam);
 }
 
-/* The sum of gn_ray_light over the batch's samples. */
+/* Leaves live those that see any of the batch. */
+static void walk(gn_penumbra *self, gn_tile *tile, const gn_aim *aim)
+{
+    if (!self->beam.live_packets)
+        return;
+    gn_beam_aim(&self->beam, aim, tile->position);
+    if (self->last_placement)
+        gn_beam_try(&self->beam, self->last_placement, self->last_leaf);
+    gn_beam_walk(&self->beam);
+}
+
+/* Over the batch's open samples: the red, green and blue that arrive, and their number. */
 GN_INLINE quad light_arrived(const gn_penumbra *self, int packet, int lane)
 {
     uint64_t open = self->open[packet][lane];
@@ -185,26 +190,99 @@ GN_INLINE quad light_arrived(const gn_penumbra *self, int packet, int lane)
     return sum;
 }
 
-static void trace_face(gn_penumbra *self, gn_tile *tile, gn_aim aim)
+/* Sets a receiver's result from the sum of light_arrived over its batches. */
+static void set_result(gn_tile *tile, const gn_samples *samples, int packet, int lane, quad arrived)
+{
+    tile->visibility[packet].at[lane] = arrived[3] / (float)samples->count;
+    for (int channel = 0; channel < 3; channel++)
+        if (arrived[channel] < arrived[3])
+            gn_tile_tint(tile, packet)[channel].at[lane] = arrived[channel] / arrived[3];
+}
+
+/* Fits a receiver's cone to its open samples. */
+static void fit_cone(gn_penumbra *self, int packet, int lane)
+{
+    const gn_fan *fan = self->fan_of[packet][lane];
+    lanes low_x = lanes_splat(INFINITY), low_y = low_x, high_x = -low_x, high_y = -low_x;
+    GN_EACH_SAMPLE_PART (part) {
+        lane_mask is_open = mask_from_bits(self->open[packet][lane] >> part & GN_WHOLE_GROUP, 0);
+        lanes x = lanes_select(is_open, lanes_load(fan->slope_x + part), lanes_splat(NAN));
+        lanes y = lanes_select(is_open, lanes_load(fan->slope_y + part), lanes_splat(NAN));
+        low_x = lanes_min(x, low_x);
+        low_y = lanes_min(y, low_y);
+        high_x = lanes_max(x, high_x);
+        high_y = lanes_max(y, high_y);
+    }
+    float left = lanes_least(low_x), right = -lanes_least(-high_x);
+    float bottom = lanes_least(low_y), top = -lanes_least(-high_y);
+    gn_cones *cones = &self->cones[packet];
+    cones->middle_x.at[lane] = (left + right) / 2;
+    cones->middle_y.at[lane] = (bottom + top) / 2;
+    cones->half_x.at[lane] = (right - left) / 2 + GN_FRAME_SLACK;
+    cones->half_y.at[lane] = (top - bottom) / 2 + GN_FRAME_SLACK;
+}
+
+/* Traces the current batch's rays that are on one face, for the live receivers. */
+static void trace_wide_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
 {
     gn_beam *beam = &self->beam;
-    survey found;
-    survey_receivers(self, tile, aim.axes, &found);
-    gn_bits traced[GN_GROUP];
-    for (int packet = 0; packet < GN_GROUP; packet++) {
-        traced[packet] = beam->live[packet];
-        GN_EACH_BIT (lane, found.wide[packet])
-            gn_trace_each_sample(tile, self->samples, packet, lane);
+    open_batch(self, axes);
+    self->sun_fans_filled = 0;
+    gn_aim aim = {.axes = axes};
+    GN_EACH_BIT (packet, beam->live_packets) {
+        gn_penumbra_need_fans(self, packet, beam->live[packet]);
+        GN_EACH_BIT (lane, beam->live[packet])
+            self->open[packet][lane] &= self->fan_of[packet][lane]->on_face;
+        hide_below_horizon(self, packet, beam->live[packet]);
+        GN_EACH_BIT (lane, beam->live[packet]) {
+            fit_cone(self, packet, lane);
+            aim.slope_x = self->cones[packet].middle_x.at[lane];
+            aim.slope_y = self->cones[packet].middle_y.at[lane];
+        }
     }
-    if (!gn_beam_choose(beam, traced))
-        return;
+    aim = widen_aim(self, aim);
+    walk(self, tile, &aim);
+}
+
+/* A light that fills much of a receiver's sky gets a beam for each face of the cube. */
+static void trace_wide(gn_penumbra *self, gn_tile *tile, gn_bits wide[GN_GROUP])
+{
+    const gn_emitter *emitter = tile->query->emitter;
+    gn_beam *beam = &self->beam;
+    quad arrived[GN_GROUP][GN_GROUP] = {0};
+    for (int packet = 0; packet < GN_GROUP && emitter->shape == GN_EMITTER_SPHERE; packet++)
+        GN_EACH_BIT (lane, wide[packet]) {
+            gn_vec3 to_centre = gn_vec3_from_floats(gn_tile_ray(tile, packet, lane).direction);
+            wide[packet] &= ~((gn_bits)(gn_vec3_length(to_centre) <= emitter->radius) << lane);
+        }
+    for (self->batch = 0; self->batch < self->samples->batch_count; self->batch++)
+        for (int face = 0; face < GN_FACES && gn_beam_choose(beam, wide); face++) {
+            trace_wide_face(self, tile, gn_face_axes(face));
+            GN_EACH_BIT (packet, beam->live_packets)
+                GN_EACH_BIT (lane, beam->live[packet])
+                    arrived[packet][lane] += light_arrived(self, packet, lane);
+        }
+    for (int packet = 0; packet < GN_GROUP; packet++)
+        GN_EACH_BIT (lane, wide[packet])
+            set_result(tile, self->samples, packet, lane, arrived[packet][lane]);
+}
+
+/* Traces the live receivers, which all see the light's centre on the face of `aim`. */
+static void trace_narrow(gn_penumbra *self, gn_tile *tile, gn_aim aim, const survey *found)
+{
+    gn_beam *beam = &self->beam;
+    gn_bits traced[GN_GROUP];
+    memcpy(traced, beam->live, sizeof traced);
     aim = widen_aim(self, aim);
 
     quad arrived[GN_GROUP][GN_GROUP];
     for (self->batch = 0; self->batch < self->samples->batch_count && gn_beam_choose(beam, traced);
          self->batch++) {
         gn_bits packets = beam->live_packets;
-        trace_batch(self, tile, &aim, &found);
+        open_batch(self, aim.axes);
+        GN_EACH_BIT (packet, packets)
+            hide_below_horizon(self, packet, found->setting[packet] & traced[packet]);
+        walk(self, tile, &aim);
         GN_EACH_BIT (packet, packets) {
             if (self->batch == 0) {
                 /* Those with no fan saw all of the light or none, as they would in any batch. */
@@ -219,7 +297,7 @@ static void trace_face(gn_penumbra *self, gn_tile *tile, gn_aim aim)
     }
     for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_BIT (lane, traced[packet])
-            gn_tile_set_samples(tile, self->samples, packet, lane, arrived[packet][lane]);
+            set_result(tile, self->samples, packet, lane, arrived[packet][lane]);
 }
 
 static void visit(gn_beam *beam, gn_visit *visit)
@@ -246,9 +324,15 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     }
     gn_bits waiting[GN_GROUP];
     memcpy(waiting, tile->wanted, sizeof waiting);
-    for (gn_aim aim;
-         gn_beam_next_face(&self->beam, tile->position, gn_goal_of(query->emitter), waiting, &aim);)
-        trace_face(self, tile, aim);
+    for (gn_aim aim; gn_beam_next_face(&self->beam, tile->position, gn_goal_of(query->emitter),
+                                       waiting, &aim);) {
+        survey found;
+        survey_receivers(self, tile, aim.axes, &found);
+        if (gn_beam_choose(&self->beam, self->beam.live))
+            trace_narrow(self, tile, aim, &found);
+        if (gn_beam_choose(&self->beam, found.wide))
+            trace_wide(self, tile, found.wide);
+    }
 }
 
 gn_tile_kernel gn_soft_kernel(const gn_samples *samples)

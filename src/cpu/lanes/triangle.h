@@ -20,6 +20,8 @@ typedef struct gn_axes {
 
 /* Directions fall on the six faces of a cube: face 2 a is along axis a, and 2 a + 1 against it. */
 
+#define GN_FACES 6
+
 GN_INLINE gn_axes gn_face_axes(int face)
 {
     int z = face / 2;
