@@ -71,6 +71,18 @@ static void the_background_shows_through_and_is_mirrored(void **state)
     studio_close(&set);
 }
 
+/* Whichever of the two is met first, the floor is not lost. */
+static void glass_that_lies_on_the_floor_hides_no_part_of_it(void **state)
+{
+    studio set = open_yard(*state);
+    add_pane(&set, (gn_vec3){0.3, 0.1, 0}, (gn_vec3){1, 1, 1});
+    set.options.camera = gn_camera_look_at((gn_vec3){1, 3, 4}, (gn_vec3){0, 0, 0});
+    studio_render(&set);
+    for (size_t i = 0; i < set.options.width * set.options.height; i++)
+        assert_true(set.pixels[3 * i] > GREY * 0.8 * 0.85);
+    studio_close(&set);
+}
+
 static void layers_do_not_depend_on_the_bands(void **state)
 {
     studio set = open_yard(*state);
@@ -95,6 +107,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         test_with_context(panes_tint_their_shadows_and_the_view),
         test_with_context(the_background_shows_through_and_is_mirrored),
+        test_with_context(glass_that_lies_on_the_floor_hides_no_part_of_it),
         test_with_context(layers_do_not_depend_on_the_bands),
     };
     return test_run_on_every_tier(tests, sizeof tests / sizeof *tests);
