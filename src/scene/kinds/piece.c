@@ -71,7 +71,7 @@ GN_INLINE gn_box bound_points(layout net, const quad *points)
     return box;
 }
 
-/* Fails where the sides are parallel or have no length, and then gives the shape's own axes. */
+/* Fails where the sides are parallel or have no length, and then gives axes along the longer. */
 static bool find_frame(const gn_vec3 corners[4], gn_vec3 rows[3])
 {
     gn_vec3 u = gn_vec3_sub(mix(corners[2], corners[3], 0.5), mix(corners[0], corners[1], 0.5));
@@ -79,9 +79,9 @@ static bool find_frame(const gn_vec3 corners[4], gn_vec3 rows[3])
     gn_vec3 normal = gn_vec3_cross(u, v);
     double area = gn_vec3_length(normal);
     if (!(area > LEAST_AREA * (gn_vec3_dot(u, u) + gn_vec3_dot(v, v)))) {
-        rows[0] = (gn_vec3){1, 0, 0};
-        rows[1] = (gn_vec3){0, 1, 0};
-        rows[2] = (gn_vec3){0, 0, 1};
+        gn_vec3 longer = gn_vec3_dot(u, u) > gn_vec3_dot(v, v) ? u : v;
+        rows[0] = gn_vec3_length(longer) > 0 ? gn_vec3_normalize(longer) : (gn_vec3){1, 0, 0};
+        gn_vec3_basis(rows[0], &rows[1], &rows[2]);
         return false;
     }
     rows[2] = gn_vec3_scale(normal, 1 / area);
