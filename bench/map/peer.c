@@ -177,11 +177,13 @@ static void set_uniforms(const peer *p, const map_frame *frame, GLuint program)
     if (p->work->technique.filter != GN_FILTER_CONTACT)
         return;
     bench_matrix m = to_texture(&frame->maps[0], scene->bounds, 0);
-    double spread =
-        tan(gn_radians(frame->light.angle / 2)) / gn_vec3_length(gn_vec3_from_floats(m.m[2]));
-    glProgramUniform2f(program, AT_PENUMBRA,
-                       (float)(spread * gn_vec3_length(gn_vec3_from_floats(m.m[0]))),
-                       (float)(spread * gn_vec3_length(gn_vec3_from_floats(m.m[1]))));
+    double tangent = tan(gn_radians(frame->light.angle / 2)), lengths[3];
+    for (int i = 0; i < 3; i++)
+        lengths[i] = gn_vec3_length(gn_vec3_from_floats(m.m[i]));
+
+    /* The penumbra's radii for a unit of depth, and the bias that clears a slope of 1 over them. */
+    glProgramUniform3f(program, AT_PENUMBRA, (float)(tangent * lengths[0] / lengths[2]),
+                       (float)(tangent * lengths[1] / lengths[2]), (float)tangent);
 }
 
 static void run_frame(void *data, size_t index)
