@@ -20,6 +20,8 @@ function(gnomon_benchmark folder)
     add_dependencies(benchmarks bench-${folder})
 endfunction()
 
+gnomon_benchmark(deep)
+
 find_package(embree 4 CONFIG QUIET)
 if(embree_FOUND)
     add_library(bench-embree STATIC embree/peer.c embree/trace.c)

@@ -121,6 +121,9 @@ GN_API gn_status gn_model_add_camera(gn_model *model, const char *name, const gn
 GN_API gn_status gn_model_add_smoke(gn_model *model, const gn_smoke *smoke, uint32_t material,
                                     uint32_t *id);
 
+/* A mesh's volume, relative to its origin and with every default filled in; or NULL. */
+GN_API const gn_smoke *gn_model_mesh_smoke(const gn_model_mesh *mesh);
+
 /* The bounds of all instances. */
 GN_API gn_bounds gn_model_bounds(const gn_model *model);
 

@@ -10,6 +10,7 @@ typedef enum gn_technique_kind {
     GN_TECHNIQUE_VOLUME,
     GN_TECHNIQUE_SCANLINE,
     GN_TECHNIQUE_PLANAR,
+    GN_TECHNIQUE_DEEP,
     GN_TECHNIQUE_KIND_COUNT
 } gn_technique_kind;
 
@@ -51,10 +52,10 @@ typedef enum gn_volume_count {
 
 typedef struct gn_technique {
     gn_technique_kind kind;
-    uint32_t samples; /* positions on a light that has a size */
+    uint32_t samples; /* positions on a light that has a size; deep: rays through a texel */
 
     /* map */
-    uint32_t size;     /* texels a side */
+    uint32_t size;     /* texels a side, also of deep */
     uint32_t cascades; /* of a sun, in a view */
     gn_map_fitting fit;
     gn_map_warp warp;
@@ -67,6 +68,7 @@ typedef struct gn_technique {
     double normal;  /* an offset along the receiver's normal, in texels */
     gn_map_faces faces;
 
+    double tolerance;      /* deep: how far compression may move V */
     gn_volume_count count; /* volume */
     gn_plane plane;        /* planar: zeros find the scene's large flat surfaces */
 } gn_technique;

@@ -356,6 +356,11 @@ GN_INLINE lanes3 lanes3_scale(lanes3 a, lanes factor)
     return (lanes3){a.x * factor, a.y * factor, a.z * factor};
 }
 
+GN_INLINE lanes3 lanes3_multiply(lanes3 a, lanes3 b)
+{
+    return (lanes3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 /* a + b t */
 GN_INLINE lanes3 lanes3_step(lanes3 a, lanes3 b, lanes t)
 {

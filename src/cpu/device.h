@@ -3,6 +3,7 @@
 #define GN_CPU_DEVICE_H
 
 #include "cpu/chart.h"
+#include "cpu/deep.h"
 #include "cpu/map.h"
 #include "cpu/volume.h"
 #include "scene/query.h"
@@ -46,6 +47,10 @@ typedef struct gn_device {
                           const gn_filtering *filtering);
     gn_status (*look_up_maps)(const gn_query *query, const gn_map_lookup *lookup);
     gn_status (*share_maps)(const gn_query *query, const gn_map_lookup *lookup, size_t shown);
+
+    /* Deep shadow maps. */
+    gn_status (*draw_deep_map)(const gn_deep_pass *pass);
+    gn_status (*look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup);
 } gn_device;
 
 extern const gn_device gn_cpu_baseline, gn_cpu_avx2, gn_cpu_avx512;

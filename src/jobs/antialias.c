@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/layers.h"
+#include "jobs/media.h"
 
 /* Neighbours contrast when they differ by this share of their sum: about 5 of 255 in mid grey. */
 #define CONTRAST 0.04f
@@ -30,6 +31,7 @@ struct gn_sampler {
     const gn_render_options *options;
     gn_shader *shader;
     gn_peeler peeler;
+    gn_media *media; /* NULL if there are none */
 
     gn_view band, padded; /* without and with its apron */
     size_t apron_pixels;  /* above the band */
@@ -52,6 +54,8 @@ static gn_status allocate_buffers(const gn_model *model, const gn_lighting *ligh
                             &sampler->shader));
     sampler->peeler =
         (gn_peeler){.context = context, .scene = sampler->scene, .shader = sampler->shader};
+    if (sampler->options->pass == GN_PASS_SHADED)
+        GN_TRY(gn_media_create(model, sampler->scene, lighting, sampler->options, &sampler->media));
     GN_TRY(GN_RESERVE(context, sampler->hits, count));
     GN_TRY(GN_RESERVE(context, sampler->centre_colors, count));
     if (sampler->options->pixel_samples == 1)
@@ -83,6 +87,7 @@ void gn_sampler_destroy(gn_sampler *sampler)
 {
     if (!sampler)
         return;
+    gn_media_destroy(sampler->media);
     gn_peeler_release(&sampler->peeler);
     gn_shader_destroy(sampler->shader);
     void *buffers[] = {sampler->hits,   sampler->centre_colors, sampler->centres,
@@ -188,6 +193,14 @@ static int lattice_step(int count)
     return best_step;
 }
 
+static gn_status shade_view(gn_sampler *sampler, const gn_view *view, const bool *wanted,
+                            gn_float4 *colors)
+{
+    GN_TRY(gn_peeler_run(&sampler->peeler, view, sampler->hits, wanted, colors));
+    return sampler->media ? gn_media_composite(sampler->media, view, sampler->hits, wanted, colors)
+                          : GN_OK;
+}
+
 static gn_status add_shifted_views(gn_sampler *sampler)
 {
     GN_TRY(each_row(sampler, study_centres));
@@ -202,8 +215,7 @@ static gn_status add_shifted_views(gn_sampler *sampler)
         GN_TRY(gn_scene_view_some(sampler->scene, &shifted, traced, sampler->hits));
         if (sampler->centres)
             GN_TRY(each_row(sampler, choose_samples));
-        GN_TRY(gn_peeler_run(&sampler->peeler, &shifted, sampler->hits, sampler->wanted,
-                             sampler->colors));
+        GN_TRY(shade_view(sampler, &shifted, sampler->wanted, sampler->colors));
         GN_TRY(each_row(sampler, add_samples));
     }
     return GN_OK;
@@ -221,8 +233,7 @@ gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels
     sampler->apron_pixels = above * band->width;
 
     GN_TRY(gn_scene_view(sampler->scene, &sampler->padded, sampler->hits));
-    GN_TRY(gn_peeler_run(&sampler->peeler, &sampler->padded, sampler->hits, NULL,
-                         sampler->centre_colors));
+    GN_TRY(shade_view(sampler, &sampler->padded, NULL, sampler->centre_colors));
     if (sampler->differences)
         GN_TRY(add_shifted_views(sampler));
     return each_row(sampler, resolve);

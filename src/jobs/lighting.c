@@ -21,6 +21,7 @@ gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const g
     if (!made)
         return GN_ERROR_MEMORY;
     made->context = context;
+    made->technique = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
     for (; made->count < count; made->count++) {
         gn_lamp *lamp = &made->lamps[made->count];
         gn_status status = gn_shadow_create(scene, &lights[made->count], technique, &lamp->shadow);
@@ -28,6 +29,7 @@ gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const g
             gn_lighting_destroy(made);
             return status;
         }
+        lamp->light = lights[made->count];
         lamp->emitter = gn_emitter_of(&lights[made->count]);
     }
     made->needs_view =

@@ -7,12 +7,14 @@
 #include <gnomon/lighting.h>
 
 typedef struct gn_lamp {
+    gn_light light;
     gn_emitter emitter;
     gn_shadow *shadow;
 } gn_lamp;
 
 struct gn_lighting {
     gn_context *context;
+    gn_technique technique;
     bool needs_view; /* the technique takes only receivers at a camera's pixel centres */
     size_t count;
     gn_lamp lamps[];

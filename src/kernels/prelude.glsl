@@ -26,6 +26,7 @@
 #define lanes_from_bits intBitsToFloat
 #define lanes3_make vec3
 #define lanes3_dot dot
+#define lanes3_magnitude(a) max(max(abs((a).x), abs((a).y)), abs((a).z))
 
 #define lanes_less(a, b) ((a) < (b))
 #define lanes_at_most(a, b) ((a) <= (b))

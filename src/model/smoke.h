@@ -8,7 +8,4 @@
 gn_status gn_model_take_smoke(gn_model *model, const gn_smoke *smoke, uint32_t material,
                               uint32_t *id);
 
-/* The settled volume, relative to the mesh's origin; NULL if the mesh is something else. */
-const gn_smoke *gn_model_mesh_smoke(const gn_model_mesh *mesh);
-
 #endif

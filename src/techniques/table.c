@@ -6,7 +6,7 @@
 static const gn_technique_row *const rows[GN_TECHNIQUE_KIND_COUNT] = {
     [GN_TECHNIQUE_RAY] = &gn_ray_technique,       [GN_TECHNIQUE_MAP] = &gn_map_technique,
     [GN_TECHNIQUE_VOLUME] = &gn_volume_technique, [GN_TECHNIQUE_SCANLINE] = &gn_scanline_technique,
-    [GN_TECHNIQUE_PLANAR] = &gn_planar_technique,
+    [GN_TECHNIQUE_PLANAR] = &gn_planar_technique, [GN_TECHNIQUE_DEEP] = &gn_deep_technique,
 };
 
 /* In the order of their bits. */

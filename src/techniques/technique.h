@@ -32,7 +32,7 @@ struct gn_technique_row {
     gn_status (*query)(const gn_shadow *shadow, const gn_query *query);
 };
 
-extern const gn_technique_row gn_map_technique;
+extern const gn_technique_row gn_map_technique, gn_deep_technique;
 extern const gn_technique_row gn_ray_technique;
 extern const gn_technique_row gn_volume_technique;
 extern const gn_technique_row gn_scanline_technique, gn_planar_technique;

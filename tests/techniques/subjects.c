@@ -28,5 +28,7 @@ const subject subjects[] = {
     {FILTERED "exponential", IN_TURN, .within = 0.05},
     {FILTERED "evsm", IN_TURN, .within = 0.05},
     {FILTERED "moment", IN_TURN, .within = 0.05},
+    {"deep:size=256", AS_FLOATS, .margin = 0.3, .is_hard = true, .turns = 4},
+    {"deep:size=128", AS_VIEW, .margin = 0.45, .is_hard = true, .turns = 4},
     {NULL},
 };

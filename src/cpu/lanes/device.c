@@ -19,4 +19,6 @@ const gn_device GN_TIERED(gn_cpu) = {
     .blur_map = GN_TIERED(gn_blur_map),
     .look_up_maps = GN_TIERED(gn_look_up_maps),
     .share_maps = GN_TIERED(gn_share_maps),
+    .draw_deep_map = GN_TIERED(gn_draw_deep_map),
+    .look_up_deep_maps = GN_TIERED(gn_look_up_deep_maps),
 };

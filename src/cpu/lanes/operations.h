@@ -31,5 +31,7 @@ gn_status GN_TIERED(gn_blur_map)(gn_context *context, const gn_drawn_map *map, g
 gn_status GN_TIERED(gn_look_up_maps)(const gn_query *query, const gn_map_lookup *lookup);
 gn_status GN_TIERED(gn_share_maps)(const gn_query *query, const gn_map_lookup *lookup,
                                    size_t shown);
+gn_status GN_TIERED(gn_draw_deep_map)(const gn_deep_pass *pass);
+gn_status GN_TIERED(gn_look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup);
 
 #endif

@@ -13,6 +13,17 @@
  */
 #define GN_UNKNOWN_SLOPE 60.0f
 
+/* A surface that the light meets at less than this sine is edge-on in the map: it counts as
+ * turned away, whichever way rounding has tipped it. */
+#define GN_GRAZING 6.1035156e-5f
+
+/* A receiver with no normal faces every way. */
+GN_KERNEL lane_mask gn_map_is_facing(lanes3 normal, lanes3 toward)
+{
+    return mask_or(lanes_at_most(lanes3_dot(normal, normal), lanes_splat(0.0f)),
+                   lanes_less(lanes3_magnitude(toward) * GN_GRAZING, lanes3_dot(normal, toward)));
+}
+
 GN_STRUCT(gn_map_point)
 {
     lanes x, y, z;

@@ -139,14 +139,6 @@ gn_status gn_atlas_draw_focus(const gn_shadow *shadow)
     return GN_OK;
 }
 
-static bool are_equal(const double *a, const double *b, size_t bytes)
-{
-    for (size_t i = 0; i < bytes / sizeof *a; i++)
-        if (a[i] != b[i])
-            return false;
-    return true;
-}
-
 gn_status gn_atlas_replan(const gn_shadow *shadow, const gn_focus *focus)
 {
     gn_atlas *atlas = shadow->state;
@@ -155,9 +147,7 @@ gn_status gn_atlas_replan(const gn_shadow *shadow, const gn_focus *focus)
     for (size_t i = 0; i < plans.count; i++) {
         const gn_map_plan *old = &atlas->plans.maps[i], *plan = &plans.maps[i];
         gn_atlas_page *page = &atlas->pages[i];
-        page->has_depths &=
-            i < atlas->plans.count &&
-            are_equal((const double *)&old->fit, (const double *)&plan->fit, sizeof plan->fit);
+        page->has_depths &= i < atlas->plans.count && gn_fits_are_equal(&old->fit, &plan->fit);
         page->has_layers &= page->has_depths && old->distances.low == plan->distances.low &&
                             old->distances.high == plan->distances.high;
         gn_frame_place(&page->map.frame, shadow, &plans, i);

@@ -13,6 +13,14 @@ typedef struct gn_map_fit {
     double border;           /* likewise */
 } gn_map_fit;
 
+static inline bool gn_fits_are_equal(const gn_map_fit *a, const gn_map_fit *b)
+{
+    for (size_t i = 0; i < sizeof *a / sizeof(double); i++)
+        if (((const double *)a)[i] != ((const double *)b)[i])
+            return false;
+    return true;
+}
+
 /* What every map of a shadow must allow for. */
 typedef struct gn_fit_rules {
     double size;     /* texels a side */

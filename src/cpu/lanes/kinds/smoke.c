@@ -8,10 +8,8 @@
 #include "cpu/lanes/probe.h"
 #include "kernels/maths.h"
 
-/* The optical depths at which no light is left: to the rounding of a float, and to a third of the
- * finest tolerance of a deep map. */
-#define OPAQUE_DEPTH 17.0f
-#define OPAQUE_LAYERS_DEPTH 8.0f
+/* An optical depth past which tracers count a ray as blocked. */
+#define OPAQUE_DEPTH 9.75f
 
 #define GAUSS_OFFSET 0.28867513f /* from the middle of a stretch: 1 / (2 sqrt 3) of its length */
 #define LOG2_E 1.44269504f
@@ -43,8 +41,7 @@ GN_INLINE march begin_march(const gn_bricks *bricks, const gn_probe *probe, int 
     lanes3 direction = lanes3_load(probe->direction, part);
     march m = {.start = lanes_load(probe->near.at + part)};
     lanes far = lanes_load(probe->far.at + part), leave = far, low[3], high[3];
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS (axis) {
         const float *row = bricks->rows[axis];
         float size = (float)bricks->size[axis];
         lanes velocity = lanes3_dot(lanes3_splat(row), direction);
@@ -59,8 +56,7 @@ GN_INLINE march begin_march(const gn_bricks *bricks, const gn_probe *probe, int 
     }
     m.is_inside = mask_from_bits(probe->live, part) & lanes_less(m.start, leave);
     m.end = far - m.start;
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS (axis) {
         lanes entry = m.origin[axis] + m.speed[axis] * m.start;
         m.origin[axis] = lanes_min(lanes_max(entry, low[axis]), high[axis]);
         m.end = lanes_min((high[axis] - m.origin[axis]) * m.slowness[axis], m.end);
@@ -73,11 +69,11 @@ GN_INLINE march begin_march(const gn_bricks *bricks, const gn_probe *probe, int 
 GN_INLINE int_lanes find_bricks(const gn_bricks *bricks, const march *m)
 {
     int_lanes index = {0};
-    EACH_AXIS(axis)
-    index =
-        index * bricks->counts[2 - axis] +
-        int_lanes_select(m->is_inside, (m->cube[2 - axis] ^ m->mirror[2 - axis]) >> GN_BRICK_SHIFT,
-                         (int_lanes){0});
+    EACH_AXIS (axis)
+        index = index * bricks->counts[2 - axis] +
+                int_lanes_select(m->is_inside,
+                                 (m->cube[2 - axis] ^ m->mirror[2 - axis]) >> GN_BRICK_SHIFT,
+                                 (int_lanes){0});
     lane_indices indices = lane_indices_from(index);
     int_lanes entries = {0};
 #pragma GCC unroll 16
@@ -92,8 +88,7 @@ GN_INLINE void advance(march *m, int_lanes entries, lane_mask is_filled)
     bool leaps = mask_any(mask_without(m->is_inside, is_filled));
     int_lanes face[3];
     lanes reached[3], next = m->end;
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS (axis) {
         face[axis] = m->cube[axis] + 1;
         if (leaps)
             face[axis] = int_lanes_select(
@@ -101,8 +96,7 @@ GN_INLINE void advance(march *m, int_lanes entries, lane_mask is_filled)
         reached[axis] = (lanes_from_ints(face[axis]) - m->origin[axis]) * m->slowness[axis];
         next = lanes_min(reached[axis], next);
     }
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS (axis) {
         int_lanes cube = m->cube[axis];
         if (leaps)
             cube = int_lanes_min(
@@ -129,8 +123,7 @@ GN_INLINE lanes integrate(const gn_bricks *bricks, const march *m, int_lanes ent
     static const int strides[] = {1, GN_BRICK_ROW, GN_BRICK_SLICE};
     lanes length = to - m->at, middle = m->at + length * 0.5f, early[3], late[3];
     int_lanes index = int_lanes_select(is_filled, entries, (int_lanes){0});
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS (axis) {
         index += ((m->cube[axis] ^ m->mirror[axis]) & (GN_BRICK_SIDE - 1)) * strides[axis];
         lanes way = (lanes)m->mirror[axis], half = m->speed[axis] * (length * GAUSS_OFFSET);
         lanes from_centre =
@@ -147,18 +140,15 @@ GN_INLINE lanes integrate(const gn_bricks *bricks, const march *m, int_lanes ent
     return lanes_max(mean * length, lanes_splat(0));
 }
 
-/* exp(-extinction x mass), or 0 where the ray's `whole` mass so far has made it opaque. */
-GN_INLINE lanes3 transmittance_of(const gn_bricks *bricks, lanes mass, lanes whole, float opaque)
+GN_INLINE lanes3 transmittance_of(const gn_bricks *bricks, lanes mass)
 {
     lanes shares[3];
-    EACH_AXIS(channel)
-    {
+    EACH_AXIS (channel) {
         float extinction = bricks->extinction[channel];
         if (channel && extinction == bricks->extinction[channel - 1])
             shares[channel] = shares[channel - 1];
         else
-            shares[channel] = lanes_select(lanes_less(lanes_splat(opaque), whole * extinction),
-                                           lanes_splat(0), lanes_exp2(mass * extinction * -LOG2_E));
+            shares[channel] = lanes_exp2(mass * extinction * -LOG2_E);
     }
     return (lanes3){shares[0], shares[1], shares[2]};
 }
@@ -167,7 +157,6 @@ GN_INLINE void probe_part(const gn_bricks *bricks, gn_probe *probe, gn_probe_mod
 {
     march m = begin_march(bricks, probe, part);
     const float *extinction = bricks->extinction;
-    float opaque = mode == GN_PROBE_SHADOW ? OPAQUE_DEPTH : OPAQUE_LAYERS_DEPTH;
     float faintest = extinction[0] < extinction[1] ? extinction[0] : extinction[1];
     faintest = extinction[2] < faintest ? extinction[2] : faintest;
     lanes3 direction = lanes3_load(probe->direction, part);
@@ -182,14 +171,14 @@ GN_INLINE void probe_part(const gn_bricks *bricks, gn_probe *probe, gn_probe_mod
         lanes mass =
             lanes_or_zero(is_filled, integrate(bricks, &before, entries, is_filled, m.at) * speed);
         whole += mass;
-        m.is_inside &= lanes_at_most(whole * faintest, lanes_splat(opaque));
+        m.is_inside &= lanes_at_most(whole * faintest, lanes_splat(OPAQUE_DEPTH));
         if (mode == GN_PROBE_LAYERS && mask_any(lanes_less(zero, mass)))
             gn_probe_medium(probe, mode, part, lanes_less(zero, mass), m.start + before.at,
-                            m.start + m.at, transmittance_of(bricks, mass, whole, opaque));
+                            m.start + m.at, transmittance_of(bricks, mass));
     }
     if (mode == GN_PROBE_SHADOW && mask_any(lanes_less(zero, whole)))
         gn_probe_medium(probe, mode, part, lanes_less(zero, whole), m.start, m.start + m.end,
-                        transmittance_of(bricks, whole, whole, opaque));
+                        transmittance_of(bricks, whole));
 }
 
 GN_INLINE void probe_in_mode(const gn_shape *shape, uint32_t leaf, gn_bits members, gn_probe *probe,

@@ -6,10 +6,6 @@
 #include "kernels/map/contact.h"
 #include "kernels/map/prefiltered.h"
 
-/* A surface that the light meets at less than this sine is edge-on in the map: it counts as
- * turned away, whichever way rounding has tipped it. */
-#define GRAZING 0x1p-14f
-
 typedef struct lookup_job {
     const gn_map_lookup *lookup;
     gn_tile_kernel tracer;
@@ -144,9 +140,7 @@ GN_INLINE uint64_t start_vectors(gn_tile *tile, vector_state *vectors)
             lanes3 normal = lanes3_load(tile->normal[packet], part);
             lanes3 toward = gn_toward_light(&emitter, lanes3_load(tile->position[packet], part));
             lane_mask wanted = mask_from_bits(tile->wanted[packet], part);
-            lane_mask facing =
-                wanted & (is_bare(normal) | lanes_less(lanes3_magnitude(toward) * GRAZING,
-                                                       lanes3_dot(normal, toward)));
+            lane_mask facing = wanted & gn_map_is_facing(normal, toward);
             float *values = tile->visibility[packet].at + part;
             lanes zero = {0};
             lanes_store(values,

@@ -1,0 +1,19 @@
+/* Density volumes in a shaded picture. Views pass through them, so they are laid over it. */
+#ifndef GN_JOBS_MEDIA_H
+#define GN_JOBS_MEDIA_H
+
+#include "jobs/shade.h"
+
+typedef struct gn_media gn_media;
+
+/* Lights the model's volumes. `media` is NULL if it has none. */
+gn_status gn_media_create(const gn_model *model, const gn_scene *scene, const gn_lighting *lighting,
+                          const gn_render_options *options, gn_media **media);
+void gn_media_destroy(gn_media *media);
+
+/* Dims the colour of each pixel that is `wanted`, or of all if that is NULL, by the volumes in
+ * front of its hit, and adds the light that they scatter. */
+gn_status gn_media_composite(const gn_media *media, const gn_view *view, const gn_hit *hits,
+                             const bool *wanted, gn_float4 *colors);
+
+#endif
