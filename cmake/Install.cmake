@@ -17,7 +17,6 @@ if(TARGET gnomon-vdb)
     file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(gnomon-cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
     install(TARGETS gnomon-vdb DESTINATION ${CMAKE_INSTALL_LIBDIR})
-    add_dependencies(products gnomon-vdb)
 endif()
 add_dependencies(products ${libraries})
 

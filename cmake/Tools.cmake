@@ -69,6 +69,7 @@ gnomon_optional(OPENVDB libopenvdb-dev openvdb/openvdb.h openvdb)
 if(GNOMON_HAVE_OPENVDB)
     enable_language(CXX)
     find_package(TBB CONFIG REQUIRED)
+    # Its symbols stay visible: it shares the static data of templates with OpenVDB.
     add_library(gnomon-vdb MODULE src/formats/vdb/send.cpp)
     set_target_properties(gnomon-vdb PROPERTIES CXX_STANDARD 17)
     target_include_directories(gnomon-vdb PRIVATE include src)

@@ -95,7 +95,7 @@ static void follow_curve(function *f, gn_knot to, float tolerance, int depth, si
 /* Where volumes overlap, a layer starts no sooner than the one before it has ended. */
 static void multiply_media(const gn_ray_layers *ray, float tolerance, function *f)
 {
-    size_t splits_left = GN_MAX_RAY_KNOTS - 2 * GN_MAX_RAY_LAYERS;
+    size_t splits_left = GN_MAX_RAY_KNOTS - 2 * GN_MAX_RAY_LAYERS - 2;
     gn_knot light = all_light(INFINITY);
     for (const gn_layer *layer = ray->layers; layer < ray->layers + ray->count; layer++) {
         if (layer->start < light[0])
@@ -118,28 +118,26 @@ static void multiply_surfaces(const gn_ray_layers *ray, function *f)
         f->knots[f->count++] = light = pass_through(light, ray->layers[i].end);
 }
 
-/* The function at a key that lies before knot `next`, and not before the one before that. */
-GN_INLINE gn_knot value_at(function f, size_t next, float key, bool is_linear)
+/* A function has a knot before its first and one after its last, at the two ends of all depths, so
+ * that merging needs no branches. */
+GN_INLINE void add_ends(function f)
 {
-    if (next == 0)
-        return all_light(key);
-    gn_knot from = f.knots[next - 1];
-    if (is_linear && next < f.count) {
-        gn_knot to = f.knots[next];
-        from += (to - from) * ((from[0] - key) / (from[0] - to[0] + FLT_MIN));
-    }
-    return from;
+    f.knots[-1] = all_light(FLT_MAX / 4);
+    f.knots[f.count] = with_key(f.knots[(ptrdiff_t)f.count - 1], -FLT_MAX / 4);
 }
 
 GN_INLINE function average(function a, function b, bool is_linear, gn_knot *room)
 {
-    for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
-        bool takes_a = j == b.count || (i < a.count && a.knots[i][0] >= b.knots[j][0]);
-        gn_knot own = takes_a ? a.knots[i] : b.knots[j];
-        gn_knot other = value_at(takes_a ? b : a, takes_a ? j : i, own[0], is_linear);
-        room[i + j] = with_key((own + other) / 2, own[0]);
-        i += takes_a;
-        j += !takes_a;
+    const gn_knot *own = a.knots, *other = b.knots;
+    for (size_t i = 0; i < a.count + b.count; i++, own++) {
+        ptrdiff_t swap = (other - own) & -(ptrdiff_t)((*own)[0] < (*other)[0]);
+        own += swap;
+        other -= swap;
+        gn_knot before = other[-1];
+        if (is_linear)
+            before +=
+                (*other - before) * ((before[0] - (*own)[0]) / (before[0] - (*other)[0] + FLT_MIN));
+        room[i] = with_key((*own + before) / 2, (*own)[0]);
     }
     return (function){room, a.count + b.count};
 }
@@ -200,19 +198,23 @@ size_t gn_knots_of_rays(const gn_knot_rules *rules, gn_ray_layers *const *rays, 
     size_t filled = 0;
     do {
         function *f = &functions[filled];
-        *f = (function){room, 0};
+        *f = (function){room + 1, 0};
         sort_layers(rays[filled]);
         if (rules->is_of_media)
             multiply_media(rays[filled], GN_BENDING_SHARE * rules->tolerance, f);
         else
             multiply_surfaces(rays[filled], f);
-        room += f->count;
+        add_ends(*f);
+        room += f->count + 2;
     } while (++filled < count);
     for (; filled > 1; filled /= 2) {
         room = rooms[turn ^= 1];
-        for (size_t i = 0; i < filled / 2; room += functions[i++].count)
+        for (size_t i = 0; i < filled / 2; room += functions[i++].count + 2) {
+            function a = functions[2 * i], b = functions[2 * i + 1];
             functions[i] =
-                average(functions[2 * i], functions[2 * i + 1], rules->is_of_media, room);
+                rules->is_of_media ? average(a, b, true, room + 1) : average(a, b, false, room + 1);
+            add_ends(functions[i]);
+        }
     }
     if (!rules->is_of_media || !functions[0].count)
         return simplify_steps(functions[0], rules, knots);

@@ -19,7 +19,7 @@ enum {
 #define DIFFUSION_KEPT 0.86f
 
 /* Makes a dense cloud's sunny side about as bright as a white surface. */
-#define DIFFUSION_GAIN 10.0f
+#define DIFFUSION_GAIN 8.0f
 
 /* Keeps the tail of a blur from becoming subnormal, which is slow. */
 #define NEGLIGIBLE 1e-20f

@@ -8,9 +8,11 @@
 #include "base/parallel.h"
 #include "jobs/glow.h"
 
-/* Nodes of glow: for all volumes together, and the fewest for each. */
+/* Nodes of glow: for all volumes together, and the fewest for each. Within those limits, a volume
+ * gets more in a larger picture. */
 #define MOST_NODES ((size_t)1 << 21)
 #define FEWEST_NODES ((size_t)1 << 12)
+#define NODES_A_PIXEL 16
 
 /* The glow is smooth, so `ray` needs few samples of a light for it. */
 #define GLOW_SAMPLES 4
@@ -73,18 +75,20 @@ static gn_status add_light(const gn_scene *scene, const gn_lighting *lighting, g
 }
 
 static gn_status fill(const gn_model *model, const gn_scene *scene, const gn_lighting *lighting,
-                      double exposure, size_t count, gn_media *media)
+                      const gn_render_options *options, size_t count, gn_media *media)
 {
     media->bricks = gn_allocate_zeroed(media->context, model->mesh_count, sizeof(gn_bricks *));
     if (!media->bricks)
         return GN_ERROR_MEMORY;
     media->mesh_count = model->mesh_count;
-    size_t budget = MOST_NODES / count > FEWEST_NODES ? MOST_NODES / count : FEWEST_NODES;
+    size_t budget =
+        gn_size_min(NODES_A_PIXEL * options->width * options->height, MOST_NODES) / count;
+    budget = budget > FEWEST_NODES ? budget : FEWEST_NODES;
     for (size_t i = 0; i < model->instance_count; i++)
         if (gn_model_mesh_smoke(&model->meshes[model->instances[i].mesh]))
             GN_TRY(add_instance(model, &model->instances[i], budget, media));
     for (size_t i = 0; i < lighting->count; i++)
-        GN_TRY(add_light(scene, lighting, lighting->lamps[i], exposure, media));
+        GN_TRY(add_light(scene, lighting, lighting->lamps[i], options->exposure, media));
     for (size_t i = 0; i < media->count; i++)
         GN_TRY(gn_glow_diffuse(media->context, &media->instances[i]));
     return GN_OK;
@@ -105,7 +109,7 @@ gn_status gn_media_create(const gn_model *model, const gn_scene *scene, const gn
         return GN_ERROR_MEMORY;
     made->context = model->context;
     made->ambient = gn_float4_from_vec3(gn_vec3_step(options->ambient, options->fill, 0.5));
-    gn_status status = fill(model, scene, lighting, options->exposure, count, made);
+    gn_status status = fill(model, scene, lighting, options, count, made);
     if (status == GN_OK)
         *media = made;
     else

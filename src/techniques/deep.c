@@ -12,9 +12,14 @@
 
 #define MAX_SIZE 8192
 
-/* A map of media has at least this share of `size`, for the sharp faces of a uniform volume. */
-#define LEAST_MEDIA_SHARE 0.25
 #define LEAST_SIZE 16
+
+/* From this size on, the six faces of a cube have half of it. */
+#define LEAST_HALVED_SIZE 1024
+
+/* A map of media is never coarser than these, for the sharp faces of a uniform volume. */
+#define LEAST_MEDIA_SHARE 0.125 /* of `size` */
+#define LEAST_MEDIA_SIZE 128
 
 /* Where the maps of surfaces, or of media, look. */
 typedef struct layout {
@@ -48,6 +53,10 @@ static gn_status plan(const gn_shadow *shadow, const gn_focus *focus, layout *ma
     gn_shadow plain = as_plain_map(shadow, maps->size);
     gn_map_plans plans;
     GN_TRY(gn_map_plan_all(&plain, focus, &plans));
+    if (plans.count > 1 && maps->size >= LEAST_HALVED_SIZE) {
+        plain.technique.size /= 2;
+        GN_TRY(gn_map_plan_all(&plain, focus, &plans));
+    }
     maps->is_drawn &= plans.count == maps->plans.count;
     for (size_t i = 0; maps->is_drawn && i < plans.count; i++)
         maps->is_drawn = plans.maps[i].is_in_focus == maps->plans.maps[i].is_in_focus &&
@@ -88,7 +97,7 @@ static void aim_lens(const gn_shadow *shadow, const gn_map_plan *plan, gn_deep_p
 static gn_status draw_map(const gn_shadow *shadow, const layout *maps, size_t index,
                           bool is_of_media, gn_deep_map *map)
 {
-    size_t size = maps->size;
+    size_t size = (size_t)maps->plans.rules.size;
     GN_TRY(GN_RESERVE(shadow->context, map->texels, size * size));
     if (!is_of_media) {
         GN_TRY(GN_RESERVE(shadow->context, map->depths.texels, 2 * size * size));
@@ -167,7 +176,7 @@ static contents contents_of(const gn_world *world)
 static gn_status plan_media(const gn_shadow *shadow, const contents *found, layout *maps)
 {
     double cells = ceil(gn_vec3_length(gn_bounds_size(found->media)) / found->finest_cell);
-    double most = shadow->technique.size, least = fmax(LEAST_MEDIA_SHARE * most, LEAST_SIZE);
+    double most = shadow->technique.size, least = fmax(LEAST_MEDIA_SHARE * most, LEAST_MEDIA_SIZE);
     maps->size = (uint32_t)fmin(fmax(cells, least), most);
     maps->follows_focus = cells > most;
     return plan(shadow, &(gn_focus){.bounds = &found->media}, maps);
@@ -221,8 +230,8 @@ static gn_status run_query(const gn_shadow *shadow, const gn_query *query)
 #define FIELD(name) offsetof(gn_technique, name)
 
 static const gn_option options[] = {
-    {"size", GN_OPTION_INTEGER, FIELD(size), "1024", LEAST_SIZE, MAX_SIZE, NULL,
-     "texels along a side of each map"},
+    {"size", GN_OPTION_INTEGER, FIELD(size), "2048", LEAST_SIZE, MAX_SIZE, NULL,
+     "texels along a side of a map; a large cube's faces have half"},
     {"samples", GN_OPTION_INTEGER, FIELD(samples), "4", 1, 64, NULL,
      "rays through each texel, rounded up to 1, 4, 16 or 64"},
     {"tolerance", GN_OPTION_NUMBER, FIELD(tolerance), "0.02", 0.001, 0.5, NULL,

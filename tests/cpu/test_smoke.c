@@ -1,4 +1,5 @@
 /* Density volumes under `ray`, against Beer and Lambert's law and a plain sum. */
+#include "cpu/contact.h"
 #include "support/host.h"
 #include "support/shapes.h"
 #include "support/volumes.h"
@@ -42,8 +43,8 @@ static void a_uniform_grid_is_a_slab_out_to_its_faces(void **state)
         for (size_t k = 0; k < GN_COUNT(probes); k++)
             assert_near(red_at(scene, sun, gn_transform_point(&place, probes[k].point)),
                         exp(-0.7 * probes[k].thickness), 1e-5);
-        assert_near(red_at(scene, lamp, gn_transform_point(&place, probes[0].point)), exp(-0.35),
-                    1e-5);
+        assert_near(red_at(scene, lamp, gn_transform_point(&place, probes[0].point)),
+                    exp(-0.35 + 0.7 * 1.5 * (1 - GN_SHORT_OF_LIGHT)), 1e-5);
         gn_scene_destroy(scene);
     }
 }

@@ -116,7 +116,8 @@ static void a_slab_is_within_tolerance_at_every_depth(void **state)
             float *colors = test_colors(scene, overhead(2 - trial), spec, &receivers);
             for (size_t i = 0; i < 3 * GN_COUNT(points); i++) {
                 double thickness = fmin(fmax(2 - points[i / 3].z, 0), 2);
-                bool is_exact = trial == 2 && (thickness == 0 || thickness == 2); /* a sun, outside */
+                bool is_exact =
+                    trial == 2 && (thickness == 0 || thickness == 2); /* a sun, outside */
                 assert_near(colors[i], exp(-1.5 * slab.extinction[i % 3] * thickness),
                             is_exact ? 1e-4 : tolerances[trial]);
             }
@@ -177,7 +178,7 @@ static void a_medley_is_close_to_rays_under_every_light(void **state)
                                gn_light_point((gn_vec3){0.1, -0.2, 0}, 0)};
     for (size_t k = 0; k < GN_COUNT(lights); k++) {
         float *exact = test_colors(scene, lights[k], "ray", &receivers);
-        float *deep = test_colors(scene, lights[k], "deep:size=192", &receivers);
+        float *deep = test_colors(scene, lights[k], "deep:size=128", &receivers);
         double error = 0, shade = 0, count = 3 * GN_COUNT(points);
         for (size_t i = 0; i < 3 * GN_COUNT(points); i++) {
             error += fabsf(exact[i] - deep[i]) / count;

@@ -1,12 +1,11 @@
 /* OpenVDB takes far longer to load than the command does to start, so the code that uses it is a
  * module, which is opened when a file needs it. It trusts its files, so it runs in a child. */
 #include "formats/isolate.h"
+#include "formats/library.h"
 #include "formats/smoke/grid.h"
 #include "formats/vdb/records.h"
 
 #if GN_HAVE_OPENVDB
-
-#include <dlfcn.h>
 
 #define BASE_SECONDS 20
 #define SECONDS_PER_BYTE 1e-7
@@ -83,20 +82,13 @@ gn_status gn_vdb_read(gn_reader *reader)
 {
     size_t size = 0;
     GN_TRY(gn_file_measure(reader->context, reader->path, &size));
-    void *module = dlopen(GN_VDB_MODULE, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    void *function = module ? dlsym(module, "gn_vdb_send") : NULL;
-    if (!function)
-        return GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
-                            "this format needs " GN_VDB_MODULE
-                            " and OpenVDB; install libopenvdb-dev (%s)",
-                            dlerror());
     gn_isolated_job job = {NULL, reader->path, "OpenVDB",
                            BASE_SECONDS + SECONDS_PER_BYTE * (double)size,
                            BASE_MEMORY + MEMORY_PER_BYTE * size};
-    memcpy(&job.run, &function, sizeof function);
+    GN_TRY(gn_library_load(reader, GN_VDB_MODULE, "libopenvdb-dev",
+                           &(gn_symbol){"gn_vdb_send", (void *)&job.run}, 1));
     gn_file output;
     gn_status status = gn_isolate(reader, &job, &output);
-    dlclose(module);
     if (status == GN_OK)
         status = receive(&(receiver){reader, output});
     gn_release(reader->context, output.bytes);
