@@ -26,6 +26,8 @@ void gn_reader_report(const gn_reader *reader, gn_status status, const char *for
 static void relay_message(void *user, gn_status status, const char *text)
 {
     const gn_relay *relay = user;
+    if (relay->blames_file && status == GN_ERROR_ARGUMENT)
+        status = GN_ERROR_FORMAT;
     gn_reader_report(relay->reader, status, "%s%s%s", relay->place, *relay->place ? ": " : "",
                      text);
 }

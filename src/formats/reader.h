@@ -76,6 +76,7 @@ typedef struct gn_relay {
     gn_context context; /* only for calls that report but do not allocate */
     const gn_reader *reader;
     char place[256];
+    bool blames_file; /* a bad argument is reported as damage */
 } gn_relay;
 
 gn_context *gn_relay_open(gn_relay *relay, const gn_reader *reader, const char *format, ...)

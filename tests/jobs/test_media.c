@@ -41,7 +41,8 @@ static void soot_dims_light_on_both_its_ways_and_ends_at_surfaces(void **state)
     studio_close(&set);
 }
 
-/* Lit and seen from above, a slab of optical depth d gives albedo x (1 - exp(-2 d)) / 2. */
+/* Lit and seen from above, a slab of optical depth d gives albedo x (1 - exp(-2 d)) / 2 by
+ * scattering once. Later scattering adds a share of that which is under d. */
 static void thin_smoke_scatters_once_and_receives_shadows(void **state)
 {
     (void)state;
@@ -51,8 +52,9 @@ static void thin_smoke_scatters_once_and_receives_shadows(void **state)
     set.options.camera.eye.z = 100;
     studio_render(&set);
     for (int channel = 0; channel < 3; channel++) {
-        double once = 0.5 * (1 - exp(-0.2 * ((channel + 1) % 3))) / 2;
-        assert_near(studio_plan_pixel(&set, 1, 0)[channel], once, 0.03 * once + 1e-6);
+        double depth = 0.1 * ((channel + 1) % 3), once = 0.5 * (1 - exp(-2 * depth)) / 2;
+        assert_near(studio_plan_pixel(&set, 1, 0)[channel], once * (1 + depth / 2),
+                    once * depth / 2 + 1e-6);
         assert_near(studio_plan_pixel(&set, -1, 0)[channel], 0, 1e-4);
     }
     studio_close(&set);

@@ -6,8 +6,13 @@
 #include <float.h>
 
 /* A file's faults are its own, and not those of the caller's arguments. */
-static gn_status as_damage(gn_status status)
+static gn_status run_check(const gn_reader *reader, const gn_smoke *smoke,
+                           gn_status (*check)(gn_context *context, const gn_smoke *smoke))
 {
+    gn_relay relay;
+    gn_context *context = gn_relay_open(&relay, reader, "%s", "");
+    relay.blames_file = true;
+    gn_status status = check(context, smoke);
     return status == GN_ERROR_ARGUMENT ? GN_ERROR_FORMAT : status;
 }
 
@@ -21,8 +26,7 @@ gn_status gn_grid_check(const gn_reader *reader, const size_t size[3], gn_smoke 
     for (int axis = 0; axis < 3; axis++)
         smoke->size[axis] = (uint32_t)gn_size_min(size[axis], UINT32_MAX);
     *smoke = gn_smoke_settled(smoke);
-    gn_relay relay;
-    return as_damage(gn_smoke_check(gn_relay_open(&relay, reader, "%s", ""), smoke));
+    return run_check(reader, smoke, gn_smoke_check);
 }
 
 gn_status gn_grid_reserve(const gn_reader *reader, const size_t size[3], gn_smoke *smoke,
@@ -53,11 +57,10 @@ gn_status gn_grid_take(const gn_reader *reader, const gn_smoke *smoke, float *de
     gn_smoke filled = *smoke;
     filled.densities = densities;
     scale_densities(reader, densities, cell_count(smoke));
-    gn_relay relay;
-    gn_status status = gn_smoke_check_densities(gn_relay_open(&relay, reader, "%s", ""), &filled);
+    gn_status status = run_check(reader, &filled, gn_smoke_check_densities);
     if (status != GN_OK) {
         gn_release(reader->context, densities);
-        return as_damage(status);
+        return status;
     }
     uint32_t id;
     GN_TRY(gn_model_take_smoke(reader->model, &filled, GN_NONE, &id));
