@@ -15,7 +15,7 @@ enum {
 #define SHORT_OF_ONE 0.9999
 
 /* What a node passes to the next: to hide the grid, and to diffuse. */
-#define SMOOTHING_KEPT 0.25f
+#define SMOOTHING_KEPT 0.33f
 #define DIFFUSION_KEPT 0.86f
 
 /* Makes a dense cloud's sunny side about as bright as a white surface. */

@@ -75,8 +75,11 @@ static gn_status illuminate(stager *job, const gn_light *lights, size_t count, s
 static gn_light sun_at(const gn_survey *survey, gn_vec3 back, double azimuth, double elevation)
 {
     gn_vec3 toward = gn_frame_direction(survey, back, azimuth, elevation);
-    gn_light sun =
-        gn_light_sun(gn_vec3_round_below(toward, 1, 2), survey->terrain_cells ? 0.53 : 2);
+    double angle = survey->terrain_cells ? 0.53 : 2;
+    /* Smoke has soft shadows under any sun, and each sample of a wide one is a march through it. */
+    if (gn_scene_needs(survey->scene) & GN_CAN_SMOKE)
+        angle = 0;
+    gn_light sun = gn_light_sun(gn_vec3_round_below(toward, 1, 2), angle);
     sun.color = (gn_vec3){1, 0.94, 0.84};
     return sun;
 }

@@ -42,7 +42,8 @@ static void soot_dims_light_on_both_its_ways_and_ends_at_surfaces(void **state)
 }
 
 /* Lit and seen from above, a slab of optical depth d gives albedo x (1 - exp(-2 d)) / 2 by
- * scattering once. Later scattering adds a share of that which is under d. */
+ * scattering once. Later scattering adds a share of that which is under d, and is all that
+ * reaches the shadow. */
 static void thin_smoke_scatters_once_and_receives_shadows(void **state)
 {
     (void)state;
@@ -55,7 +56,7 @@ static void thin_smoke_scatters_once_and_receives_shadows(void **state)
         double depth = 0.1 * ((channel + 1) % 3), once = 0.5 * (1 - exp(-2 * depth)) / 2;
         assert_near(studio_plan_pixel(&set, 1, 0)[channel], once * (1 + depth / 2),
                     once * depth / 2 + 1e-6);
-        assert_near(studio_plan_pixel(&set, -1, 0)[channel], 0, 1e-4);
+        assert_near(studio_plan_pixel(&set, -1, 0)[channel], 0, once * depth + 1e-6);
     }
     studio_close(&set);
 }
