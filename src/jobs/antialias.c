@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/layers.h"
-#include "jobs/media.h"
 
 /* Neighbours contrast when they differ by this share of their sum: about 5 of 255 in mid grey. */
 #define CONTRAST 0.04f
@@ -56,6 +55,7 @@ static gn_status allocate_buffers(const gn_model *model, const gn_lighting *ligh
         (gn_peeler){.context = context, .scene = sampler->scene, .shader = sampler->shader};
     if (sampler->options->pass == GN_PASS_SHADED)
         GN_TRY(gn_media_create(model, sampler->scene, lighting, sampler->options, &sampler->media));
+    sampler->peeler.media = sampler->media;
     GN_TRY(GN_RESERVE(context, sampler->hits, count));
     GN_TRY(GN_RESERVE(context, sampler->centre_colors, count));
     if (sampler->options->pixel_samples == 1)
@@ -193,14 +193,6 @@ static int lattice_step(int count)
     return best_step;
 }
 
-static gn_status shade_view(gn_sampler *sampler, const gn_view *view, const bool *wanted,
-                            gn_float4 *colors)
-{
-    GN_TRY(gn_peeler_run(&sampler->peeler, view, sampler->hits, wanted, colors));
-    return sampler->media ? gn_media_composite(sampler->media, view, sampler->hits, wanted, colors)
-                          : GN_OK;
-}
-
 static gn_status add_shifted_views(gn_sampler *sampler)
 {
     GN_TRY(each_row(sampler, study_centres));
@@ -215,7 +207,8 @@ static gn_status add_shifted_views(gn_sampler *sampler)
         GN_TRY(gn_scene_view_some(sampler->scene, &shifted, traced, sampler->hits));
         if (sampler->centres)
             GN_TRY(each_row(sampler, choose_samples));
-        GN_TRY(shade_view(sampler, &shifted, sampler->wanted, sampler->colors));
+        GN_TRY(gn_peeler_run(&sampler->peeler, &shifted, sampler->hits, sampler->wanted,
+                             sampler->colors));
         GN_TRY(each_row(sampler, add_samples));
     }
     return GN_OK;
@@ -233,7 +226,8 @@ gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels
     sampler->apron_pixels = above * band->width;
 
     GN_TRY(gn_scene_view(sampler->scene, &sampler->padded, sampler->hits));
-    GN_TRY(shade_view(sampler, &sampler->padded, NULL, sampler->centre_colors));
+    GN_TRY(gn_peeler_run(&sampler->peeler, &sampler->padded, sampler->hits, NULL,
+                         sampler->centre_colors));
     if (sampler->differences)
         GN_TRY(add_shifted_views(sampler));
     return each_row(sampler, resolve);

@@ -47,6 +47,8 @@ static gn_status reserve_layer(gn_peeler *peeler, size_t pixel_count, size_t ope
     GN_TRY(GN_RESERVE(context, peeler->hits, pixel_count));
     GN_TRY(GN_RESERVE(context, peeler->colors, pixel_count));
     GN_TRY(GN_RESERVE(context, peeler->wanted, pixel_count));
+    if (peeler->media)
+        GN_TRY(GN_RESERVE(context, peeler->spans, pixel_count));
     memset(peeler->wanted, 0, pixel_count);
     return GN_OK;
 }
@@ -59,6 +61,8 @@ static gn_status trace_on(gn_peeler *peeler, const gn_view *view, const gn_hit *
     gn_vec3 origin = gn_bounds_local_origin(bounds);
     for (size_t i = 0; i < count; i++) {
         const gn_hit *hit = &last[peeler->open[i].pixel];
+        if (peeler->media)
+            peeler->spans[peeler->open[i].pixel].start = hit->distance;
         gn_vec3 point = gn_hit_position(hit);
         gn_vec3 ahead = gn_float4_to_vec3(-gn_lens_toward_eye(&lens, point));
         double size = gn_vec3_length(gn_vec3_sub(point, origin)) + hit->distance;
@@ -91,18 +95,17 @@ static size_t add_layer(gn_peeler *peeler, size_t count, gn_float4 *colors)
         if (peeler->hits[open.pixel].mesh == GN_NONE)
             continue;
         open.share *= gn_shader_passes(peeler->shader, open.pixel);
+        if (peeler->media)
+            open.share *= peeler->spans[open.pixel].passes;
         if (is_worthwhile(open.share))
             peeler->open[kept++] = open;
     }
     return kept;
 }
 
-gn_status gn_peeler_run(gn_peeler *peeler, const gn_view *view, const gn_hit *hits,
-                        const bool *wanted, gn_float4 *colors)
+static gn_status add_layers(gn_peeler *peeler, const gn_view *view, const gn_hit *hits,
+                            const bool *wanted, gn_float4 *colors)
 {
-    GN_TRY(gn_shader_run(peeler->shader, view, hits, wanted, colors));
-    if (!gn_shader_sees_through(peeler->shader))
-        return GN_OK;
     size_t pixel_count = view->width * view->height, count;
     GN_TRY(open_pixels(peeler, pixel_count, hits, wanted, &count));
     if (count)
@@ -110,15 +113,28 @@ gn_status gn_peeler_run(gn_peeler *peeler, const gn_view *view, const gn_hit *hi
     for (int layer = 1; count && layer < MAX_LAYERS; layer++) {
         GN_TRY(trace_on(peeler, view, layer == 1 ? hits : peeler->hits, count));
         GN_TRY(gn_shader_run(peeler->shader, view, peeler->hits, peeler->wanted, peeler->colors));
+        if (peeler->media)
+            GN_TRY(gn_media_composite(peeler->media, view, peeler->hits, peeler->wanted,
+                                      peeler->spans, peeler->colors));
         count = add_layer(peeler, count, colors);
     }
     return GN_OK;
 }
 
+gn_status gn_peeler_run(gn_peeler *peeler, const gn_view *view, const gn_hit *hits,
+                        const bool *wanted, gn_float4 *colors)
+{
+    GN_TRY(gn_shader_run(peeler->shader, view, hits, wanted, colors));
+    if (gn_shader_sees_through(peeler->shader))
+        GN_TRY(add_layers(peeler, view, hits, wanted, colors));
+    return peeler->media ? gn_media_composite(peeler->media, view, hits, wanted, NULL, colors)
+                         : GN_OK;
+}
+
 void gn_peeler_release(gn_peeler *peeler)
 {
-    void *buffers[] = {peeler->open, peeler->rays,   peeler->found,
-                       peeler->hits, peeler->colors, peeler->wanted};
+    void *buffers[] = {peeler->open,   peeler->rays,   peeler->found, peeler->hits,
+                       peeler->colors, peeler->wanted, peeler->spans};
     for (size_t i = 0; i < GN_COUNT(buffers); i++)
         gn_release(peeler->context, buffers[i]);
 }

@@ -206,10 +206,12 @@ static inline gn_float4 transmittance_of(gn_float4 depth)
     return (gn_float4){red, expf(-depth[1]), expf(-depth[2])};
 }
 
+/* Gives the light that is scattered toward the eye. */
 static gn_float4 march(const gn_media *media, const crossing *crossings, size_t count,
-                       gn_float4 behind)
+                       gn_float4 *passes)
 {
     gn_float4 color = {0}, left = {1, 1, 1};
+    *passes = (gn_float4){0};
     for (double t = 0, end; (end = end_of_step(crossings, count, t)) < INFINITY;) {
         double middle = (t + end) / 2, empty_until = INFINITY;
         gn_float4 extinction = {0}, source = {0};
@@ -236,7 +238,8 @@ static gn_float4 march(const gn_media *media, const crossing *crossings, size_t 
         }
         t = empty_until > end ? empty_until : end;
     }
-    return color + left * behind;
+    *passes = left;
+    return color;
 }
 
 typedef struct picture {
@@ -245,6 +248,7 @@ typedef struct picture {
     size_t width;
     const gn_hit *hits;
     const bool *wanted;
+    gn_media_span *spans;
     gn_float4 *colors;
 } picture;
 
@@ -258,19 +262,21 @@ static void composite_row(void *data, size_t y, void *scratch)
         gn_ray ray = gn_lens_ray(&job->lens, (double)(pixel - first) + 0.5, (double)y + 0.5);
         const gn_hit *hit = &job->hits[pixel];
         double far = hit->mesh == GN_NONE ? job->lens.far_plane : hit->distance;
+        double near = job->spans ? job->spans[pixel].start : job->lens.near_plane;
         size_t count = 0;
         for (size_t i = 0; i < media->count; i++)
-            count += find_crossing(&media->instances[i], ray, job->lens.near_plane, far,
-                                   &crossings[count]);
-        if (count)
-            job->colors[pixel] = march(media, crossings, count, job->colors[pixel]);
+            count += find_crossing(&media->instances[i], ray, near, far, &crossings[count]);
+        gn_float4 passes, scattered = march(media, crossings, count, &passes);
+        job->colors[pixel] = scattered + passes * job->colors[pixel];
+        if (job->spans)
+            job->spans[pixel].passes = passes;
     }
 }
 
 gn_status gn_media_composite(const gn_media *media, const gn_view *view, const gn_hit *hits,
-                             const bool *wanted, gn_float4 *colors)
+                             const bool *wanted, gn_media_span *spans, gn_float4 *colors)
 {
-    picture job = {media, gn_view_lens(view), view->width, hits, wanted, colors};
+    picture job = {media, gn_view_lens(view), view->width, hits, wanted, spans, colors};
     gn_loop loop = {composite_row, &job, view->height, media->count * sizeof(crossing), NULL};
     return gn_parallel_for(media->context, &loop);
 }

@@ -41,6 +41,25 @@ static void soot_dims_light_on_both_its_ways_and_ends_at_surfaces(void **state)
     studio_close(&set);
 }
 
+static void soot_is_seen_behind_and_between_panes(void **state)
+{
+    (void)state;
+    studio set = open_under_sun(NULL);
+    set.options.background = (gn_vec3){1, 1, 1};
+    set.model->lights[0].toward = (gn_vec3){1, 0, 0};
+    gn_material glass = {
+        .color = {0, 0, 0, 1}, .texture = GN_NONE, .transmittance = {0.8f, 0.8f, 0.8f}};
+    assert_ok(gn_model_add_material(set.model, &glass, NULL));
+    studio_add_box(&set, (gn_vec3){-9, -9, 0}, (gn_vec3){9, 9, 1});
+    set.model->meshes[0].material = 0;
+    add_slab(&set, -1, 2, 0.2f, 0);
+    studio_render(&set);
+    const float *clear = studio_plan_pixel(&set, 3, 3), *dim = studio_plan_pixel(&set, 0, 0);
+    for (int channel = 0; channel < 3; channel++) /* the panes' own sheen is dimmed by less */
+        assert_near(dim[channel] / clear[channel], exp(-0.6 * ((channel + 1) % 3)), 0.04);
+    studio_close(&set);
+}
+
 /* Lit and seen from above, a slab of optical depth d gives albedo x (1 - exp(-2 d)) / 2 by
  * scattering once. Later scattering adds a share of that which is under d, and is all that
  * reaches the shadow. */
@@ -84,6 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(soot_dims_light_on_both_its_ways_and_ends_at_surfaces),
+        cmocka_unit_test(soot_is_seen_behind_and_between_panes),
         cmocka_unit_test(thin_smoke_scatters_once_and_receives_shadows),
         cmocka_unit_test(failed_allocations_leak_nothing),
     };
