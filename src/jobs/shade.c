@@ -132,10 +132,12 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
     const gn_shader *shader = job->shader;
     const gn_hit *hit = &job->hits[pixel];
     gn_surface *surface = &shader->surfaces[pixel];
-    *surface = shader->looks ? gn_surface_at(shader->looks, cache, &job->lens, hit)
-                             : (gn_surface){.normal = gn_float4_load(hit->normal)};
-    job->sums[pixel] = surface->gloss > 0 ? mirror_sky(job, hit, surface) : (gn_float4){0};
-    job->sums[pixel] += surface->color * ambient_light(job, hit, surface);
+    if (shader->looks)
+        gn_surface_at(shader->looks, cache, &job->lens, hit, surface);
+    else
+        *surface = (gn_surface){.normal = gn_float4_load(hit->normal)};
+    gn_float4 mirrored = surface->gloss > 0 ? mirror_sky(job, hit, surface) : (gn_float4){0};
+    job->sums[pixel] = mirrored + surface->color * ambient_light(job, hit, surface);
 }
 
 /* Only a facet that is turning away from the light needs the lift. Elsewhere the receiver stays on

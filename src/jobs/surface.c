@@ -241,17 +241,19 @@ static gn_surface body_surface(const gn_model *model, const gn_hit *hit)
     return surface;
 }
 
-gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
-                         const gn_hit *hit)
+void gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
+                   const gn_hit *hit, gn_surface *surface)
 {
-    if (looks->model->meshes[hit->mesh].kind)
-        return body_surface(looks->model, hit);
+    if (looks->model->meshes[hit->mesh].kind) {
+        *surface = body_surface(looks->model, hit);
+        return;
+    }
     const gn_facet *facet = find_facet(looks, cache, hit);
     gn_float4 weights = {1 - hit->u - hit->v, hit->u, hit->v, 0};
     /* In this form, equal corners give exactly their own colour. */
-    gn_surface surface = {.color = facet->colors[0] +
-                                   (facet->colors[1] - facet->colors[0]) * hit->u +
-                                   (facet->colors[2] - facet->colors[0]) * hit->v};
+    *surface =
+        (gn_surface){.color = facet->colors[0] + (facet->colors[1] - facet->colors[0]) * hit->u +
+                              (facet->colors[2] - facet->colors[0]) * hit->v};
     gn_float4 texel = {1, 1, 1, 1};
     if (facet->material) {
         gn_float4 uv = gn_float4_blend(facet->uvs, weights);
@@ -259,13 +261,12 @@ gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_
                                  facet->material, uv[0], uv[1],
                                  filter_area(lens, hit) * facet->texel_density);
     }
-    surface.color *= texel;
+    surface->color *= texel;
     if (facet->is_clear)
-        clear_surface(facet->passes, facet->blends ? texel[3] : 1, &surface);
-    surface.normal = facet->is_smooth
-                         ? gn_float4_normalize(gn_float4_blend(facet->normals, weights))
-                         : gn_float4_load(hit->normal);
+        clear_surface(facet->passes, facet->blends ? texel[3] : 1, surface);
+    surface->normal = facet->is_smooth
+                          ? gn_float4_normalize(gn_float4_blend(facet->normals, weights))
+                          : gn_float4_load(hit->normal);
     if (facet->is_curved)
-        surface.lift = lift_of(facet, weights);
-    return surface;
+        surface->lift = lift_of(facet, weights);
 }

@@ -55,7 +55,7 @@ static inline gn_float4 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point)
 }
 
 /* `hit` must be on a mesh, and one cache serves one lens. */
-gn_surface gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
-                         const gn_hit *hit);
+void gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
+                   const gn_hit *hit, gn_surface *surface);
 
 #endif
