@@ -28,7 +28,7 @@ static const char *const work_names[] = {"hair", "building", "lidar", "soft", NU
 
 /* clang-format off */
 static const recipe recipes[] = {
-    {"mohawk.hair", "eye=1.15,1.2,0.45:target=0,0.62,-0.05:up=0,1,0:fov=40", {0.5, 0.75, -0.35}},
+    {"mohawk.hair", "eye=0.75,1.05,0.2:target=0,0.68,-0.1:up=0,1,0:fov=40", {0.5, 0.75, -0.35}},
     {"building-points.ply", "eye=34,-30,27:target=0,-8,3:up=0,0,1:fov=40", {0.35, 0.6, 0.6}},
     {"autzen-thin.las", "eye=1500,-2000,1700:target=0,-300,0:up=0,0,1:fov=40", {0.5, 0.5, 0.4}},
 };

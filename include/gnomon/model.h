@@ -59,6 +59,7 @@ typedef struct gn_body_look {
 struct gn_body_kind {
     const char *name; /* of what `count` counts, such as "strands" */
     bool is_ground;   /* terrain, which needs no floor under it */
+    bool is_scan;     /* measured from outside, and so likely to be open underneath */
     size_t (*count)(const gn_model_mesh *mesh);
     gn_bounds (*bounds)(const gn_model_mesh *mesh);
 

@@ -50,7 +50,7 @@ static void release_cloud(gn_context *context, void *body)
 }
 
 #define CLOUD_KIND                                                                                 \
-    .name = "points", .count = count_points, .bounds = bound_cloud, .add_to_scene = add_cloud,     \
+    .name = "points", .is_scan = true, .count = count_points, .bounds = bound_cloud, .add_to_scene = add_cloud,     \
     .look = look_at_cloud, .release = release_cloud
 
 const gn_body_kind gn_cloud_kind = {CLOUD_KIND};

@@ -10,7 +10,7 @@ typedef struct gn_point_rows {
     const float *x, *y, *z;
 } gn_point_rows;
 
-/* At different places, none of which is the point's own, and in no particular order. */
+/* At different places, none of which is the point's own, and nearest first. */
 typedef struct gn_neighbours {
     uint32_t count; /* a whole group, unless the cloud is small or the point is one of a pile */
     uint32_t at[GN_GROUP];

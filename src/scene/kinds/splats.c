@@ -1,7 +1,10 @@
 /* A point's plane is the one that best fits its nearest neighbours (Hoppe et al., "Surface
  * reconstruction from unorganized points", 1992). In that plane it owns all that is nearer to it
  * than to them, its Voronoi cell. Cells leave no gaps, so nor do discs that cover them, however
- * uneven the spacing. */
+ * uneven the spacing.
+ *
+ * That holds where the neighbours lie flat and all round. On a rim, in foliage or among stray
+ * points there is no surface to close, and the radius stays modest. */
 #include "scene/kinds/splats.h"
 
 #include "base/maths.h"
@@ -9,20 +12,35 @@
 #include "base/parallel.h"
 #include "scene/kinds/neighbours.h"
 
+#include <stdlib.h>
+
 /* A cell is measured in 16 directions, which may pass its farthest corner by; and discs tilt. */
 #define OVERLAP 1.25f
 
-/* A stray point is held to this many times the radius of most of its neighbours. */
-#define STRAY 2.5f
+/* In distances of the farthest neighbour: a wider cell is open, and neighbours that stand farther
+ * off the plane on average are no surface. */
+#define WIDEST_CELL 0.75f
+#define ROUGHEST 0.2f
+
+/* Any other point gets this share of the distance to its fourth neighbour, */
+#define LOOSE_SHARE 0.75f
+#define LOOSE_NEIGHBOUR 3
+
+/* and at most this many times the cloud's median radius. */
+#define LOOSE_LIMIT 2.0f
 
 /* Neighbours whose planes are turned further than this cosine belong to another surface. */
 #define SAME_SHEET 0.7f
+
+/* In radii: what stands farther off a plane is relief, and casts. */
+#define DEEPEST 0.75f
 
 typedef struct fitting {
     gn_point_rows points;
     gn_cloud *cloud;
     gn_neighbours *neighbours;
-    float *cells; /* each point's radius before strays are reined in; NULL if radii are given */
+    float *cells; /* each point's radius, negated if it is loose; NULL if radii are given */
+    float loose_limit;
     float (*results)[2]; /* each point's radius and depth */
 } fitting;
 
@@ -100,11 +118,9 @@ static float measure_cell(const quad *offsets, uint32_t count, const float norma
     gn_vec3 u, v;
     gn_vec3_basis(gn_vec3_from_floats(normal), &u, &v);
     gn_group closeness = {{0}};
-    float nearest = 1;
     for (uint32_t i = 0; i < count; i++) {
         float square = dot(offsets[i], offsets[i]), scale = 2 / square;
         float x = dot(offsets[i], quad_from(u)) * scale, y = dot(offsets[i], quad_from(v)) * scale;
-        nearest = square < nearest ? square : nearest;
         GN_EACH_PART (part)
             lanes_store(closeness.at + part, lanes_max(x * lanes_load(cosines + part) +
                                                            y * lanes_load(cosines + 4 + part),
@@ -113,10 +129,22 @@ static float measure_cell(const quad *offsets, uint32_t count, const float norma
     lanes least = lanes_splat(INFINITY);
     GN_EACH_PART (part)
         least = lanes_min(lanes_load(closeness.at + part), least);
+    return 1 / lanes_least(least);
+}
 
-    /* A cell that runs past all the neighbours is open: the point is on a rim, or beside a gap. */
-    float radius = 1 / lanes_least(least);
-    return radius < 1 ? radius : fmaxf(0.4f, 0.6f * sqrtf(nearest));
+/* In the same unit, and negated if the point is loose. */
+static float choose_radius(const quad *offsets, uint32_t count, const gn_splat *splat)
+{
+    if (count == 0)
+        return 0;
+    float heights = 0;
+    for (uint32_t i = 0; i < count; i++)
+        heights += fabsf(dot(offsets[i], normal_of(splat)));
+    float cell = measure_cell(offsets, count, splat->normal);
+    if (cell < WIDEST_CELL && heights < ROUGHEST * (float)count)
+        return OVERLAP * cell;
+    quad near = offsets[gn_size_min(LOOSE_NEIGHBOUR, count - 1)];
+    return -LOOSE_SHARE * sqrtf(dot(near, near));
 }
 
 static void fit_point(const fitting *self, uint32_t point)
@@ -136,26 +164,32 @@ static void fit_point(const fitting *self, uint32_t point)
     if (dot(normal_of(splat), normal_of(splat)) == 0)
         gn_vec3_to_floats(fit_plane(offsets, count), splat->normal);
     if (self->cells)
-        self->cells[point] = OVERLAP * farthest * measure_cell(offsets, count, splat->normal);
+        self->cells[point] = farthest * choose_radius(offsets, count, splat);
 }
 
-static float rein_in(const fitting *self, uint32_t point)
+static int compare_floats(const void *a, const void *b)
 {
-    const gn_neighbours *neighbours = &self->neighbours[point];
-    float radius = self->cells[point];
-    for (;;) {
-        uint32_t smaller = 0;
-        float largest = 0;
-        for (uint32_t i = 0; i < neighbours->count; i++) {
-            float allowed = STRAY * self->cells[neighbours->at[i]];
-            bool is_smaller = allowed < radius && allowed > 0;
-            smaller += is_smaller;
-            largest = is_smaller && allowed > largest ? allowed : largest;
-        }
-        if (2 * smaller <= neighbours->count)
-            return radius;
-        radius = largest;
-    }
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+/* Of an even sample, without the points of piles. */
+static float median_radius(const float *cells, uint32_t count)
+{
+    float sample[1024] = {0};
+    size_t size = 0, step = gn_divide_up(count, GN_COUNT(sample));
+    for (size_t i = 0; i < count; i += step)
+        if (cells[i] != 0)
+            sample[size++] = fabsf(cells[i]);
+    qsort(sample, size, sizeof *sample, compare_floats);
+    return size ? sample[size / 2] : INFINITY;
+}
+
+static float final_radius(const fitting *self, uint32_t point)
+{
+    if (!self->cells)
+        return self->cloud->splats[point].radius;
+    float cell = self->cells[point];
+    return cell >= 0 ? cell : fminf(-cell, self->loose_limit);
 }
 
 /* How far the splats that overlap this one, and its neighbours' centres, stand off its plane. */
@@ -187,7 +221,7 @@ static float measure_depth(const fitting *self, uint32_t point, float radius)
     /* A splat that is wider than its neighbourhood meets more of the surface's bend. */
     if (radius * radius > farthest && farthest > 0)
         depth *= radius / sqrtf(farthest);
-    return (depth < radius ? depth : radius) + (are_spheres ? 1.5f * radius : 0);
+    return fminf(depth, DEEPEST * radius) + (are_spheres ? 1.5f * radius : 0);
 }
 
 static void fit_node(void *data, size_t index, void *scratch)
@@ -215,7 +249,7 @@ static void finish_node(void *data, size_t index, void *scratch)
         uint32_t leaf = node->links[child];
         for (uint32_t i = 0; gn_link_is_leaf(leaf) && i < gn_leaf_count(leaf); i++) {
             uint32_t point = gn_leaf_first(leaf) + i;
-            float radius = self->cells ? rein_in(self, point) : self->cloud->splats[point].radius;
+            float radius = final_radius(self, point);
             self->results[point][0] = radius;
             self->results[point][1] =
                 self->cloud->are_separate ? 0 : measure_depth(self, point, radius);
@@ -234,6 +268,8 @@ static gn_status fit(gn_context *context, fitting *self, float *rows, uint32_t c
     gn_loop loop = {fit_node, self, self->points.tree->node_count, .phase = "fit points"};
     GN_TRY(gn_parallel_for(context, &loop));
 
+    if (self->cells)
+        self->loose_limit = LOOSE_LIMIT * median_radius(self->cells, count);
     self->results = (float(*)[2])rows;
     loop.body = finish_node;
     GN_TRY(gn_parallel_for(context, &loop));
