@@ -89,9 +89,11 @@ static gn_status score_up(gn_survey *survey, gn_vec3 up, const gn_camera *camera
     GN_TRY(take_elevation(survey, up, &top));
     GN_TRY(take_elevation(survey, gn_vec3_scale(up, -1), &bottom));
     *score = bottom.near_level + top.far_level / 4 + is_terrain(survey, up, top, bottom);
+
+    /* A scan has no base: a flat side is a wall. It is hollow below, and more often has z up. */
     const gn_model *model = survey->model;
     if (model->mesh_count && model->meshes[0].kind && model->meshes[0].kind->is_scan)
-        *score += bottom.depth - top.depth;
+        *score += bottom.depth - top.depth - bottom.near_level + 0.15 * up.z;
 
     /* Modellers stand things on the origin, and cameras and lights above them. */
     double low = gn_vec3_dot(survey->bounds.min, up);

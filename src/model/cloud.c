@@ -50,8 +50,8 @@ static void release_cloud(gn_context *context, void *body)
 }
 
 #define CLOUD_KIND                                                                                 \
-    .name = "points", .is_scan = true, .count = count_points, .bounds = bound_cloud, .add_to_scene = add_cloud,     \
-    .look = look_at_cloud, .release = release_cloud
+    .name = "points", .is_scan = true, .count = count_points, .bounds = bound_cloud,               \
+    .add_to_scene = add_cloud, .look = look_at_cloud, .release = release_cloud
 
 const gn_body_kind gn_cloud_kind = {CLOUD_KIND};
 const gn_body_kind gn_survey_kind = {CLOUD_KIND, .is_ground = true};

@@ -1,4 +1,4 @@
-/* Checks that the tests of voxels and of height fields share. */
+/* Checks that the tests of the kinds of geometry share. */
 #ifndef TEST_CPU_GRIDS_H
 #define TEST_CPU_GRIDS_H
 

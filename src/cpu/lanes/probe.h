@@ -115,6 +115,11 @@ GN_INLINE void gn_probe_surface(gn_probe *probe, gn_probe_mode mode, int part, l
     memcpy(probe->item + part, &item, sizeof item);
 }
 
+/* Cylinders with round ends, from centre - half to centre + half. */
+typedef struct gn_rods {
+    gn_group centre[3], half[3], radius;
+} gn_rods;
+
 /* What a kind gives the tracers. */
 typedef struct gn_kind_tracer {
     /* Reports what the live rays meet among some of a leaf's `members`. */
@@ -122,6 +127,9 @@ typedef struct gn_kind_tracer {
 
     /* Optional: fills in the boxes of a leaf's members, so that each is culled by itself. */
     void (*bound_members)(const gn_shape *shape, uint32_t leaf, gn_node *boxes);
+
+    /* Optional: likewise fills in rods, for members that fill little of their boxes. */
+    void (*bound_by_rods)(const gn_shape *shape, uint32_t leaf, gn_rods *rods);
 } gn_kind_tracer;
 
 /* Defines `name` as a kind's `probe`, from an inline function that also takes the mode. */

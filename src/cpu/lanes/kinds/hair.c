@@ -63,9 +63,16 @@ GN_INLINE lanes first_entered(const gn_sight *sight, const segment *seen, lanes 
     lanes zero = {0}, depth = seen->change.t / lanes_sqrt(sight->inverse_square);
     lanes spread = seen->rise * seen->rise + seen->bend * gn_ball_cover(seen->start);
     lanes half_chord = lanes_sqrt(lanes_max(spread / (seen->bend + depth * depth), zero));
-    lanes s = lanes_select(lanes_equal(seen->bend, zero),
-                           lanes_select(lanes_less(depth, zero), zero + 1, zero),
-                           clamp_to_segment((seen->rise - depth * half_chord) / seen->bend));
+    lanes s = clamp_to_segment((seen->rise - depth * half_chord) / seen->bend);
+
+    /* Seen end on, the side shows only if the thinner end is the nearer and sticks out. */
+    lanes growth = seen->change.radius;
+    lane_mask shows_end =
+        lanes_at_most(seen->bend, zero) &
+        lanes_at_most(lanes_min(depth * growth, seen->bend + depth * depth), zero);
+    lane_mask is_far_end =
+        lanes_less(zero, lanes_select(lanes_equal(growth, zero), -depth, growth));
+    s = lanes_select(shows_end, lanes_select(is_far_end, zero + 1, zero), s);
     lanes cover = gn_ball_cover(ball_at(seen, s)), radius = seen->start.radius + seen->end.radius;
     return lanes_select(lanes_less(radius * radius * -0x1p-12f, cover), s, otherwise);
 }
@@ -88,6 +95,14 @@ GN_INLINE lane_mask holds_origin(const gn_sight *sight, const gn_knot *knot, flo
     return gn_ball_is_met(nearest);
 }
 
+/* Where a segment is not wholly ahead of the rays' origins. */
+GN_INLINE lane_mask is_near_origin(const gn_sight *sight, const segment *seen, float slack)
+{
+    lanes t = lanes_max(lanes_min(seen->start.t, seen->end.t), lanes_splat(0));
+    lanes reach = 2 * (lanes_max(seen->start.radius, seen->end.radius) + slack);
+    return lanes_at_most(t * t, reach * reach * sight->inverse_square);
+}
+
 /* Of `rays`, whose crossings start in the segment at `knot`, those that start inside that run. */
 GN_INLINE lane_mask start_inside(const gn_strands *strands, uint32_t knot, const gn_sight *sight,
                                  lane_mask rays, lane_mask through_end, float slack)
@@ -98,6 +113,20 @@ GN_INLINE lane_mask start_inside(const gn_strands *strands, uint32_t knot, const
         rays &= gn_ball_is_met(knot_seen(sight, &strands->knots[knot + 1]));
     }
     return inside;
+}
+
+/* A quick test that most rays fail: whether they pass near the segment's endless axis. */
+GN_INLINE lane_mask is_near_axis(const gn_sight *sight, const gn_knot *knot)
+{
+    quad along = quad_load((const float *)(knot + 1)) - quad_load((const float *)knot);
+    lanes3 axis = lanes3_splat((float[]){along[0], along[1], along[2]});
+    lanes3 across = lanes3_cross(sight->direction, axis);
+    lanes3 offset = lanes3_sub(lanes3_splat(knot->centre), sight->origin);
+    float radius = knot[0].radius > knot[1].radius ? knot[0].radius : knot[1].radius;
+    lanes rounding = lanes3_magnitude(offset) * lanes3_magnitude(sight->direction) *
+                     (gn_quad_magnitude(along) * 0x1p-18f);
+    return lanes_at_most(lanes_abs(lanes3_dot(offset, across)),
+                         radius * lanes_sqrt(lanes3_dot(across, across)) + rounding);
 }
 
 GN_INLINE void report_entry(const gn_knot *knots, uint32_t knot, const gn_sight *sight,
@@ -118,6 +147,8 @@ GN_INLINE void probe_segment(const gn_strands *strands, uint32_t knot, const gn_
                              int part, gn_probe *probe, gn_probe_mode mode)
 {
     const gn_knot *knots = strands->knots;
+    if (!(mask_to_bits(is_near_axis(sight, &knots[knot]), part) & probe->live))
+        return;
     segment seen =
         segment_between(knot_seen(sight, &knots[knot]), knot_seen(sight, &knots[knot + 1]));
     lanes s = best_cover(&seen);
@@ -136,7 +167,8 @@ GN_INLINE void probe_segment(const gn_strands *strands, uint32_t knot, const gn_
     }
     if (strands->links[knot] & GN_KNOT_HAS_PREVIOUS)
         is_met &= ~through_start;
-    is_met &= ~start_inside(strands, knot, sight, is_met, through_end, probe->slack);
+    if (mask_to_bits(is_met & (through_end | is_near_origin(sight, &seen, probe->slack)), part))
+        is_met &= ~start_inside(strands, knot, sight, is_met, through_end, probe->slack);
     gn_surfaces met = {.t = best.t};
     if (is_clear) {
         lanes share = passes[0] + (passes[1] - passes[0]) * s;
@@ -162,7 +194,7 @@ GN_INLINE void probe_in_mode(const gn_shape *shape, uint32_t leaf, gn_bits membe
 
 GN_DEFINE_PROBE(probe_leaf, probe_in_mode)
 
-static void bound_members(const gn_shape *shape, uint32_t leaf, gn_node *boxes)
+static void bound_by_rods(const gn_shape *shape, uint32_t leaf, gn_rods *rods)
 {
     const gn_strands *strands = shape->data;
     GN_EACH_PART (part) {
@@ -171,10 +203,22 @@ static void bound_members(const gn_shape *shape, uint32_t leaf, gn_node *boxes)
         lanes4 a = lanes4_fetch((const float *)strands->knots, at);
         lanes4 b = lanes4_fetch((const float *)(strands->knots + 1), at);
         lanes3 half = {(b.x - a.x) * 0.5f, (b.y - a.y) * 0.5f, (b.z - a.z) * 0.5f};
-        lanes radius = lanes_max(a.w, b.w);
-        gn_boxes_store(boxes, part, lanes3_add((lanes3){a.x, a.y, a.z}, half),
-                       lanes3_add(lanes3_abs(half), (lanes3){radius, radius, radius}));
+        lanes3_store(rods->centre, part, lanes3_add((lanes3){a.x, a.y, a.z}, half));
+        lanes3_store(rods->half, part, half);
+        lanes_store(rods->radius.at + part, lanes_max(a.w, b.w));
     }
 }
 
-const gn_kind_tracer GN_TIERED(gn_hair_tracer) = {probe_leaf, bound_members};
+static void bound_members(const gn_shape *shape, uint32_t leaf, gn_node *boxes)
+{
+    gn_rods rods;
+    bound_by_rods(shape, leaf, &rods);
+    GN_EACH_PART (part) {
+        lanes radius = lanes_load(rods.radius.at + part);
+        gn_boxes_store(
+            boxes, part, lanes3_load(rods.centre, part),
+            lanes3_add(lanes3_abs(lanes3_load(rods.half, part)), (lanes3){radius, radius, radius}));
+    }
+}
+
+const gn_kind_tracer GN_TIERED(gn_hair_tracer) = {probe_leaf, bound_members, bound_by_rods};

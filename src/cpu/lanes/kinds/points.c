@@ -113,4 +113,4 @@ static void bound_members(const gn_shape *shape, uint32_t leaf, gn_node *boxes)
     }
 }
 
-const gn_kind_tracer GN_TIERED(gn_points_tracer) = {probe_leaf, bound_members};
+const gn_kind_tracer GN_TIERED(gn_points_tracer) = {probe_leaf, .bound_members = bound_members};
