@@ -116,7 +116,7 @@ gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect)
         gn_frame_direction(survey, survey->front, is_deep ? 55 : 35, survey->has_ground ? 32 : 24);
     double filled = survey->has_ground ? 0.88 : 0.8; /* of the picture; the rest is for shadows */
     if (survey->terrain_cells)
-        filled = 1;
+        filled = 0.95;
     if (is_room) {
         outward = survey->open_side;
         filled = 1;

@@ -74,6 +74,18 @@ void check_against_triangles(gn_context *context, gn_scene *scene, const test_sh
         compare_shadows(scene, triangles, &lights[i], &receivers);
     compare_shadows(scene, triangles, &lights[0], &bare);
 
+    /* With company, the grid is reached by way of the world's tree. */
+    test_shape roof = {0};
+    test_add_icosphere(&roof, gn_vec3_step(middle, above[1], size / 3), size / 10, 0);
+    for (int i = 0; i < 2; i++) {
+        gn_mesh mesh = test_shape_mesh(&roof);
+        assert_ok(gn_scene_add_mesh(i ? scene : triangles, &mesh, NULL));
+        assert_ok(gn_scene_commit(i ? scene : triangles));
+    }
+    compare_shadows(scene, triangles, &lights[0], &receivers);
+    test_add_placed(&placed, &roof, (gn_transform[]){gn_transform_identity()});
+    test_shape_free(&roof);
+
     test_probes probes = {0};
     test_probes_scatter(&probes, &placed, random, 30);
     test_check_shadows(scene, &placed, &lights[0], &probes);
@@ -82,6 +94,22 @@ void check_against_triangles(gn_context *context, gn_scene *scene, const test_sh
     free(theirs);
     gn_scene_destroy(triangles);
     test_shape_free(&placed);
+}
+
+void check_all(const gn_scene *scene, gn_light light, const test_probes *probes, double expected)
+{
+    gn_receivers receivers = test_probes_receivers(probes);
+    float *visibility = test_query(scene, &light, "ray", &receivers);
+    assert_true(probes->width > 100);
+    size_t wrong = 0;
+    for (size_t i = 0; i < probes->width; i++) {
+        gn_vec3 at = probes->items[i].position, toward = test_toward_light(&light, at);
+        if (visibility[i] != expected && wrong++ < 4)
+            print_error("V is %g at %.9g %.9g %.9g, toward %g %g %g\n", visibility[i], at.x, at.y,
+                        at.z, toward.x, toward.y, toward.z);
+    }
+    assert_int_equal(wrong, 0);
+    free(visibility);
 }
 
 float visibility_at(const gn_scene *scene, gn_light light, gn_vec3 point)

@@ -9,6 +9,9 @@
 void check_against_triangles(gn_context *context, gn_scene *scene, const test_shape *shape,
                              const gn_transform *placement, test_random *random);
 
+/* Checks that V is `expected` at all the probes, of which there must be many. */
+void check_all(const gn_scene *scene, gn_light light, const test_probes *probes, double expected);
+
 /* V at one point by `ray`, with no normal. */
 float visibility_at(const gn_scene *scene, gn_light light, gn_vec3 point);
 

@@ -99,39 +99,44 @@ static void fields_match_their_triangles(void **state)
     }
 }
 
-/* Rays go from under the surface through every corner and the middle of every edge. */
+/* Through every corner and the middle of every edge, by rays that go from under the field to over
+ * it within its border. */
+static void check_seams(const gn_scene *scene, const gn_heights *field, gn_light light)
+{
+    test_shape shape = triangulate(field);
+    test_probes probes = {0};
+    for (size_t i = 0; i < 6 * shape.triangle_count; i++) {
+        gn_vec3 a = test_corner(&shape, i / 6, i % 3), b = test_corner(&shape, i / 6, (i + 1) % 3);
+        gn_vec3 aim = i % 6 < 3 ? a : gn_vec3_scale(gn_vec3_add(a, b), 0.5);
+        gn_vec3 toward = test_toward_light(&light, aim);
+        gn_vec3 under = gn_vec3_step(aim, toward, -(aim.z + 4) / toward.z);
+        gn_vec3 over = gn_vec3_step(aim, toward, (10 - aim.z) / toward.z);
+        double west = fmin(under.x, over.x) / field->column_step;
+        double east = fmax(under.x, over.x) / field->column_step;
+        if (west > 1 && east < field->columns - 1 && fmin(under.y, over.y) > 1 &&
+            fmax(under.y, over.y) < field->rows - 1)
+            test_probes_add(&probes, under, (gn_vec3){0, 0, 0});
+    }
+    check_all(scene, light, &probes, 0);
+    test_probes_free(&probes);
+    test_shape_free(&shape);
+}
+
 static void no_light_comes_through_corners_or_edges(void **state)
 {
+    const gn_vec3 suns[] = {{0, 0, 1}, {1, 0, 4},  {0, -1, 2},
+                            {1, 1, 4}, {-1, 1, 4}, {0.013, 0.7, 1}};
     test_random random = {6};
     for (int round = 0; round < 12; round++) {
         gn_heights field = make_town(&random, 0);
         field.is_flat = round % 2;
-        field.column_step = round < 6 ? 1 : 0.3;
+        field.column_step = round < 8 ? 1 : 0.3;
         gn_scene *scene = build(*state, &field);
-        test_shape shape = triangulate(&field);
         gn_vec3 lamp = point_of(&field, 8, round % 3 ? 8.5 : 8, round % 4 < 2 ? 64 : 12);
         if (round >= 8)
             lamp = gn_vec3_add(lamp, test_point(&random, 1));
-        test_probes probes = {0};
-        for (size_t i = 0; i < 6 * shape.triangle_count; i++) {
-            gn_vec3 a = test_corner(&shape, i / 6, i % 3),
-                    b = test_corner(&shape, i / 6, (i + 1) % 3);
-            gn_vec3 aim = i % 6 < 3 ? a : gn_vec3_scale(gn_vec3_add(a, b), 0.5);
-            gn_vec3 under =
-                gn_vec3_step(lamp, gn_vec3_sub(aim, lamp), (lamp.z + 4) / (lamp.z - aim.z));
-            double column = under.x / field.column_step;
-            if (fmin(column, under.y) > 1 && column < field.columns - 1 && under.y < field.rows - 1)
-                test_probes_add(&probes, under, (gn_vec3){0, 0, 0});
-        }
-        gn_receivers receivers = test_probes_receivers(&probes);
-        gn_light light = gn_light_point(lamp, 0);
-        float *visibility = test_query(scene, &light, "ray", &receivers);
-        assert_true(probes.width > 500);
-        for (size_t i = 0; i < probes.width; i++)
-            assert_near(visibility[i], 0, 0);
-        free(visibility);
-        test_probes_free(&probes);
-        test_shape_free(&shape);
+        check_seams(scene, &field, gn_light_point(lamp, 0));
+        check_seams(scene, &field, gn_light_sun(suns[round / 2], 0));
         gn_scene_destroy(scene);
         free((float *)field.values);
     }

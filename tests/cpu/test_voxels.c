@@ -76,6 +76,39 @@ static void grids_match_their_triangles(void **state)
     }
 }
 
+/* From the corners, edges and faces of the voxels near `middle`, along axes and diagonals. */
+static void check_suns_from_inside(const gn_scene *scene, gn_vec3 middle, double size)
+{
+    test_probes probes = {0};
+    for (int z = -1; z <= 3; z++)
+        for (int y = -1; y <= 3; y++)
+            for (int x = -1; x <= 3; x++)
+                test_probes_add(&probes, gn_vec3_step(middle, (gn_vec3){x, y, z}, size / 2),
+                                (gn_vec3){0, 0, 0});
+    for (int i = 0; i < 4 * 4 * 4; i++) {
+        int x = i % 4 - 1, y = i / 4 % 4 - 1, z = i / 16 - 2;
+        if (x || y || z)
+            check_all(scene, gn_light_sun((gn_vec3){x, y, z}, 0), &probes, 0);
+    }
+    test_probes_free(&probes);
+}
+
+/* No two of its voxels share a box, so its bricks have too many boxes to list. */
+static void a_chequer_matches_its_triangles(void **state)
+{
+    blocks world;
+    for (int i = 0; i < X * Y * Z; i++)
+        world.at[i / X / Y][i / X % Y][i % X] =
+            i / X / Y < 6 && (i % X + i / X % Y + i / X / Y) % 2;
+    gn_voxels grid = {{X, Y, Z}, world.at[0][0], .voxel_size = 1, .is_prototype = true};
+    gn_scene *scene = build(*state, &grid);
+    test_shape shape = triangulate(&world, &grid);
+    check_against_triangles(*state, scene, &shape, (gn_transform[]){gn_transform_identity()},
+                            &(test_random){10});
+    test_shape_free(&shape);
+    gn_scene_destroy(scene);
+}
+
 /* The shell is |x| + |y| + |z| = 5, whose voxels share edges but no faces. The rays go through the
  * corners, and the middles of the edges and faces, of all the voxels near it. */
 static void a_shell_joined_only_at_edges_keeps_light_in(void **state)
@@ -101,13 +134,10 @@ static void a_shell_joined_only_at_edges_keeps_light_in(void **state)
                 test_probes_add(&probes, gn_vec3_step(lamp.position, (gn_vec3){x, y, z}, 8 * size),
                                 (gn_vec3){0, 0, 0});
         }
-        gn_receivers receivers = test_probes_receivers(&probes);
-        float *visibility = test_query(scene, &lamp, "ray", &receivers);
-        for (size_t i = 0; i < probes.width; i++)
-            assert_near(visibility[i], 0, 0);
+        check_all(scene, lamp, &probes, 0);
         assert_near(visibility_at(scene, lamp, gn_vec3_step(lamp.position, up, 2 * size)), 1, 0);
-        free(visibility);
         test_probes_free(&probes);
+        check_suns_from_inside(scene, gn_vec3_scale((gn_vec3){1, 1, 1}, middle * size), size);
         gn_scene_destroy(scene);
     }
 }
@@ -255,6 +285,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(grids_match_their_triangles),
+        test_with_context(a_chequer_matches_its_triangles),
         test_with_context(a_shell_joined_only_at_edges_keeps_light_in),
         test_with_context(edits_wait_for_a_commit_and_spare_older_shadows),
         test_with_context(an_edit_does_not_copy_the_grid),

@@ -5,33 +5,9 @@
 /* Boxes are cut off where w falls to this, a hair short of the light. */
 #define LEAST_W 0x1p-24f
 
-/* The least of each of 16 groups, by halving them all together. */
-GN_INLINE void least_of_each(const gn_group groups[GN_GROUP], gn_group *least)
-{
-    enum {
-        VECTORS = GN_GROUP * GN_GROUP / GN_LANES / 2
-    };
-    lanes halves[VECTORS];
-    const float *values = (const float *)groups;
-#pragma GCC unroll 32
-    for (int i = 0; i < VECTORS; i++)
-        halves[i] = lanes_min_of_pairs(lanes_load(values + 2 * i * GN_LANES),
-                                       lanes_load(values + (2 * i + 1) * GN_LANES));
-#pragma GCC unroll 3
-    for (int count = VECTORS / 2; count * GN_LANES >= GN_GROUP; count /= 2)
-#pragma GCC unroll 16
-        for (int i = 0; i < count; i++)
-            halves[i] = lanes_min_of_pairs(halves[2 * i], halves[2 * i + 1]);
-    memcpy(least, halves, sizeof *least);
-}
-
 GN_INLINE void gather_key(gn_beam *beam, int key)
 {
-    least_of_each(beam->receivers[key], &beam->packets.key[key]);
-    lanes least = lanes_splat(INFINITY);
-    GN_EACH_PART (part)
-        least = lanes_min(lanes_load(beam->packets.key[key].at + part), least);
-    beam->tile[key] = lanes_least(least);
+    beam->tile[key] = gn_gather_least(beam->receivers[key], &beam->packets.key[key]);
 }
 
 void gn_beam_tighten(gn_beam *beam)
@@ -332,6 +308,8 @@ static void visit_placement(gn_beam *beam, uint32_t index, gn_bits packets)
 {
     const gn_placement *placement = &beam->world->placements[index];
     if (beam->skips_triangles && !gn_shape_is_probed(placement->shape))
+        return;
+    if (beam->take_placement && beam->take_placement(beam, placement, packets))
         return;
     gn_framed_tree tree = gn_frame_tree(&beam->frame, beam->world, placement);
     visit_node(beam, &tree, tree.root, packets);

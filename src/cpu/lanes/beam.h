@@ -53,7 +53,10 @@ struct gn_beam {
     /* Optional: of `packets`, those that still need a box when its turn comes. */
     gn_bits (*narrow)(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
                       gn_bits packets);
-    bool skips_triangles;     /* visit only what is probed */
+    bool skips_triangles; /* visit only what is probed */
+
+    /* Optional: deals with a whole placement for these packets, or says that it has not. */
+    bool (*take_placement)(gn_beam *beam, const gn_placement *placement, gn_bits packets);
     bool starts_at_receivers; /* visit what is nearest them first, not what is nearest the light */
 
     /* Set by gn_beam_choose, and shrunk by gn_beam_retire. */
@@ -77,6 +80,7 @@ GN_INLINE void gn_beam_start(gn_beam *beam, const gn_world *world,
     beam->world = world;
     beam->visit = visit;
     beam->narrow = NULL;
+    beam->take_placement = NULL;
     beam->skips_triangles = beam->starts_at_receivers = false;
 }
 
@@ -153,6 +157,29 @@ GN_INLINE gn_bits gn_beam_receivers_under(const gn_beam *beam, int packet, const
         missed |= lanes_negative(room, part);
     }
     return beam->live[packet] & ~missed;
+}
+
+/* The least of each of 16 groups, by halving them all together, and the least of all. */
+GN_INLINE float gn_gather_least(const gn_group groups[GN_GROUP], gn_group *least)
+{
+    enum {
+        VECTORS = GN_GROUP * GN_GROUP / GN_LANES / 2
+    };
+    lanes halves[VECTORS];
+    const float *values = (const float *)groups;
+#pragma GCC unroll 32
+    for (int i = 0; i < VECTORS; i++)
+        halves[i] = lanes_min_of_pairs(lanes_load(values + 2 * i * GN_LANES),
+                                       lanes_load(values + (2 * i + 1) * GN_LANES));
+#pragma GCC unroll 3
+    for (int count = VECTORS / 2; count * GN_LANES >= GN_GROUP; count /= 2)
+#pragma GCC unroll 16
+        for (int i = 0; i < count; i++)
+            halves[i] = lanes_min_of_pairs(halves[2 * i], halves[2 * i + 1]);
+    memcpy(least, halves, sizeof *least);
+    for (int i = 1; i < GN_GROUP / GN_LANES; i++)
+        halves[0] = lanes_min(halves[i], halves[0]);
+    return lanes_least(halves[0]);
 }
 
 /* Takes the next member from the first of `packets`, and drops that packet once it has no more.

@@ -3,6 +3,7 @@
 #include "cpu/lanes/occlude.h"
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/place.h"
+#include "cpu/lanes/sunbeam.h"
 
 /* A packet's rays, with the axes in turn. */
 typedef struct packet_rays {
@@ -12,6 +13,7 @@ typedef struct packet_rays {
 typedef struct hard_tile {
     gn_beam beam;
     packet_rays rays[GN_GROUP];
+    gn_sunbeam sunbeam;
     gn_tile *tile;
 
     /* The leaf that last blocked a ray often blocks the next tile too. */
@@ -120,6 +122,33 @@ static void visit(gn_beam *beam, gn_visit *visit)
     self->last_leaf = any_blocked ? visit->leaf.link : self->last_leaf;
 }
 
+static bool suits_sunbeam(const gn_tile *tile, const gn_placement *placement)
+{
+    return tile->query->emitter->is_distant && gn_shape_is_probed(placement->shape) &&
+           gn_kind_tracers[placement->shape->kind]->shade;
+}
+
+static bool take_placement(gn_beam *beam, const gn_placement *placement, gn_bits packets)
+{
+    hard_tile *self = (hard_tile *)beam;
+    if (!suits_sunbeam(self->tile, placement))
+        return false;
+    gn_sunbeam_trace(&self->sunbeam, self->tile, placement, packets, beam->live);
+    gn_beam_choose(beam, beam->live);
+    return true;
+}
+
+/* With nothing else in the world, the beam need not even be aimed. */
+static void trace_lone_placement(hard_tile *self, const gn_bits waiting[GN_GROUP])
+{
+    gn_tile *tile = self->tile;
+    gn_bits lit[GN_GROUP];
+    memcpy(lit, waiting, sizeof lit);
+    gn_sunbeam_trace(&self->sunbeam, tile, tile->query->world->placements, tile->packets, lit);
+    GN_EACH_BIT (packet, tile->packets)
+        gn_tile_darken(tile, packet, waiting[packet] & ~lit[packet]);
+}
+
 /* Traces the live receivers, whose rays are all on one face. */
 static void trace_face(hard_tile *self, const gn_aim *aim)
 {
@@ -161,6 +190,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     const gn_emitter *emitter = tile->query->emitter;
     if (tile->starts_run) {
         gn_beam_start(&self->beam, tile->query->world, visit);
+        self->beam.take_placement = take_placement;
         self->tile = tile;
         self->last_placement = NULL;
     }
@@ -174,6 +204,11 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         }
         gn_tile_darken(tile, packet, tile->wanted[packet] & ~facing);
         waiting[packet] = tile->wanted[packet] & facing;
+    }
+    const gn_world *world = tile->query->world;
+    if (world->placement_count == 1 && suits_sunbeam(tile, world->placements)) {
+        trace_lone_placement(self, waiting);
+        return;
     }
     for (gn_aim aim;
          gn_beam_next_face(&self->beam, tile->position, gn_goal_of(emitter), waiting, &aim);)

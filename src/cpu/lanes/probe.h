@@ -120,6 +120,12 @@ typedef struct gn_rods {
     gn_group centre[3], half[3], radius;
 } gn_rods;
 
+/* A ray that starts within its slack of a face has this many times as far to come out of it. */
+#define GN_GRAZING_RANGE 128
+
+struct gn_sunbeam;
+struct gn_sunbeam_visit;
+
 /* What a kind gives the tracers. */
 typedef struct gn_kind_tracer {
     /* Reports what the live rays meet among some of a leaf's `members`. */
@@ -130,6 +136,10 @@ typedef struct gn_kind_tracer {
 
     /* Optional: likewise fills in rods, for members that fill little of their boxes. */
     void (*bound_by_rods)(const gn_shape *shape, uint32_t leaf, gn_rods *rods);
+
+    /* Optional, for an opaque kind: stops the rays of a hard sun that meet a leaf, a tile at a
+     * time. See cpu/lanes/sunbeam.h. */
+    void (*shade)(struct gn_sunbeam *beam, const struct gn_sunbeam_visit *visit);
 } gn_kind_tracer;
 
 /* Defines `name` as a kind's `probe`, from an inline function that also takes the mode. */

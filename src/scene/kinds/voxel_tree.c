@@ -166,20 +166,37 @@ static gn_status find_room(gn_context *context, gn_voxel_store *old, counts more
     return GN_OK;
 }
 
+/* The voxels of a brick whose place along each axis is 0. */
+static const uint64_t first_slices[3] = {0x1111111111111111, 0x000f000f000f000f, 0xffff};
+
+/* Grows a box from one voxel along each axis in turn, while it stays solid. Gives its voxels. */
+static uint64_t grow_box(uint64_t solid, int voxel, uint16_t *packed)
+{
+    uint64_t box = (uint64_t)1 << voxel;
+    *packed = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        int step = 1 << 2 * axis, first = voxel / step % GN_BLOCK_SIDE, size = 1;
+        for (; first + size < GN_BLOCK_SIDE && !(box << step & ~solid); size++)
+            box |= box << step;
+        *packed |= (first | (size - 1) << 2) << 4 * axis;
+    }
+    return box;
+}
+
 static gn_voxel_brick make_brick(uint64_t bits, const uint16_t corner[3])
 {
-    static const uint64_t first_slices[3] = {0x1111111111111111, 0x000f000f000f000f, 0xffff};
     gn_voxel_brick brick = {.bits = bits};
-    int volume = 1;
     for (int axis = 0; axis < 3; axis++) {
         gn_bits slices = 0;
         for (int slice = 0; slice < GN_BLOCK_SIDE; slice++)
             slices |= (gn_bits)((bits & first_slices[axis] << (slice << 2 * axis)) != 0) << slice;
         brick.span.first[axis] = corner[axis] + gn_bits_first(slices);
         brick.span.last[axis] = corner[axis] + 31 - __builtin_clz(slices);
-        volume *= brick.span.last[axis] - brick.span.first[axis] + 1;
     }
-    brick.is_box = gn_bits_count(bits) == volume;
+    uint64_t left = bits;
+    while (left && brick.box_count < GN_GROUP)
+        left &= ~grow_box(bits, gn_bits_first(left), &brick.boxes[brick.box_count++]);
+    brick.box_count += left != 0;
     return brick;
 }
 

@@ -13,7 +13,10 @@ typedef struct gn_voxel_span {
 typedef struct gn_voxel_brick {
     uint64_t bits;      /* of 4 x 4 x 4 voxels: bit x + 4 y + 16 z is set if that one is solid */
     gn_voxel_span span; /* of the solid ones, in the whole grid */
-    bool is_box;        /* they fill the span, as in most floors and walls */
+
+    /* The first of the boxes that together are the solid voxels; most bricks need one or two. Each
+     * has four bits an axis, from x up: two for its first voxel, and two for its size less 1. */
+    uint16_t box_count, boxes[GN_GROUP];
 } gn_voxel_brick;
 
 typedef struct gn_voxel_grid {

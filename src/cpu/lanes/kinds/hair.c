@@ -221,4 +221,5 @@ static void bound_members(const gn_shape *shape, uint32_t leaf, gn_node *boxes)
     }
 }
 
-const gn_kind_tracer GN_TIERED(gn_hair_tracer) = {probe_leaf, bound_members, bound_by_rods};
+const gn_kind_tracer GN_TIERED(gn_hair_tracer) = {probe_leaf, bound_members,
+                                                  .bound_by_rods = bound_by_rods};

@@ -4,7 +4,7 @@
  * changes sign between the triangle's edges. Two squares compute it alike on the edge that they
  * share, to the last bit, which makes the surface watertight. The block's heights stay in vector
  * registers, from which each lane picks those of its own square. */
-#include "scene/kinds/heights.h"
+#include "cpu/lanes/kinds/heights.h"
 
 #include "base/lanes_fetch.h"
 #include "cpu/lanes/kinds/march.h"
@@ -182,26 +182,13 @@ GN_INLINE void cross_flat_cell(const block_rays *rays, const square *here, gn_pr
     }
 }
 
-/* The height at one corner of each of a block's squares. */
-GN_INLINE gn_group load_corners(const gn_height_field *field, const float *first)
-{
-    gn_group heights;
-    GN_EACH_PART (part)
-        lanes_store(heights.at + part,
-                    lanes_load_quads((const char *)(first + part / 4 * field->row_length),
-                                     field->row_length * sizeof(float)));
-    return heights;
-}
-
 /* `corner` is the block's first, in the raster, and `first` the planes at which the rays enter. */
 GN_INLINE void walk_block(const block_rays *rays, const uint32_t corner[2], const lanes first[2],
                           gn_bits walking, gn_probe_mode mode)
 {
     const gn_height_field *field = rays->field;
-    const float *heights = field->heights + corner[1] * field->row_length + corner[0];
-    const gn_group corners[4] = {load_corners(field, heights), load_corners(field, heights + 1),
-                                 load_corners(field, heights + field->row_length),
-                                 load_corners(field, heights + field->row_length + 1)};
+    gn_group corners[4];
+    gn_block_load_corners(field, corner, corners);
     lanes planes[2] = {gn_march_find(&rays->axes[0], first[0], rays->enter),
                        gn_march_find(&rays->axes[1], first[1], rays->enter)};
     square here;
@@ -257,9 +244,8 @@ GN_INLINE void probe_block(const gn_shape *shape, uint32_t leaf, gn_bits members
 {
     (void)members;
     const gn_height_field *field = shape->data;
-    uint32_t number = gn_leaf_first(leaf);
-    const uint32_t corner[2] = {number % field->blocks_across * GN_BLOCK_SIDE,
-                                number / field->blocks_across * GN_BLOCK_SIDE};
+    uint32_t corner[2];
+    gn_block_find_corner(field, leaf, corner);
     GN_EACH_PART (part) {
         if (!part_has_any(probe->live, part))
             continue;
@@ -277,7 +263,7 @@ GN_INLINE void probe_block(const gn_shape *shape, uint32_t leaf, gn_bits members
             gn_march_clip(&rays.axes[axis], first[axis], first[axis] + GN_BLOCK_SIDE, &rays.enter,
                           &rays.leave);
         }
-        clip_to_heights(field->blocks[number], &rays);
+        clip_to_heights(field->blocks[gn_leaf_first(leaf)], &rays);
         gn_bits inside = probe->live & mask_to_bits(lanes_at_most(rays.enter, rays.leave), part);
         if (inside)
             walk_block(&rays, corner, first, inside, mode);
@@ -286,4 +272,5 @@ GN_INLINE void probe_block(const gn_shape *shape, uint32_t leaf, gn_bits members
 
 GN_DEFINE_PROBE(probe_heights, probe_block)
 
-const gn_kind_tracer GN_TIERED(gn_heights_tracer) = {.probe = probe_heights};
+const gn_kind_tracer GN_TIERED(gn_heights_tracer) = {.probe = probe_heights,
+                                                     .shade = gn_heights_shade};

@@ -1,11 +1,9 @@
 /* Rays against one brick of voxels. The brick's 64 bits sit in every lane, so a step reads no
- * memory, and a brick whose voxels make a box needs no steps at all to shade. */
+ * memory, and a sun's rays, which meet a few boxes in place of the voxels, take no steps at all. */
 #include "scene/kinds/voxels.h"
 
 #include "cpu/lanes/kinds/march.h"
-
-/* A ray that starts within its slack of a face has this many times as far to come out of it. */
-#define GRAZING_RANGE 128
+#include "cpu/lanes/sunbeam.h"
 
 typedef struct brick_rays {
     gn_march axes[3];
@@ -19,7 +17,7 @@ GN_INLINE void find_own_surface(const gn_voxel_grid *grid, const gn_probe *probe
 {
     float slack = probe->slack * grid->rulers[0].per_unit;
     lanes range =
-        GRAZING_RANGE * lanes_min3(rays->axes[0].pace, rays->axes[1].pace, rays->axes[2].pace);
+        GN_GRAZING_RANGE * lanes_min3(rays->axes[0].pace, rays->axes[1].pace, rays->axes[2].pace);
     for (int axis = 0; axis < 3; axis++)
         rays->clear[axis] = near + slack * lanes_min(rays->axes[axis].pace, range);
 }
@@ -143,7 +141,7 @@ GN_INLINE void probe_brick(const gn_shape *shape, uint32_t leaf, gn_bits members
         if (!inside)
             continue;
         find_own_surface(grid, probe, near, &rays);
-        if (mode == GN_PROBE_SHADOW && brick->is_box)
+        if (mode == GN_PROBE_SHADOW && brick->box_count == 1)
             probe->live &= ~(inside & mask_to_bits(is_ahead(&rays, rays.last), part));
         else
             walk_brick(grid, brick, &rays, inside, probe, mode, part);
@@ -152,4 +150,30 @@ GN_INLINE void probe_brick(const gn_shape *shape, uint32_t leaf, gn_bits members
 
 GN_DEFINE_PROBE(probe_voxels, probe_brick)
 
-const gn_kind_tracer GN_TIERED(gn_voxels_tracer) = {.probe = probe_voxels};
+static void shade_voxels(gn_sunbeam *beam, const gn_sunbeam_visit *visit)
+{
+    const gn_voxel_grid *grid = beam->shape->data;
+    const gn_voxel_brick *brick = &grid->bricks[gn_leaf_first(visit->leaf)];
+    if (brick->box_count > GN_GROUP) {
+        gn_sunbeam_probe(beam, visit);
+        return;
+    }
+    gn_int_group packed;
+    for (int box = 0; box < GN_GROUP; box++)
+        packed.at[box] = brick->boxes[box];
+    gn_node boxes;
+    for (int axis = 0; axis < 3; axis++) {
+        const gn_ruler *ruler = &grid->rulers[axis];
+        int32_t corner = brick->span.first[axis] / GN_BLOCK_SIDE * GN_BLOCK_SIDE - ruler->zero;
+        GN_EACH_PART (part) {
+            int_lanes bits = int_group_load(&packed, part) >> 4 * axis;
+            int_lanes first = bits & 3, size = (bits >> 2 & 3) + 1;
+            lanes_store(boxes.centre[axis].at + part,
+                        lanes_from_ints(2 * (corner + first) + size) * (ruler->step / 2));
+            lanes_store(boxes.extent[axis].at + part, lanes_from_ints(size) * (ruler->step / 2));
+        }
+    }
+    gn_sunbeam_stop_at_boxes(beam, visit->packets, &boxes, (1u << brick->box_count) - 1);
+}
+
+const gn_kind_tracer GN_TIERED(gn_voxels_tracer) = {.probe = probe_voxels, .shade = shade_voxels};
