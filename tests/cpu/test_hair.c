@@ -4,7 +4,7 @@
 enum {
     STRANDS = 12,
     KNOTS = 6,
-    RAYS = 600
+    RAYS = 300
 };
 
 static const gn_vec3 overhead = {0, 0, 1};

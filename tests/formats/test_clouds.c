@@ -155,8 +155,9 @@ static void las_states_its_units(void **state)
 #define WRITER_FUNCTIONS(X)                                                                        \
     X(laszip_create)                                                                               \
     X(laszip_get_header_pointer)                                                                   \
-    X(laszip_open_writer) X(laszip_get_point_pointer) X(laszip_write_point)                        \
-        X(laszip_update_inventory) X(laszip_close_writer) X(laszip_destroy)
+    X(laszip_open_writer)                                                                          \
+    X(laszip_get_point_pointer)                                                                    \
+    X(laszip_write_point) X(laszip_update_inventory) X(laszip_close_writer) X(laszip_destroy)
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 #define ENTRY(name) {#name, &zip.name},
 
@@ -172,11 +173,12 @@ static void laz_comes_from_laszip(void **state)
     laszip_POINTER writer;
     laszip_header_struct *header;
     laszip_point_struct *point;
-    assert_false(zip.laszip_create(&writer) || zip.laszip_get_header_pointer(writer, &header));
+    assert_false(zip.laszip_create(&writer));
+    assert_false(zip.laszip_get_header_pointer(writer, &header));
     header->point_data_format = 2;
     header->point_data_record_length = 26;
-    assert_false(zip.laszip_open_writer(writer, "a.laz", true) ||
-                 zip.laszip_get_point_pointer(writer, &point));
+    assert_false(zip.laszip_open_writer(writer, "a.laz", true));
+    assert_false(zip.laszip_get_point_pointer(writer, &point));
     for (int i = 0; i <= 1000; i++) { /* in LASzip's default scale of 0.01 */
         point->X = i;
         point->Z = i * i % 101;

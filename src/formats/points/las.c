@@ -96,7 +96,7 @@ static gn_status read_records(const parser *p, uint64_t at, uint32_t count, bool
         if (room < heading || size > room - heading)
             return GN_DAMAGED(p->reader, "the file is truncated: it ends in record %u of %u", i + 1,
                               count);
-        if (strncmp(record + 2, "LASF_Projection", 16) == 0)
+        if (memcmp(record + 2, "LASF_Projection", sizeof "LASF_Projection") == 0)
             gn_las_read_units(gn_load_u16(record + 18), record + heading, size, units);
         at += heading + size;
     }

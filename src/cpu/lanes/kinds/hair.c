@@ -88,8 +88,8 @@ GN_INLINE lane_mask holds_origin(const gn_sight *sight, const gn_knot *knot, flo
     /* A tapered segment comes nearest a little toward its thick end. */
     lanes rise = lanes3_dot(offset, axis) + (knot->radius + slack) * along[3];
     lanes bend = lanes3_dot(axis, axis) - along[3] * along[3];
-    lanes s = clamp_to_segment(
-        lanes_select(lanes_less(lanes_splat(0), bend), rise / bend, lanes_splat(along[3] > 0)));
+    lanes s = clamp_to_segment(lanes_select(lanes_less(lanes_splat(0), bend), rise / bend,
+                                            lanes_splat(along[3] > 0 ? 1 : 0)));
     gn_ball nearest = {lanes3_step(offset, axis, -s),
                        .radius = knot->radius + slack + along[3] * s};
     return gn_ball_is_met(nearest);
