@@ -222,6 +222,16 @@ static void compare(bench_report *report, const bench_options *options, gn_conte
     free(theirs);
 }
 
+/* Embree's round curves shade points that are only a few roundings above them, so both sides get
+ * points that are well clear. */
+static void lift(gn_receivers *view, gn_bounds bounds)
+{
+    float *positions = (float *)view->positions;
+    float height = 1e-5f * (float)gn_vec3_length(gn_bounds_size(bounds));
+    for (size_t i = 0; i < 3 * view->width * view->height; i++)
+        positions[i] += height * view->normals[i];
+}
+
 static void time_work(bench_report *report, const bench_options *options, const subject *s,
                       uint32_t threads, bool is_soft)
 {
@@ -229,6 +239,7 @@ static void time_work(bench_report *report, const bench_options *options, const 
     gn_scene *scene = build(context, s, true);
     gn_receivers view = bench_receivers_view(scene, &s->floor.camera);
     gn_scene_destroy(scene);
+    lift(&view, s->floor.bounds);
     workload work = {&s->floor, TREE_KEPT, is_soft ? SOFT_SAMPLES : 1,
                      .frame_count = is_soft ? 1 : 3};
     for (size_t i = 0; i < work.frame_count; i++)

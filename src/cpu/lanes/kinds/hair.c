@@ -115,20 +115,6 @@ GN_INLINE lane_mask start_inside(const gn_strands *strands, uint32_t knot, const
     return inside;
 }
 
-/* A quick test that most rays fail: whether they pass near the segment's endless axis. */
-GN_INLINE lane_mask is_near_axis(const gn_sight *sight, const gn_knot *knot)
-{
-    quad along = quad_load((const float *)(knot + 1)) - quad_load((const float *)knot);
-    lanes3 axis = lanes3_splat((float[]){along[0], along[1], along[2]});
-    lanes3 across = lanes3_cross(sight->direction, axis);
-    lanes3 offset = lanes3_sub(lanes3_splat(knot->centre), sight->origin);
-    float radius = knot[0].radius > knot[1].radius ? knot[0].radius : knot[1].radius;
-    lanes rounding = lanes3_magnitude(offset) * lanes3_magnitude(sight->direction) *
-                     (gn_quad_magnitude(along) * 0x1p-18f);
-    return lanes_at_most(lanes_abs(lanes3_dot(offset, across)),
-                         radius * lanes_sqrt(lanes3_dot(across, across)) + rounding);
-}
-
 GN_INLINE void report_entry(const gn_knot *knots, uint32_t knot, const gn_sight *sight,
                             const segment *seen, lanes best, lane_mask is_met, int part,
                             gn_probe *probe, gn_probe_mode mode)
@@ -147,8 +133,6 @@ GN_INLINE void probe_segment(const gn_strands *strands, uint32_t knot, const gn_
                              int part, gn_probe *probe, gn_probe_mode mode)
 {
     const gn_knot *knots = strands->knots;
-    if (!(mask_to_bits(is_near_axis(sight, &knots[knot]), part) & probe->live))
-        return;
     segment seen =
         segment_between(knot_seen(sight, &knots[knot]), knot_seen(sight, &knots[knot + 1]));
     lanes s = best_cover(&seen);
