@@ -3,8 +3,7 @@
  *
  *   march   what a ray marcher shades: 8 points on each pixel's ray, evenly spaced over the
  *           part of the cloud that the pixel sees
- *   pixel   one point a pixel: halfway along that part, or else on a floor under the cloud
- *   single  the same points, with deep:samples=1 */
+ *   pixel   one point a pixel: halfway along that part, or else on a floor under the cloud */
 #include "harness/report.h"
 #include "scene/camera.h"
 #include "scene/kinds/smoke.h"
@@ -13,7 +12,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define PIXELS ((size_t)BENCH_WIDTH * BENCH_HEIGHT)
 #define MARCH_POINTS 8
@@ -26,7 +24,7 @@
 #define FIRST_SEEN 0.01
 #define LAST_SEEN 4.6
 
-static const char *const work_names[] = {"march", "pixel", "single", NULL};
+static const char *const work_names[] = {"march", "pixel", NULL};
 
 typedef struct session {
     bench_options options;
@@ -137,15 +135,13 @@ static void run_work(session *s, const char *name, size_t layer_count, uint32_t 
         both[i] =
             (contender){s, scene, gn_technique_default(i ? GN_TECHNIQUE_RAY : GN_TECHNIQUE_DEEP),
                         bench_allocate(total, sizeof(float))};
-        if (i == 0 && strcmp(name, "single") == 0)
-            both[i].technique.samples = 1;
         if (i == 0 || s->options.has_peer)
             seconds[i] =
                 bench_time(&(bench_task){NULL, run_frame, &both[i], FRAMES}, s->options.seconds);
     }
     for (size_t i = 0; i < total; i++)
         error += fabsf(both[0].visibility[i] - both[1].visibility[i]) / (double)count;
-    printf("cloud %-6s %2u thread%s %9zu receivers: deep %7.1f ms", name, threads,
+    printf("cloud %-5s %2u thread%s %9zu receivers: deep %7.1f ms", name, threads,
            threads == 1 ? " " : "s", count, 1e3 * seconds[0]);
     if (s->options.has_peer)
         printf(", ray %7.1f ms, %4.1fx (target %gx%s), mean error %.4f %s", 1e3 * seconds[1],
@@ -160,9 +156,10 @@ static void run_work(session *s, const char *name, size_t layer_count, uint32_t 
 
 static void run_works(session *s, uint32_t threads)
 {
-    for (size_t i = 0; work_names[i]; i++)
-        if (bench_is_chosen(s->options.works, work_names[i]))
-            run_work(s, work_names[i], i ? 1 : MARCH_POINTS, threads);
+    if (bench_is_chosen(s->options.works, "march"))
+        run_work(s, "march", MARCH_POINTS, threads);
+    if (bench_is_chosen(s->options.works, "pixel"))
+        run_work(s, "pixel", 1, threads);
 }
 
 int main(int argc, char **argv)

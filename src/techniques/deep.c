@@ -18,13 +18,13 @@
 #define LEAST_HALVED_SIZE 1024
 
 /* A map of media is never coarser than these, for the sharp faces of a uniform volume. */
-#define LEAST_MEDIA_SHARE 0.125 /* of `size` */
+#define LEAST_MEDIA_SHARE 0.1 /* of `size` */
 #define LEAST_MEDIA_SIZE 128
 
 /* Where the maps of surfaces, or of media, look. */
 typedef struct layout {
     gn_map_plans plans;
-    uint32_t size;
+    uint32_t size, samples;
     bool follows_focus, is_drawn;
 } layout;
 
@@ -110,7 +110,7 @@ static gn_status draw_map(const gn_shadow *shadow, const layout *maps, size_t in
                          .grid = 1,
                          .tolerance = (float)shadow->technique.tolerance,
                          .map = map};
-    while (pass.grid * pass.grid < shadow->technique.samples)
+    while (pass.grid * pass.grid < maps->samples)
         pass.grid *= 2;
     aim_lens(shadow, &maps->plans.maps[index], &pass);
     return shadow->device->draw_deep_map(&pass);
@@ -172,13 +172,15 @@ static contents contents_of(const gn_world *world)
     return found;
 }
 
-/* Media that are too large for a texel a cell follow the focus, as surfaces do. */
+/* Media that are too large for a texel a cell follow the focus, as surfaces do. Within a texel
+ * that is no larger than a cell there is no detail to average, and more rays would only blur. */
 static gn_status plan_media(const gn_shadow *shadow, const contents *found, layout *maps)
 {
     double cells = ceil(gn_vec3_length(gn_bounds_size(found->media)) / found->finest_cell);
     double most = shadow->technique.size, least = fmax(LEAST_MEDIA_SHARE * most, LEAST_MEDIA_SIZE);
     maps->size = (uint32_t)fmin(fmax(cells, least), most);
     maps->follows_focus = cells > most;
+    maps->samples = maps->follows_focus ? shadow->technique.samples : 1;
     return plan(shadow, &(gn_focus){.bounds = &found->media}, maps);
 }
 
@@ -193,6 +195,7 @@ static gn_status prepare(gn_shadow *shadow)
     if (!gn_bounds_is_empty(found.media))
         GN_TRY(plan_media(shadow, &found, &state->media));
     state->surfaces.size = shadow->technique.size;
+    state->surfaces.samples = shadow->technique.samples;
     state->surfaces.follows_focus = found.has_surfaces;
     return found.has_surfaces ? plan(shadow, &(gn_focus){0}, &state->surfaces) : GN_OK;
 }

@@ -179,7 +179,7 @@ static void a_medley_is_close_to_rays_under_every_light(void **state)
     for (size_t k = 0; k < GN_COUNT(lights); k++) {
         float *exact = test_colors(scene, lights[k], "ray", &receivers);
         float *deep = test_colors(scene, lights[k], "deep:size=128", &receivers);
-        double error = 0, shade = 0, count = 3 * GN_COUNT(points);
+        double error = 0, shade = 0, count = 3.0 * (double)receivers.width;
         for (size_t i = 0; i < 3 * GN_COUNT(points); i++) {
             error += fabsf(exact[i] - deep[i]) / count;
             shade += (1 - exact[i]) / count;
