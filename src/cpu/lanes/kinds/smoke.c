@@ -98,10 +98,10 @@ GN_INLINE void advance(march *m, int_lanes entries, lane_mask is_filled)
     }
     EACH_AXIS (axis) {
         int_lanes cube = m->cube[axis];
-        if (leaps)
-            cube = int_lanes_min(
-                int_lanes_max(floor_of(m->origin[axis] + m->speed[axis] * next), cube),
-                face[axis] - 1);
+        if (leaps) {
+            lanes place = lanes_max(m->origin[axis] + m->speed[axis] * next, lanes_from_ints(cube));
+            cube = floor_of(lanes_min(place, lanes_from_ints(face[axis] - 1)));
+        }
         m->cube[axis] = int_lanes_select(lanes_at_most(reached[axis], next), face[axis], cube);
     }
     m->at = lanes_max(next, m->at);
