@@ -11,7 +11,6 @@
 namespace
 {
 
-using openvdb::Coord;
 using openvdb::CoordBBox;
 using openvdb::FloatGrid;
 
@@ -53,7 +52,8 @@ void describe(const FloatGrid &grid, const CoordBBox &box, gn_vdb_head &head)
     const openvdb::math::MapBase &map = *grid.transform().baseMap();
     head.origin = to_vec3(map.applyMap(box.min().asVec3d() - 0.5));
     for (int axis = 0; axis < 3; axis++) {
-        openvdb::Vec3d step(axis == 0, axis == 1, axis == 2);
+        openvdb::Vec3d step(0.0);
+        step[axis] = 1;
         head.edges[axis] = to_vec3(map.applyJacobian(step));
         head.size[axis] = size_t(int64_t(box.max()[axis]) - box.min()[axis] + 1);
     }
@@ -70,7 +70,7 @@ CoordBBox send_block(CoordBBox block, const CoordBBox &box, bool is_uniform, FIL
         record.first[axis] = uint32_t(block.min()[axis]) - uint32_t(box.min()[axis]);
         record.size[axis] = uint32_t(block.dim()[axis]);
     }
-    record.is_uniform = is_uniform;
+    record.is_uniform = is_uniform ? 1 : 0;
     fwrite(&record, sizeof record, 1, output);
     return block;
 }
