@@ -77,7 +77,7 @@ static void an_image_keeps_its_samples(void **state)
         assert_near(height_at(model, 1.5, 1.5), 258, 0);
         assert_near(height_at(model, 0.5, 0.5), 32769, 0);
     }
-    assert_bounds(load("map.png:cell=50"), 25, 25, 0, 75, 75, 15);
+    assert_bounds(load("map.png:cell=50"), 25, 25, 0, 75, 75, 10);
     assert_non_null(strstr(test_message(), ":zscale="));
     assert_survives_allocation_failures("map.png:zscale=1");
     assert_survives_damage("map.png");

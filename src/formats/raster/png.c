@@ -6,7 +6,7 @@
 #include <png.h>
 
 /* White stands this share of the longer side above black, unless the user gives `zscale`. */
-#define RELIEF_SHARE 0.15
+#define RELIEF_SHARE 0.1
 
 /* No Deflate stream expands by more than this. */
 #define MOST_EXPANSION 1032
