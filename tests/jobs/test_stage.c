@@ -234,7 +234,7 @@ static void color_saddle(const gn_model_mesh *mesh, const gn_hit *hit, gn_vec3 p
 static void a_body_is_staged_and_coloured_through_its_kind(void **state)
 {
     (void)state;
-    gn_body_kind kind = {"saddles", false, count_saddles, bound_saddle, add_saddle, color_saddle};
+    gn_body_kind kind = {"saddles", .count = count_saddles, bound_saddle, add_saddle, color_saddle};
     for (int is_ground = 0; is_ground < 2; is_ground++) {
         studio set = studio_open(NULL);
         kind.is_ground = is_ground;
