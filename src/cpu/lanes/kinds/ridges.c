@@ -198,7 +198,10 @@ GN_INLINE void pass_walls(const block *self, passage *rays, int axis)
 {
     rays->is_doubtful |=
         lanes_at_most(distance_from_whole(rays->levels[axis]), lanes_splat(self->slack[axis]));
-    GN_EACH_BIT (i, self->walls >> GN_BLOCK_SIDE * axis & 15) {
+#pragma GCC unroll 4
+    for (int i = 0; i < GN_BLOCK_SIDE; i++) {
+        if (!(self->walls >> (GN_BLOCK_SIDE * axis + i) & 1))
+            continue;
         lanes t = time_at(self, rays, axis, (float)(i + 1));
         lanes along = clamp(rays->levels[!axis] + t * self->speed[!axis], 0, 4 - INSET);
         int_lanes cell = (int_lanes_nearest(whole_part(along, 0)) << 2 * !axis) + (i << 2 * axis);
