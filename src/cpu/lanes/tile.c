@@ -6,6 +6,7 @@ enum {
     LONGEST_IMAGE_RUN = 40,     /* tiles */
     LONGEST_LIST_RUN = 1 << 18, /* receivers: sorting more would fall out of the cache */
     SHORTEST_LIST_RUN = 1 << 10,
+    FEWEST_LIST_RUNS = 16,
     MOST_EFFORT = 1 << 22 /* in one run */
 };
 
@@ -113,7 +114,8 @@ gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
         loop.body = run_image;
         loop.count = work.runs_per_row * gn_divide_up(height, GN_TILE_SIDE);
     } else {
-        size_t share = gn_divide_up(count, 4 * (size_t)gn_context_threads(query->world->context));
+        /* Not by the number of threads: the order in which clear things multiply must not be. */
+        size_t share = gn_divide_up(count, FEWEST_LIST_RUNS);
         work.run_length =
             within(gn_size_min(share, affordable), SHORTEST_LIST_RUN, LONGEST_LIST_RUN);
         loop.body = run_list;
