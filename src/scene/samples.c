@@ -50,12 +50,18 @@ static void set_sample(gn_sample_batch *pattern, uint32_t k, double a, double b)
     pattern[k / GN_BATCH].b[k % GN_BATCH] = (float)b;
 }
 
+/* Neighbouring strata lean opposite ways, so that a pattern's centre stays in the light's. */
+static double position_in(uint32_t stratum, double inset)
+{
+    return stratum + (stratum % 2 ? 1 - inset : inset);
+}
+
 static void fill_disc(gn_sample_batch *pattern, uint32_t count, double inset, double turn)
 {
     const double step_x = cos(2 * GN_PI * GOLDEN_SECTION), step_y = sin(2 * GN_PI * GOLDEN_SECTION);
     double x = cos(2 * GN_PI * turn), y = sin(2 * GN_PI * turn);
     for (uint32_t k = 0; k < count; k++) {
-        double radius = sqrt((k + inset) / count), next_x = x * step_x - y * step_y;
+        double radius = sqrt(position_in(k, inset) / count), next_x = x * step_x - y * step_y;
         set_sample(pattern, k, radius * x, radius * y);
         y = x * step_y + y * step_x;
         x = next_x;
@@ -67,11 +73,12 @@ static void fill_disc(gn_sample_batch *pattern, uint32_t count, double inset, do
 static void fill_square(gn_sample_batch *pattern, uint32_t count, uint32_t step, double inset,
                         double shift, uint32_t symmetry)
 {
-    double row = shift * count;
-    for (uint32_t k = 0; k < count; k++) {
-        double a = 2 * (k + inset) / count - 1, b = (2 * row / count - 1) * (symmetry & 1 ? -1 : 1);
+    uint32_t row = (uint32_t)(shift * count);
+    double row_inset = shift * count - row;
+    for (uint32_t k = 0; k < count; k++, row = (row + step) % count) {
+        double a = 2 * position_in(k, inset) / count - 1;
+        double b = (2 * position_in(row, row_inset) / count - 1) * (symmetry & 1 ? -1 : 1);
         set_sample(pattern, k, symmetry & 2 ? b : a, symmetry & 2 ? a : b);
-        row += row + step < count ? step : (double)step - count;
     }
 }
 

@@ -142,6 +142,7 @@ static gn_status query_ground(const gn_scene *scene, const gn_light *light, gn_t
     receivers.camera = is_view ? &view.camera : NULL;
 
     gn_technique technique = gn_technique_default(kind);
+    technique.size = 1024;
     gn_shadow *shadow;
     GN_TRY(gn_shadow_create(scene, light, &technique, &shadow));
     gn_status status = gn_shadow_focus(shadow, &(gn_focus){.view = &view});

@@ -200,7 +200,8 @@ static gn_status check_extension(const gn_reader *reader, const gn_assimp_reques
         return GN_OK;
     return GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
                         "its extension names no scene format; the usual ones are .glb, .gltf, "
-                        ".obj, .ply, .stl, .fbx, .dae, .3ds, .off, .ifc and .json");
+                        ".obj, .ply, .stl, .fbx, .dae, .3ds, .off, .ifc, .json, .hair, .las, .laz, "
+                        ".xyz, .vox, .bpt, .tif, .png, .npy, .nrrd, .vol and .vdb");
 }
 
 gn_status gn_assimp_read(gn_reader *reader)
