@@ -45,6 +45,7 @@ static void sweep(const bin *bins, const binning *fit, int axis, float half_leaf
     float cost_above[MAX_BINS] = {0};
     bin side = {gn_box_empty(), 0};
     for (int i = fit->bins - 1; i > 0; i--) {
+        /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): the caller set `fit->bins` of them */
         side = (bin){gn_box_union(side.box, bins[i].box), side.count + bins[i].count};
         cost_above[i] = gn_box_half_area(side.box) * ((float)side.count + half_leaf);
     }

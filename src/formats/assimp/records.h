@@ -47,13 +47,18 @@ typedef struct gn_assimp_end {
 } gn_assimp_end;
 
 /* The functions of assimp that are used. The library is large, so it is loaded only on demand. */
-#define GN_ASSIMP_FUNCTIONS(EACH)                                                                  \
-    EACH(aiAttachLogStream)                                                                        \
-    EACH(aiCreatePropertyStore)                                                                    \
-    EACH(aiGetErrorString)                                                                         \
-    EACH(aiGetMaterialColor)                                                                       \
-    EACH(aiGetMaterialFloatArray) EACH(aiGetMaterialTexture) EACH(aiImportFileExWithProperties)    \
-        EACH(aiIsExtensionSupported) EACH(aiSetImportPropertyInteger)
+/* clang-format off */
+#define GN_ASSIMP_FUNCTIONS(EACH) \
+    EACH(aiAttachLogStream) \
+    EACH(aiCreatePropertyStore) \
+    EACH(aiGetErrorString) \
+    EACH(aiGetMaterialColor) \
+    EACH(aiGetMaterialFloatArray) \
+    EACH(aiGetMaterialTexture) \
+    EACH(aiImportFileExWithProperties) \
+    EACH(aiIsExtensionSupported) \
+    EACH(aiSetImportPropertyInteger)
+/* clang-format on */
 
 typedef struct gn_assimp_request {
     const char *path;
