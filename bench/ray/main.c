@@ -197,9 +197,13 @@ static void check_soft(session *s, embree_peer *peer, const gnomon_run *run, con
 
     query(run->scene, &current->light, &picks, values);
     double our_error = sqrt(add_squares(0, values, truth, PICKS)), their_error = 0;
+    gn_light light = current->light;
     for (int turn = 0; turn < TURNS; turn++) {
-        embree_peer_reference(peer, &current->light, &picks, SOFT_SAMPLES, turn / (TURNS + 1.0),
-                              values);
+        embree_peer_reference(peer, &light, &picks, SOFT_SAMPLES, turn / (TURNS + 1.0), values);
+        /* The same rect, with its lattice mirrored, and every other time transposed. */
+        gn_vec3 u = light.u;
+        light.u = turn % 2 ? light.v : gn_vec3_scale(u, -1);
+        light.v = turn % 2 ? u : light.v;
         their_error = add_squares(their_error, values, truth, PICKS);
     }
     their_error = sqrt(their_error / TURNS);
