@@ -6,7 +6,7 @@ enum {
     LONGEST_IMAGE_RUN = 40,     /* tiles */
     LONGEST_LIST_RUN = 1 << 18, /* receivers: sorting more would fall out of the cache */
     SHORTEST_LIST_RUN = 1 << 10,
-    FEWEST_LIST_RUNS = 16,
+    FEWEST_LIST_RUNS = 8,
     MOST_EFFORT = 1 << 22 /* in one run */
 };
 
