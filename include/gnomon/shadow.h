@@ -54,7 +54,8 @@ typedef struct gn_receivers {
     const float *normals;
     size_t normal_stride, normal_row_stride;
 
-    /* If given, the receivers are what this camera sees at its pixels' centres. */
+    /* If given, the receivers are what this camera sees at its pixels' centres. A technique that
+     * can take loose points needs only that the camera can see them. */
     const gn_camera *camera;
 
     /* How far a point may lie from the surface that it stands for, beyond the rounding of its

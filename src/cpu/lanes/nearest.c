@@ -84,7 +84,6 @@ static void find_nearest(const gn_world *world, const gn_ray *ray, gn_finds *fou
                       self.origin);
     gn_vec3_to_floats(gn_vec3_normalize(ray->direction), self.direction);
     gn_single_aim(&self.walk, self.origin, self.direction);
-    self.walk.reach = INFINITY;
     gn_single_walk(&self.walk);
 }
 

@@ -6,7 +6,7 @@ void gn_single_aim(gn_single *ray, const float origin[3], const float direction[
     ray->line = gn_lines_along(gn_axes_splat(axes, origin), gn_axes_splat(axes, direction));
     ray->frame = gn_frame_through(axes, (gn_vec3){origin[axes.x], origin[axes.y], origin[axes.z]},
                                   ray->line.slope_x[0], ray->line.slope_y[0]);
-    ray->reach = fabsf(direction[axes.z]);
+    ray->reach = INFINITY;
 }
 
 static void visit_node(gn_single *ray, const gn_framed_tree *tree, uint32_t index, float margin)
@@ -24,7 +24,7 @@ static void visit_node(gn_single *ray, const gn_framed_tree *tree, uint32_t inde
                                      lanes_at_most(box.low.z - room, lanes_splat(ray->reach)),
                                  part);
     }
-    for (children &= gn_node_children(node); children && ray->reach >= 0;) {
+    for (children &= gn_node_children(node); children;) {
         int child = gn_greatest_member(&nearness, children);
         if (-nearness.at[child] > ray->reach)
             return;

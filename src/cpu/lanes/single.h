@@ -11,13 +11,12 @@ struct gn_single {
     gn_frame frame;
     const gn_world *world;
 
-    /* How far the ray goes along z. `visit` shortens it for the nearest hit, leaves it for all
-     * hits, or makes it negative to stop. Nearer leaves tend to be visited first. */
+    /* How far the ray goes along z, which `visit` may shorten. Nearer leaves tend to come first. */
     float reach;
     void (*visit)(gn_single *ray, const gn_placement *placement, uint32_t leaf);
 };
 
-/* Sets the line and the frame, and `reach` to the direction's own. */
+/* Sets the line and the frame, with no end to `reach`. */
 #define gn_single_aim GN_TIERED(gn_single_aim)
 void gn_single_aim(gn_single *ray, const float origin[3], const float direction[3]);
 
