@@ -33,7 +33,7 @@ GN_INLINE float gn_box_half_area(gn_box box)
 /* The largest magnitude among x, y and z. */
 GN_INLINE float gn_quad_magnitude(quad a)
 {
-    a = quad_max(a, -a);
+    a = quad_abs(a);
     return quad_max(quad_max(a, __builtin_shufflevector(a, a, 1, 1, 1, 1)),
                     __builtin_shufflevector(a, a, 2, 2, 2, 2))[0];
 }

@@ -298,6 +298,11 @@ GN_INLINE quad quad_max(quad a, quad b)
 #endif
 }
 
+GN_INLINE quad quad_abs(quad a)
+{
+    return quad_max(a, -a);
+}
+
 /* A point or a direction in each lane. */
 typedef struct lanes3 {
     lanes x, y, z;

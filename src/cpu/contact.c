@@ -82,9 +82,8 @@ static bool is_beneath(const search *s, const facet *f)
 static bool box_is_near(const search *s, const gn_placement *placement, const gn_node *node,
                         int child)
 {
-    static const float identity[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
     for (int row = 0; row < 3; row++) {
-        const float *m = placement ? placement->to_local[row] : identity[row];
+        const float *m = gn_tree_to_local(placement)[row];
         double centre = m[3], extent = s->distance;
         for (int axis = 0; axis < 3; axis++) {
             centre += (double)m[axis] * node->centre[axis].at[child];

@@ -20,6 +20,16 @@ typedef struct gn_placement {
     uint32_t mesh, instance; /* the caller's ids; `instance` may be GN_NONE */
 } gn_placement;
 
+typedef const float gn_affine_row[4];
+
+/* The rows that take a tree's coordinates to the local frame. NULL stands for the world's own tree.
+ */
+GN_INLINE gn_affine_row *gn_tree_to_local(const gn_placement *placement)
+{
+    static gn_affine_row identity[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    return placement ? placement->to_local : identity;
+}
+
 typedef struct gn_world {
     atomic_uint references;
     gn_context *context;

@@ -48,8 +48,7 @@ typedef struct gn_framed_tree {
 GN_INLINE gn_framed_tree gn_frame_tree(const gn_frame *frame, const gn_world *world,
                                        const gn_placement *placement)
 {
-    static const float identity[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-    const float(*m)[4] = placement ? placement->to_local : identity;
+    const float(*m)[4] = gn_tree_to_local(placement);
     const gn_tree *tree = placement ? &placement->shape->tree : &world->tree;
     quad z = quad_load(m[frame->axes.z]);
     gn_framed_tree framed = {.rows = {quad_load(m[frame->axes.x]) - frame->slope_x * z,
@@ -61,8 +60,7 @@ GN_INLINE gn_framed_tree gn_frame_tree(const gn_frame *frame, const gn_world *wo
     for (int i = 0; i < 3; i++) {
         quad offset = {0, 0, 0, frame->offset[i]};
         framed.magnitudes[i] =
-            (quad_max(framed.rows[i], -framed.rows[i]) + quad_max(offset, -offset)) *
-            (quad){1, 1, 1, GN_FRAME_SLACK};
+            (quad_abs(framed.rows[i]) + quad_abs(offset)) * (quad){1, 1, 1, GN_FRAME_SLACK};
         framed.rows[i] += offset;
     }
     return framed;

@@ -44,15 +44,9 @@ typedef struct footprints {
     int order[GN_GROUP], count; /* of those that cover a pixel, nearest first */
 } footprints;
 
-GN_INLINE quad quad_abs(quad a)
-{
-    return quad_max(a, -a);
-}
-
 static void project_tree(const walk *w, const gn_placement *placement, projected_tree *tree)
 {
-    static const float identity[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-    const float(*m)[4] = placement ? placement->to_local : identity;
+    const float(*m)[4] = gn_tree_to_local(placement);
     const gn_bin_projection *p = w->projection;
     const float *rows[] = {p->x, p->y, p->z, p->w, p->near};
     tree->nodes = placement ? placement->shape->tree.nodes : w->world->tree.nodes;
