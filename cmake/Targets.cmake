@@ -52,3 +52,23 @@ function(gnomon_library name)
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     endforeach()
 endfunction()
+
+# gnomon_embed(<target> <files>...): lets the target's sources hold each file's bytes and a final 0.
+# This happens while configuring, so that linters need no build. A file goes by its path:
+#
+#     static const char maths[] = {
+#     #include "src/kernels/maths.h.inc"
+#     };
+function(gnomon_embed target)
+    set(folder ${PROJECT_BINARY_DIR}/embedded)
+    foreach(file ${ARGN})
+        cmake_path(ABSOLUTE_PATH file)
+        cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+        file(READ ${file} bytes HEX)
+        string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")
+        string(REGEX REPLACE "([0-9a-f][0-9a-f])" "'\\\\x\\1'," bytes "${bytes}")
+        file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "${bytes}0\n")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    endforeach()
+    target_include_directories(${target} SYSTEM PRIVATE ${folder})
+endfunction()
