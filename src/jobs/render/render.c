@@ -3,10 +3,10 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "jobs/antialias.h"
-#include "jobs/cascades.h"
+#include "jobs/render/antialias.h"
+#include "jobs/render/cascades.h"
+#include "jobs/render/volumes.h"
 #include "jobs/thumbnail.h"
-#include "jobs/volumes.h"
 
 enum {
     TILE_ROWS = 16, /* techniques work in tiles of this height */

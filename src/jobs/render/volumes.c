@@ -1,4 +1,4 @@
-#include "jobs/volumes.h"
+#include "jobs/render/volumes.h"
 
 #include "base/memory.h"
 

@@ -1,12 +1,12 @@
 /* Ray marching (Kajiya and Von Herzen, 1984): over each short step a medium stops some of the
  * light from behind, and puts its own glow in its place. Volumes that overlap are marched together.
  */
-#include "jobs/media.h"
+#include "jobs/render/media.h"
 
 #include "base/lanes.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "jobs/glow.h"
+#include "jobs/render/glow.h"
 
 /* Nodes of glow: for all volumes together, and the fewest for each. Within those limits, a volume
  * gets more in a larger picture. */

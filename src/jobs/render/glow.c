@@ -2,7 +2,7 @@
  * else in the scene. That alone leaves a dense cloud dark, since most of its light has been
  * scattered many times. So the light that is scattered once is also blurred and added again, which
  * is the diffusion of Stam (1995) at its coarsest, and does nothing to thin smoke. */
-#include "jobs/glow.h"
+#include "jobs/render/glow.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"

@@ -5,11 +5,11 @@
  *
  * That misses what passes between the centres, such as a distant wire. From THOROUGH_SAMPLES on,
  * every sample is traced, and is also shaded if it meets another surface than its centre did. */
-#include "jobs/antialias.h"
+#include "jobs/render/antialias.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "jobs/layers.h"
+#include "jobs/render/layers.h"
 
 /* Neighbours contrast when they differ by this share of their sum: about 5 of 255 in mid grey. */
 #define CONTRAST 0.04f

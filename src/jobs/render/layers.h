@@ -2,7 +2,7 @@
 #ifndef GN_JOBS_LAYERS_H
 #define GN_JOBS_LAYERS_H
 
-#include "jobs/media.h"
+#include "jobs/render/media.h"
 
 /* Buffers for the pixels that see on past a surface. Start with all but the first four zero. */
 typedef struct gn_peeler {

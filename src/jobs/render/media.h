@@ -2,7 +2,7 @@
 #ifndef GN_JOBS_MEDIA_H
 #define GN_JOBS_MEDIA_H
 
-#include "jobs/shade.h"
+#include "jobs/render/shade.h"
 
 typedef struct gn_media gn_media;
 

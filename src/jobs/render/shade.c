@@ -4,11 +4,11 @@
  * V has a colour where the scene lets light through, and alpha then weighs it by luminance.
  * Each light takes one query for the whole view, in which unwanted pixels are holes. The receivers
  * stay a camera's view, so every technique can serve. */
-#include "jobs/shade.h"
+#include "jobs/render/shade.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "jobs/gloss.h"
+#include "jobs/render/gloss.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "jobs/cascades.h"
+#include "jobs/render/cascades.h"
 
 #include "base/memory.h"
 

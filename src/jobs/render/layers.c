@@ -1,7 +1,7 @@
 /* Peels clear surfaces off a view, front to back. Each round traces the open pixels' rays on from
  * their last hits and shades what they find as a view with holes, so that it has shadows too.
  * Rays go straight on: like the shadows, the picture has no refraction. */
-#include "jobs/layers.h"
+#include "jobs/render/layers.h"
 
 #include "base/memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef GN_JOBS_ANTIALIAS_H
 #define GN_JOBS_ANTIALIAS_H
 
-#include "jobs/shade.h"
+#include "jobs/render/shade.h"
 
 /* A band is shaded with this many more rows above and below it, to find the edges in it. */
 #define GN_APRON_ROWS 1
