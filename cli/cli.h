@@ -32,6 +32,8 @@ typedef struct arguments {
 
     uint32_t threads;
     bool wants_gpu, color, json, stats, help;
+
+    void *settings; /* the subcommand's own */
 } arguments;
 
 typedef struct flag {
@@ -44,6 +46,7 @@ typedef struct flag {
     gn_status (*read)(gn_context *context, const char *text, arguments *given);
     size_t offset;
     bool repeats;
+    bool is_setting; /* `offset` is in the subcommand's settings, not in the arguments */
 } flag;
 
 /* The tables that a subcommand's help ends with. */
@@ -63,6 +66,9 @@ typedef struct command {
     const char *examples;
     const flag *const *flags; /* ends with NULL */
     unsigned topics;
+
+    size_t settings_size;          /* they start as zeros, */
+    void (*reset)(void *settings); /* or as this leaves them */
 
     /* GN_ERROR_ARGUMENT means bad usage, and any other failure bad input or a failed job. */
     gn_status (*run)(gn_context *context, const arguments *given);

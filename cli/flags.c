@@ -150,7 +150,7 @@ static gn_status apply_flag(gn_context *context, const flag *found, const char *
         return FAIL(GN_ERROR_ARGUMENT, "%s needs a value: %s", found->name, found->value);
     if (found->read)
         return found->read(context, value, given);
-    void *field = (char *)given + found->offset;
+    void *field = (char *)(found->is_setting ? given->settings : given) + found->offset;
     if (found->value)
         *(const char **)field = value;
     else
@@ -193,10 +193,13 @@ gn_status arguments_read(gn_context *context, const command *chosen, char *const
         .lights = calloc(count + 1, sizeof *given->lights),
         .technique = gn_technique_default(GN_TECHNIQUE_RAY),
         .render = gn_render_options_default(),
+        .settings = calloc(chosen->settings_size + 1, 1),
     };
     given->render.exposure = given->render.ambient.x = given->render.fill.x = GN_AUTO;
-    if (!given->scenes || !given->lights)
+    if (!given->scenes || !given->lights || !given->settings)
         return FAIL(GN_ERROR_MEMORY, "out of memory");
+    if (chosen->reset)
+        chosen->reset(given->settings);
     return read_words(context, chosen, words, count, given);
 }
 
@@ -204,4 +207,5 @@ void arguments_release(arguments *given)
 {
     free((void *)given->scenes);
     free(given->lights);
+    free(given->settings);
 }
