@@ -10,6 +10,7 @@
 #include <gnomon/model.h>
 #include <gnomon/render.h>
 #include <gnomon/stage.h>
+#include <gnomon/study.h>
 #include <gnomon/table.h>
 
 #endif
