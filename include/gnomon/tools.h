@@ -4,6 +4,7 @@
 #define GNOMON_TOOLS_H
 
 #include <gnomon/drawing.h>
+#include <gnomon/film.h>
 #include <gnomon/gnomon.h>
 #include <gnomon/image.h>
 #include <gnomon/lighting.h>

@@ -68,39 +68,6 @@ static gn_status write_small_chunk(gn_image_writer *writer, const char type[4], 
     return gn_output_append(&writer->file, chunk, frame_chunk(chunk, type, size));
 }
 
-static void spread_over_range(const gn_image_writer *writer, const float *row, uint8_t *bytes)
-{
-    size_t channels = writer->layout.content == GN_IMAGE_VECTOR ? 3 : 1;
-    for (size_t channel = 0; channel < channels; channel++) {
-        double low = gn_vec3_get(writer->layout.range.min, (int)channel);
-        double span = gn_vec3_get(writer->layout.range.max, (int)channel) - low;
-        for (size_t i = channel; i < writer->row_floats; i += channels)
-            bytes[i] = (uint8_t)gn_quantize((float)((row[i] - low) / span), 255);
-    }
-}
-
-static void convert_row(const gn_image_writer *writer, const float *row, uint8_t *restrict bytes)
-{
-    const png_state *png = writer->state;
-    size_t count = writer->row_floats;
-    switch (writer->layout.content) {
-    case GN_IMAGE_COLOR:
-        for (size_t i = 0; i < count; i++)
-            bytes[i] = gn_srgb_encode(&png->srgb, row[i]);
-        break;
-    case GN_IMAGE_SHARE:
-        for (size_t i = 0; i < count; i++)
-            bytes[i] = (uint8_t)gn_quantize(row[i], 255);
-        break;
-    case GN_IMAGE_ALPHA:
-        for (size_t i = 0; i < count; i++)
-            bytes[4 * i + 3] = (uint8_t)gn_quantize(row[i], 255);
-        break;
-    default:
-        spread_over_range(writer, row, bytes);
-    }
-}
-
 static inline int16_t magnitude(int16_t value)
 {
     int16_t negated = (int16_t)-value;
@@ -168,7 +135,8 @@ static void encode_strip(void *data, size_t index, void *scratch)
     size_t count = gn_size_min(png->strip_rows, png->row_count - first);
     for (size_t y = 0; y < count; y++, size += 1 + png->row_bytes) {
         uint8_t *row = lines + y % 2 * line_room + MARGIN;
-        convert_row(writer, png->rows + (first + y) * writer->row_floats, row);
+        gn_image_encode_row(&writer->layout, &png->srgb,
+                            png->rows + (first + y) * writer->row_floats, row);
         filtered[size] = y ? FILTER_PAETH : FILTER_SUB;
         filter_row(png, row, lines + (y + 1) % 2 * line_room + MARGIN, filtered + size + 1);
     }

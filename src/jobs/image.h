@@ -18,6 +18,10 @@ gn_status gn_image_check_layout(gn_context *context, const gn_image_layout *layo
 
 void gn_srgb_tabulate(gn_srgb *srgb);
 
+/* Turns a row of floats into a byte each. GN_IMAGE_ALPHA sets every fourth byte only, as RGBA. */
+void gn_image_encode_row(const gn_image_layout *layout, const gn_srgb *srgb, const float *row,
+                         uint8_t *restrict bytes);
+
 /* Clamps to [0, 1]. NaN gives 0. */
 static inline float gn_saturate(float value)
 {
