@@ -26,6 +26,7 @@ static const struct {
     {"points", "handle point clouds and spheres"},
     {"patches", "handle Bezier patches"},
     {"heightfield", "handle height fields"},
+    {"motion-blur", "blur shadows over a shutter"},
 };
 
 const char *gn_capability_name(gn_capability capability)

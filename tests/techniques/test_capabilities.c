@@ -216,7 +216,8 @@ static void the_other_capabilities_hold(void **state)
 static void every_capability_is_proved(void **state)
 {
     (void)state;
-    uint32_t proved = GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS;
+    uint32_t proved = GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS |
+                      GN_CAN_BLUR_MOTION;
     for (size_t i = 0; i < GN_COUNT(occluders); i++)
         proved |= occluders[i].capability;
     assert_int_equal(proved, (1u << GN_CAPABILITY_COUNT) - 1);
