@@ -9,9 +9,12 @@ SETUP ?= scripts/setup.sh
 
 BUILD := build/release
 EMBREE := build/embree
+RUFF := build/ruff
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 CONFIGURE := cmake --log-level=NOTICE $(CMAKE_FLAGS) --preset
 WITH_BENCHMARKS := -DGNOMON_BENCH=ON -Dembree_ROOT="$(CURDIR)/$(EMBREE)"
+LINT := (command -v ruff >/dev/null || scripts/fetch.sh ruff $(RUFF)) && \
+    PATH="$$PATH:$(CURDIR)/$(RUFF)/bin" scripts/lint.sh
 
 .PHONY: all configure demo test sanitize lint format bench install clean
 .NOTPARALLEL:
@@ -43,17 +46,17 @@ sanitize:
 # Without Embree 4 the linter says which files it could not check, and checks the rest.
 lint:
 	@$(SETUP) build bench lint
-	-@scripts/fetch-embree.sh $(EMBREE)
+	-@scripts/fetch.sh embree=4 $(EMBREE)
 	$(CONFIGURE) release $(WITH_BENCHMARKS)
-	scripts/lint.sh $(BUILD)
+	$(LINT) $(BUILD)
 
 format:
 	@$(SETUP) lint
-	scripts/lint.sh --format
+	$(LINT) --format
 
 bench:
 	@$(SETUP) build bench
-	@scripts/fetch-embree.sh $(EMBREE)
+	@scripts/fetch.sh embree=4 $(EMBREE)
 	$(CONFIGURE) release $(WITH_BENCHMARKS)
 	cmake --build $(BUILD) --target benchmarks
 	@status=0; for program in $(BUILD)/bench-*; do \

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks all C and C++ code with clang-format and clang-tidy, or formats it.
+# Checks all C and C++ code with clang-format and clang-tidy, and Python with ruff, or formats it.
 #
 # usage: scripts/lint.sh BUILD_FOLDER | --format
 set -eu
@@ -8,10 +8,13 @@ cd -P "$(dirname "$0")/.."
 code=$(find bench cli examples include src tests -name '*.[ch]' -o -name '*.cpp' | sort)
 if [ "$1" = --format ]; then
     echo "$code" | xargs clang-format -i
+    ruff format --quiet
     exit
 fi
 status=0
 echo "$code" | xargs clang-format --dry-run --Werror || status=1
+ruff check --quiet || status=1
+ruff format --quiet --diff || status=1
 
 built=
 for file in $(echo "$code" | grep -v '\.h$'); do

@@ -12,7 +12,10 @@ packages_of() {
         echo libassimp-dev libdraco-dev libjansson-dev libjpeg-dev libmeshoptimizer-dev \
             libopenexr-dev libopenvdb-dev libpng-dev libwebp-dev zlib1g-dev
         echo libgdal-dev
+        # Optional: labelled pictures.
+        echo fonts-dejavu-core libcairo2-dev
         # Optional: tests.
+        echo chromium chromium-driver python3-selenium
         echo glslang-tools libcmocka-dev libembree-dev
         ;;
     bench) echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri ;;

@@ -55,6 +55,22 @@ if(GNOMON_TOOLS)
     endif()
 endif()
 
+# Each pages/test_*.py opens pages that the command writes. Selenium is in the system's Python.
+find_program(GNOMON_CHROMEDRIVER chromedriver)
+find_program(GNOMON_PYTHON python3 HINTS /usr/bin)
+execute_process(COMMAND ${GNOMON_PYTHON} -c "import selenium" RESULT_VARIABLE lacks_selenium
+                ERROR_QUIET)
+if(GNOMON_TOOLS AND GNOMON_HAVE_ZLIB AND GNOMON_CHROMEDRIVER AND NOT lacks_selenium)
+    file(GLOB scripts CONFIGURE_DEPENDS pages/test_*.py)
+    foreach(script ${scripts})
+        string(REGEX REPLACE ".*/test_(.*)[.]py" "pages_\\1" name ${script})
+        add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env GNOMON=$<TARGET_FILE:gnomon-cli>
+                 CHROMEDRIVER=${GNOMON_CHROMEDRIVER} ${GNOMON_PYTHON} -B ${script})
+    endforeach()
+else()
+    message(STATUS "Pages are not tested: install chromium-driver and python3-selenium to do that")
+endif()
+
 find_program(GNOMON_GLSLANG glslangValidator)
 if(GNOMON_GLSLANG)
     foreach(shader opengl.comp webgl.frag)

@@ -2,7 +2,9 @@
 #ifndef GN_FORMATS_IMAGE_WRITER_H
 #define GN_FORMATS_IMAGE_WRITER_H
 
+#include "formats/file.h"
 #include "formats/output.h"
+#include "jobs/image.h"
 
 #include <gnomon/image.h>
 
@@ -28,5 +30,9 @@ typedef struct gn_image_encoder {
 } gn_image_encoder;
 
 extern const gn_image_encoder gn_png_encoder, gn_exr_encoder, gn_npy_encoder;
+
+/* A picture as a PNG: in memory, which the caller frees with gn_release, or as a file. */
+gn_status gn_png_encode(gn_context *context, const gn_picture *picture, gn_file *png);
+gn_status gn_png_write(gn_context *context, const char *path, const gn_picture *picture);
 
 #endif

@@ -13,7 +13,7 @@ gn_status gn_library_load(const gn_reader *reader, const char *file, const char 
     }
     gn_status status = GN_OK;
     if (!found)
-        status = GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED, "to read this format, install %s (%s)",
+        status = GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED, "for this format, install %s (%s)",
                               package, dlerror());
     if (library)
         dlclose(library);

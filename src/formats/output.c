@@ -2,6 +2,8 @@
  * A reader sees the older file or the new one, never a part. */
 #include "formats/output.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -77,7 +79,11 @@ gn_status gn_output_check(gn_context *context, const char *path)
 
 gn_status gn_output_write_at(gn_output_file *file, uint64_t offset, const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
+    if (file->is_in_memory && size) {
+        GN_TRY(GN_RESERVE(file->context, file->memory, offset + size));
+        memcpy(file->memory + offset, bytes, size);
+    }
+    for (size_t done = 0; done < size && !file->is_in_memory;) {
         ssize_t written = pwrite(file->descriptor, (const char *)bytes + done, size - done,
                                  (off_t)(offset + done));
         if (written < 0 && errno != EINTR)

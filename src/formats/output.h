@@ -10,6 +10,8 @@ typedef struct gn_output_file {
     gn_context *context;
     int descriptor;
     uint64_t size;
+    bool is_in_memory;          /* then no file is opened, and the bytes gather in `memory`, */
+    char *memory;               /* which the caller frees with gn_release */
     char path[PATH_MAX];        /* as the caller named it, for messages */
     char destination[PATH_MAX]; /* with symbolic links followed */
     char temporary[PATH_MAX];   /* empty unless that file exists */

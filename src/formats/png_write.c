@@ -4,10 +4,11 @@
  */
 #include "formats/image_writer.h"
 
+#include "base/memory.h"
+
 #if GN_HAVE_ZLIB
 
 #include "base/maths.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/image.h"
 
@@ -39,7 +40,8 @@ typedef struct png_state {
     size_t chunk_room;
     uLong checksum;
 
-    const float *rows; /* being appended */
+    const gn_picture *picture; /* if given, its bytes stand for the rows */
+    const float *rows;         /* being appended */
     size_t row_count;
     strip *strips;
     uint8_t *chunks;
@@ -135,8 +137,11 @@ static void encode_strip(void *data, size_t index, void *scratch)
     size_t count = gn_size_min(png->strip_rows, png->row_count - first);
     for (size_t y = 0; y < count; y++, size += 1 + png->row_bytes) {
         uint8_t *row = lines + y % 2 * line_room + MARGIN;
-        gn_image_encode_row(&writer->layout, &png->srgb,
-                            png->rows + (first + y) * writer->row_floats, row);
+        if (png->picture)
+            memcpy(row, png->picture->pixels + (first + y) * png->row_bytes, png->row_bytes);
+        else
+            gn_image_encode_row(&writer->layout, &png->srgb,
+                                png->rows + (first + y) * writer->row_floats, row);
         filtered[size] = y ? FILTER_PAETH : FILTER_SUB;
         filter_row(png, row, lines + (y + 1) % 2 * line_room + MARGIN, filtered + size + 1);
     }
@@ -190,6 +195,8 @@ static gn_status begin_png(gn_image_writer *writer)
     png_state *png = writer->state;
     gn_srgb_tabulate(&png->srgb);
     png->pixel_bytes = layout->content == GN_IMAGE_ALPHA ? 4 : gn_image_channels(layout->content);
+    if (png->picture)
+        png->pixel_bytes = png->picture->channels;
     png->row_bytes = png->pixel_bytes * layout->width;
     png->strip_rows = gn_divide_up(STRIP_BYTES, png->row_bytes);
     png->chunk_room = compressBound(png->strip_rows * (1 + png->row_bytes)) + FLUSH_BYTES;
@@ -221,6 +228,50 @@ const gn_image_encoder gn_png_encoder = {
     .release = release_png,
 };
 
+/* The writer's file is open. No colour space is named, so browsers hand scripts the same bytes. */
+static gn_status encode_picture(gn_image_writer *writer, const gn_picture *picture)
+{
+    png_state png = {.picture = picture};
+    writer->layout = (gn_image_layout){
+        .width = picture->width, .height = picture->height, .content = GN_IMAGE_SHARE};
+    GN_TRY(gn_image_check_layout(writer->file.context, &writer->layout));
+    writer->state = &png;
+    gn_status status = begin_png(writer);
+    if (status == GN_OK)
+        status = append_png(writer, NULL, picture->height);
+    release_png(writer);
+    writer->state = NULL;
+    return status;
+}
+
 #else
 const gn_image_encoder gn_png_encoder = {.extension = "png", .missing_package = "zlib1g-dev"};
+
+static gn_status encode_picture(gn_image_writer *writer, const gn_picture *picture)
+{
+    (void)picture;
+    return GN_FAIL_WITHOUT(writer->file.context, writer->file.path, "PNG", "zlib1g-dev");
+}
 #endif
+
+gn_status gn_png_encode(gn_context *context, const gn_picture *picture, gn_file *png)
+{
+    gn_image_writer writer = {.file = {.context = context, .is_in_memory = true, .path = "a PNG"}};
+    gn_status status = encode_picture(&writer, picture);
+    *png = status == GN_OK ? (gn_file){writer.file.memory, writer.file.size} : (gn_file){0};
+    if (status != GN_OK)
+        gn_release(context, writer.file.memory);
+    return status;
+}
+
+gn_status gn_png_write(gn_context *context, const char *path, const gn_picture *picture)
+{
+    gn_image_writer writer = {0};
+    gn_status status = gn_output_open(context, path, &writer.file);
+    if (status == GN_OK)
+        status = encode_picture(&writer, picture);
+    if (status == GN_OK)
+        status = gn_output_commit(&writer.file);
+    gn_output_close(&writer.file);
+    return status;
+}

@@ -14,6 +14,13 @@ typedef struct gn_srgb {
     uint8_t code[GN_SRGB_STEPS + 1];
 } gn_srgb;
 
+/* Packed rows of bytes, from the top down: grey, RGB or RGBA, with alpha not multiplied in. */
+typedef struct gn_picture {
+    size_t width, height;
+    uint32_t channels; /* 1, 3 or 4 */
+    uint8_t *pixels;
+} gn_picture;
+
 gn_status gn_image_check_layout(gn_context *context, const gn_image_layout *layout);
 
 void gn_srgb_tabulate(gn_srgb *srgb);
