@@ -30,6 +30,14 @@ typedef struct gn_pass_info {
 /* NULL past the last pass. */
 GN_API const gn_pass_info *gn_pass_describe(gn_pass pass);
 
+/* What shading derives from a model: smaller copies of its textures, and normals where it has none.
+ * Each picture makes them anew, unless its options bring them. The model must outlive them, and
+ * keep its meshes and textures. */
+typedef struct gn_looks gn_looks;
+
+GN_API gn_status gn_looks_create(const gn_model *model, gn_looks **looks);
+GN_API void gn_looks_destroy(gn_looks *looks);
+
 #define GN_MAX_PIXEL_SAMPLES 64
 
 typedef struct gn_render_options {
@@ -44,6 +52,8 @@ typedef struct gn_render_options {
     gn_vec3 ambient;
     gn_vec3 fill; /* a light from the camera, which gives shape to what is in shadow */
     gn_vec3 background;
+
+    const gn_looks *looks; /* optional: the model's, to save time on many pictures */
 } gn_render_options;
 
 /* The shaded pass at 1920 x 1080. The camera is left for the caller. */

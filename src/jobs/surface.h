@@ -5,16 +5,15 @@
 #include "jobs/mipmap.h"
 #include "scene/camera.h"
 
+#include <gnomon/render.h>
+
 /* A model, with what shading derives from it once. */
-typedef struct gn_looks {
+struct gn_looks {
     const gn_model *model;
     gn_srgb srgb;
     gn_mipmap *mipmaps;   /* of each texture */
     float **made_normals; /* of each mesh that has none of its own; NULL for a faceted one */
-} gn_looks;
-
-gn_status gn_looks_create(const gn_model *model, gn_looks **looks);
-void gn_looks_destroy(gn_looks *looks);
+};
 
 /* One triangle in world space, ready to be interpolated. */
 typedef struct gn_facet {

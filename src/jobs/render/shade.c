@@ -22,7 +22,8 @@ enum {
 struct gn_shader {
     const gn_lighting *lighting;
     const gn_render_options *options;
-    gn_looks *looks; /* NULL for the catcher pass */
+    const gn_looks *looks; /* NULL for the catcher pass */
+    gn_looks *own_looks;   /* if the options bring none */
     gn_float4 ambient, fill;
     bool has_fill, sees_through;
     gn_surface *surfaces;
@@ -51,8 +52,11 @@ typedef struct step {
 static gn_status allocate_buffers(const gn_model *model, size_t pixel_count, gn_shader *shader)
 {
     gn_context *context = shader->lighting->context;
-    if (shader->options->pass != GN_PASS_CATCHER)
-        GN_TRY(gn_looks_create(model, &shader->looks));
+    if (shader->options->pass != GN_PASS_CATCHER) {
+        if (!shader->options->looks)
+            GN_TRY(gn_looks_create(model, &shader->own_looks));
+        shader->looks = shader->own_looks ? shader->own_looks : shader->options->looks;
+    }
     GN_TRY(GN_RESERVE(context, shader->surfaces, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->positions, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->normals, pixel_count));
@@ -92,7 +96,7 @@ void gn_shader_destroy(gn_shader *shader)
     if (!shader)
         return;
     gn_context *context = shader->lighting->context;
-    gn_looks_destroy(shader->looks);
+    gn_looks_destroy(shader->own_looks);
     gn_release(context, shader->surfaces);
     gn_release(context, shader->positions);
     gn_release(context, shader->normals);
