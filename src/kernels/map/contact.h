@@ -79,6 +79,39 @@ GN_KERNEL lanes gn_share_above_horizon(gn_spread light, gn_map_point point)
     return lanes_select(dips, 0.5f + height * (0.6366f - 0.1366f * height * height), one);
 }
 
+/* Finds the blockers, which are at most `gap` nearer than the receiver, and filters over the light
+ * as it appears at their mean depth. V is 1 unless the question `is_open`. */
+GN_KERNEL lanes gn_filter_penumbra(gn_map_frame frame, gn_filtering filtering,
+                                   gn_texel_array depths, gn_map_point point, gn_spread light,
+                                   lanes gap, lanes noise, lane_mask is_open)
+{
+    lanes unit_reach = gn_spread_reach(light), least_reach = lanes_splat(filtering.reach);
+    lanes visibility = lanes_splat(1.0f);
+    lane_mask is_soft = mask_and(is_open, lanes_less(least_reach, gap * unit_reach));
+    if (mask_any(is_soft)) {
+        gn_blockers found = gn_find_blockers(frame, depths, point, gn_spread_scale(light, gap),
+                                             (filtering.pairs + 1) / 2, noise, gap * GN_NEARLY,
+                                             lanes_splat(-GN_EMPTY_TEXEL));
+        gap = lanes_min(found.gap / lanes_max(found.count, lanes_splat(1.0f)), gap);
+        is_soft = mask_and(is_soft, lanes_less(least_reach, gap * unit_reach));
+    }
+    if (mask_any(is_soft)) {
+        lanes soft = gn_filter_spread(frame, depths, point, gn_spread_scale(light, gap),
+                                      filtering.pairs, noise, gap * GN_NEARLY);
+        visibility = lanes_select(is_soft, soft, visibility);
+    }
+
+    /* A penumbra is never narrower than the filter that hides the texels. */
+    lane_mask is_sharp = mask_without(is_open, is_soft);
+    if (mask_any(is_sharp)) {
+        point = gn_map_step_off_cliff(point, filtering.reach);
+        gn_footprint at = gn_footprint_at(frame, depths, point, filtering.width);
+        visibility =
+            lanes_select(is_sharp, gn_filter_pcf(depths, at, point, filtering.width), visibility);
+    }
+    return visibility;
+}
+
 /* Lanes that are not `wanted` get any value. */
 GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn_texel_array depths,
                                   gn_texel_array pyramid, gn_map_point point, lanes noise,
@@ -101,32 +134,10 @@ GN_KERNEL lanes gn_filter_contact(gn_map_frame frame, gn_filtering filtering, gn
     lane_mask is_dark = lanes_less(point.z + gn_map_slope(point) * (reach + 0.5f),
                                    gn_texel(pyramid, GN_FARTHEST_LAYER, cell));
     lane_mask is_open = mask_without(mask_and(wanted, lanes_less(zero, gap)), is_dark);
-    lanes visibility = lanes_select(is_dark, zero, zero + 1.0f),
-          risen = gn_share_above_horizon(light, point);
-
-    lane_mask is_soft = mask_and(is_open, lanes_less(least_reach, gap * unit_reach));
-    if (mask_any(is_soft)) {
-        gn_blockers found = gn_find_blockers(frame, depths, point, gn_spread_scale(light, gap),
-                                             (filtering.pairs + 1) / 2, noise, gap * GN_NEARLY,
-                                             lanes_splat(-GN_EMPTY_TEXEL));
-        gap = lanes_min(found.gap / lanes_max(found.count, zero + 1.0f), gap);
-        is_soft = mask_and(is_soft, lanes_less(least_reach, gap * unit_reach));
-    }
-    if (mask_any(is_soft)) {
-        lanes soft = gn_filter_spread(frame, depths, point, gn_spread_scale(light, gap),
-                                      filtering.pairs, noise, gap * GN_NEARLY);
-        visibility = lanes_select(is_soft, soft, visibility);
-    }
-
-    /* A penumbra is never narrower than the filter that hides the texels. */
-    lane_mask is_sharp = mask_without(is_open, is_soft);
-    if (mask_any(is_sharp)) {
-        point = gn_map_step_off_cliff(point, filtering.reach);
-        gn_footprint at = gn_footprint_at(frame, depths, point, filtering.width);
-        visibility =
-            lanes_select(is_sharp, gn_filter_pcf(depths, at, point, filtering.width), visibility);
-    }
-    return lanes_min(visibility, risen);
+    lanes risen = gn_share_above_horizon(light, point);
+    lanes visibility =
+        gn_filter_penumbra(frame, filtering, depths, point, light, gap, noise, is_open);
+    return lanes_min(lanes_select(is_dark, zero, visibility), risen);
 }
 
 #endif

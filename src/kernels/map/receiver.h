@@ -154,8 +154,8 @@ GN_KERNEL lanes gn_map_slope(gn_map_point point)
     return lanes_max(point.left, point.right) + lanes_max(point.up, point.down);
 }
 
-/* `point` is `position` in the map. `normal` has unit length or is zero, and `toward` points to the
- * light. */
+/* Moves `point`, which is `position` in the map, clear of its own surface. `toward` points to the
+ * light. The normal has unit length. Where `is_bare` is set it is zero instead. */
 GN_KERNEL gn_map_point gn_map_bias(gn_map_frame frame, gn_filtering filtering,
                                    gn_texel_array depths, gn_map_point point, lanes3 position,
                                    lanes3 normal, lane_mask is_bare, lanes3 toward)
