@@ -90,7 +90,7 @@ endif()
 
 file(GLOB_RECURSE tools_sources CONFIGURE_DEPENDS src/model/*.c src/jobs/*.c src/formats/*.c)
 if(NOT GNOMON_HAVE_JANSSON)
-    list(FILTER tools_sources EXCLUDE REGEX "/src/formats/(gltf/[^/]*|json.c|scene_file.c)$")
+    list(FILTER tools_sources EXCLUDE REGEX "/src/formats/(gltf/[^/]*|glb/[^/]*|json.c|scene_file.c)$")
 endif()
 if(NOT GNOMON_HAVE_GDAL)
     list(FILTER tools_sources EXCLUDE REGEX "/src/formats/gdal/[^/]*$")

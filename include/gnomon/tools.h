@@ -5,6 +5,7 @@
 
 #include <gnomon/drawing.h>
 #include <gnomon/film.h>
+#include <gnomon/glb.h>
 #include <gnomon/gnomon.h>
 #include <gnomon/image.h>
 #include <gnomon/lighting.h>

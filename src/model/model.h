@@ -13,6 +13,13 @@ static inline gn_material gn_material_plain(void)
     return (gn_material){.color = {1, 1, 1, 1}, .texture = GN_NONE};
 }
 
+/* How a mesh without a material looks: light grey, or white under colours of its own. */
+static inline gn_material gn_material_default(bool has_colors)
+{
+    float grey = has_colors ? 1 : 0.8f;
+    return (gn_material){.color = {grey, grey, grey, 1}, .texture = GN_NONE};
+}
+
 static inline bool gn_material_blends(const gn_material *material)
 {
     return material->blends && !(material->alpha_cutoff > 0);

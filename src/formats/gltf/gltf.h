@@ -19,6 +19,15 @@ typedef enum gn_gltf_type {
     GN_GLTF_FLOAT
 } gn_gltf_type;
 
+/* The values of a sampler. */
+enum {
+    GN_GLTF_NEAREST = 9728,
+    GN_GLTF_LINEAR = 9729,
+    GN_GLTF_REPEAT = 10497,
+    GN_GLTF_CLAMP_TO_EDGE = 33071,
+    GN_GLTF_MIRRORED_REPEAT = 33648
+};
+
 /* Elements that all lie within their buffer, with any sparse ones filled in. */
 typedef struct gn_gltf_accessor {
     const uint8_t *data; /* NULL if there is no such accessor */

@@ -6,18 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    NEAREST = 9728,
-    CLAMP_TO_EDGE = 33071,
-    MIRRORED_REPEAT = 33648
-};
-
 static gn_wrap read_wrap(gn_json sampler, const char *key)
 {
     size_t code = gn_json_size(sampler, key, 0);
-    if (code == MIRRORED_REPEAT)
+    if (code == GN_GLTF_MIRRORED_REPEAT)
         return GN_WRAP_MIRROR;
-    return code == CLAMP_TO_EDGE ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
+    return code == GN_GLTF_CLAMP_TO_EDGE ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
 }
 
 static gn_json image_of(gn_json texture)
@@ -68,7 +62,7 @@ static gn_status read_texture(gn_gltf *gltf, gn_json reference, gn_material *mat
     gn_json sampler = gn_gltf_follow(texture, "sampler", "samplers");
     material->wrap_u = read_wrap(sampler, "wrapS");
     material->wrap_v = read_wrap(sampler, "wrapT");
-    material->nearest = gn_json_size(sampler, "magFilter", 0) == NEAREST;
+    material->nearest = gn_json_size(sampler, "magFilter", 0) == GN_GLTF_NEAREST;
     gn_texture_use use = material->blends ? GN_TEXTURE_OPACITY : GN_TEXTURE_COLOR;
     if (material->alpha_cutoff > 0)
         use = GN_TEXTURE_CUTOUT;
