@@ -6,6 +6,7 @@
 #include <gnomon/drawing.h>
 #include <gnomon/film.h>
 #include <gnomon/glb.h>
+#include <gnomon/geo.h>
 #include <gnomon/gnomon.h>
 #include <gnomon/image.h>
 #include <gnomon/lighting.h>

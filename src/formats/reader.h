@@ -16,17 +16,17 @@ typedef enum gn_point_shape {
     GN_POINTS_PARTICLES /* spheres that are objects of their own */
 } gn_point_shape;
 
-typedef enum gn_cells {
+typedef enum gn_cell_shape {
     GN_CELLS_INTERPOLATED,
     GN_CELLS_FLAT
-} gn_cells;
+} gn_cell_shape;
 
 /* The keys of an input that change how its file is read. */
 typedef struct gn_read_keys {
     double density;
     double radius, opacity; /* or GN_AUTO */
     gn_point_shape points;
-    gn_cells cells;
+    gn_cell_shape cells;
     double cell, zscale; /* or GN_AUTO */
     double nodata;
 } gn_read_keys;
