@@ -1,6 +1,6 @@
 # libgnomon. Sources in a `lanes` folder are compiled once for each vector tier.
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c scene/*.c cpu/*.c techniques/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c scene/*.c device/*.c cpu/*.c techniques/*.c)
 set(lane_sources ${sources})
 list(FILTER lane_sources INCLUDE REGEX "/cpu/lanes/")
 list(FILTER sources EXCLUDE REGEX "/cpu/lanes/")

@@ -7,6 +7,9 @@
 
 typedef struct gn_context gn_context;
 
+/* Where shadows are computed. NULL is the CPU, and gnomon/gl.h has the others. */
+typedef struct gn_device gn_device;
+
 /* The host's memory. Both functions may be called from several threads at once. */
 typedef struct gn_allocator {
     void *(*allocate)(void *user, size_t bytes, size_t alignment); /* NULL on failure */
@@ -44,6 +47,8 @@ typedef struct gn_context_options {
     bool (*on_progress)(void *user, const char *phase, double done);
 
     void *user; /* handed to both callbacks */
+
+    const gn_device *device;
 } gn_context_options;
 
 GN_API gn_context_options gn_context_options_default(void);
@@ -54,6 +59,19 @@ GN_API void gn_context_destroy(gn_context *context);
 
 GN_API uint32_t gn_context_threads(const gn_context *context);
 GN_API gn_simd gn_context_simd(const gn_context *context);
+
+/* The texts last as long as the context, and for the CPU the last two are empty. */
+typedef struct gn_device_info {
+    const char *name; /* "cpu" or "gpu" */
+    const char *renderer, *version;
+    bool is_gpu;
+    bool is_software; /* a GPU that the processor imitates, such as Mesa's llvmpipe */
+} gn_device_info;
+
+GN_API gn_device_info gn_context_device_info(const gn_context *context);
+
+/* Waits for the device. A GPU may still be drawing after a focus, or a query into a texture. */
+GN_API void gn_context_finish(gn_context *context);
 
 /* The bytes that all objects made from the context hold now. With the C library's allocator, the
  * context also keeps the memory of up to six destroyed shadow maps, 64 MB each at most, for reuse.

@@ -109,4 +109,9 @@ typedef struct gn_technique_info {
 /* NULL past the last kind. */
 GN_API const gn_technique_info *gn_technique_describe(gn_technique_kind kind);
 
+/* The capabilities that a technique has on a device, which need not be present; 0 if it cannot run
+ * there. The second call asks about a context's device. */
+GN_API uint32_t gn_device_capabilities(const gn_device *device, gn_technique_kind kind);
+GN_API uint32_t gn_context_capabilities(const gn_context *context, gn_technique_kind kind);
+
 #endif

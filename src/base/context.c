@@ -102,6 +102,11 @@ gn_context_options gn_context_options_default(void)
     return (gn_context_options){0};
 }
 
+static const gn_driver *driver_of(const gn_context *context)
+{
+    return (const gn_driver *)context->options.device;
+}
+
 gn_status gn_context_create(const gn_context_options *options, gn_context **context)
 {
     gn_context draft = {.options = options ? *options : gn_context_options_default()};
@@ -122,14 +127,21 @@ gn_status gn_context_create(const gn_context_options *options, gn_context **cont
         }
         made->options.scheduler = (gn_scheduler){gn_pool_run, made->pool};
     }
-    *context = made;
-    return GN_OK;
+    made->device_info = (gn_device_info){.name = "cpu", .renderer = "", .version = ""};
+    gn_status status = driver_of(made) ? driver_of(made)->open(made) : GN_OK;
+    if (status == GN_OK)
+        *context = made;
+    else
+        gn_context_destroy(made);
+    return status;
 }
 
 void gn_context_destroy(gn_context *context)
 {
     if (!context)
         return;
+    if (driver_of(context))
+        driver_of(context)->close(context);
     gn_pool_destroy(context, context->pool);
     gn_release_spares(context);
     gn_release(context, context);
@@ -143,6 +155,17 @@ uint32_t gn_context_threads(const gn_context *context)
 gn_simd gn_context_simd(const gn_context *context)
 {
     return context->options.simd;
+}
+
+gn_device_info gn_context_device_info(const gn_context *context)
+{
+    return context->device_info;
+}
+
+void gn_context_finish(gn_context *context)
+{
+    if (context && driver_of(context))
+        driver_of(context)->finish(context);
 }
 
 size_t gn_context_memory(const gn_context *context)

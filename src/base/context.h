@@ -21,11 +21,32 @@
 
 #define GN_MAX_SPARES 6
 
+/* How a context starts and ends its device. It is the first member of a gn_device. */
+typedef struct gn_driver {
+    gn_status (*open)(gn_context *context); /* sets `device_state` and `device_info` */
+    void (*close)(gn_context *context);     /* also called after `open` fails */
+    void (*finish)(gn_context *context);
+} gn_driver;
+
+/* A device's own copy of something, which goes when that does. */
+typedef struct gn_resident {
+    void (*release)(gn_context *context, struct gn_resident *resident);
+} gn_resident;
+
+static inline void gn_resident_drop(gn_context *context, gn_resident **resident)
+{
+    if (*resident)
+        (*resident)->release(context, *resident);
+    *resident = NULL;
+}
+
 struct gn_context {
     gn_context_options options; /* with threads, simd, allocator and scheduler filled in */
     struct gn_pool *pool;       /* NULL with one thread or the host's scheduler */
     atomic_size_t bytes_held;
     _Atomic(void *) spares[GN_MAX_SPARES]; /* see gn_release_as_spare */
+    void *device_state;
+    gn_device_info device_info;
 };
 
 /* Hands a message to the host. Call it only on the thread that called into the library. */

@@ -2,7 +2,7 @@
 #ifndef GN_CPU_KNOTS_H
 #define GN_CPU_KNOTS_H
 
-#include "cpu/deep.h"
+#include "device/deep.h"
 
 enum {
     GN_MAX_RAY_LAYERS = 250,

@@ -50,8 +50,10 @@ gn_alpha_map *gn_alpha_map_retain(gn_alpha_map *map)
 
 void gn_alpha_map_release(gn_context *context, gn_alpha_map *map)
 {
-    if (map && atomic_fetch_sub(&map->references, 1) == 1)
-        gn_release(context, map);
+    if (!map || atomic_fetch_sub(&map->references, 1) != 1)
+        return;
+    gn_resident_drop(context, &map->resident);
+    gn_release(context, map);
 }
 
 static size_t wrap(int64_t texel, int64_t size, gn_wrap mode)

@@ -13,6 +13,7 @@ typedef struct gn_alpha_map {
     float threshold; /* the least alpha, out of 255, at which there is a surface */
     gn_wrap wrap_u, wrap_v;
     bool blends, nearest;
+    gn_resident *resident;
     uint8_t alpha[];
 } gn_alpha_map;
 

@@ -19,6 +19,11 @@ typedef struct gn_query {
     /* If the receivers have a camera: their pixels, in the local frame. Row 0 is the receivers'
      * first, so for a depth image that is stored bottom up, `down` points up. */
     gn_lens lens;
+
+    /* If set, receivers and output are in the device's own memory, which this describes. The arrays
+     * above then only say which of them exist. */
+    const void *on_device;
+    uint32_t term, term_count; /* if more than 1, such an output is the mean of that many queries */
 } gn_query;
 
 gn_status gn_query_prepare(const gn_world *world, const gn_emitter *emitter,

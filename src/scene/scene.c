@@ -224,6 +224,7 @@ static gn_status update_shapes(gn_scene *scene, gn_shape_update *updates)
     for (uint32_t i = 0; i < scene->mesh_count; i++)
         if (scene->meshes[i].pending.xyz) {
             GN_TRY(gn_shape_unshare(scene->context, &scene->shapes[i]));
+            gn_resident_drop(scene->context, &scene->shapes[i]->resident);
             updates[count++] = (gn_shape_update){scene->shapes[i], scene->meshes[i].pending};
         }
     GN_TRY(gn_shapes_update(scene->context, updates, count));

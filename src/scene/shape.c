@@ -154,6 +154,7 @@ void gn_shape_release(gn_context *context, gn_shape *shape)
     if (!shape || atomic_fetch_sub(&shape->references, 1) != 1)
         return;
     (shape->release_data ? shape->release_data : gn_release)(context, shape->data);
+    gn_resident_drop(context, &shape->resident);
     gn_alpha_map_release(context, shape->alpha_map);
     gn_release(context, atomic_load(&shape->edges));
     gn_release(context, shape->uvs);

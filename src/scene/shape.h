@@ -55,6 +55,8 @@ typedef struct gn_shape {
 
     _Atomic(struct gn_edges *) edges; /* one block, or NULL until gn_shape_edges is asked */
 
+    gn_resident *resident;
+
     gn_vec3 origin;  /* the caller's coordinates of the shape's zero */
     gn_box box;      /* of its items */
     float magnitude; /* the typical size of its coordinates, whatever a few huge triangles do */

@@ -171,6 +171,7 @@ void gn_world_release(gn_world *world)
     if (!world || atomic_fetch_sub(&world->references, 1) != 1)
         return;
     gn_context *context = world->context;
+    gn_resident_drop(context, &world->resident);
     for (size_t i = 0; i < world->shape_count; i++)
         gn_shape_release(context, world->shapes[i]);
     gn_release(context, world->tree.nodes);

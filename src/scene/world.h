@@ -46,6 +46,7 @@ typedef struct gn_world {
     uint64_t triangle_count; /* of all placements */
     bool has_probed_shapes;
     uint32_t needs; /* the set of gn_capability that a technique must have */
+    gn_resident *resident;
 } gn_world;
 
 /* An appearance as the caller gave it. */

@@ -113,7 +113,7 @@ static gn_status draw_map(const gn_shadow *shadow, const layout *maps, size_t in
     while (pass.grid * pass.grid < maps->samples)
         pass.grid *= 2;
     aim_lens(shadow, &maps->plans.maps[index], &pass);
-    return shadow->device->draw_deep_map(&pass);
+    return gn_context_cpu(shadow->context)->draw_deep_map(&pass);
 }
 
 static gn_status draw_maps(const gn_shadow *shadow, layout *maps, bool is_of_media,

@@ -196,6 +196,14 @@ gn_status gn_positions_query(const gn_positions *positions, const gn_query *quer
     if (positions->count == 1)
         return query_position(positions, 0, *query, data);
 
+    if (query->on_device) {
+        gn_query term = *query;
+        for (term.term_count = positions->count; term.term < term.term_count; term.term++) {
+            GN_TRY(report(positions, term.term));
+            GN_TRY(query_position(positions, term.term, term, data));
+        }
+        return report(positions, positions->count);
+    }
     gn_context *context = positions->shadow->context;
     tally job = {query, .count = query->receivers.width * query->receivers.height};
     job.sum = gn_allocate_zeroed(context, job.count, 2 * sizeof(float));

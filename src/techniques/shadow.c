@@ -68,18 +68,25 @@ gn_status gn_shadow_focus(gn_shadow *shadow, const gn_focus *focus)
     return shadow->row->focus ? shadow->row->focus(shadow, focus) : GN_OK;
 }
 
-gn_status gn_shadow_query_into(const gn_shadow *shadow, const gn_receivers *receivers,
-                               const gn_output *output)
+gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receivers,
+                             const gn_output *output, const void *on_device)
 {
     if (!shadow)
         return GN_ERROR_ARGUMENT;
     gn_query query;
     GN_TRY(gn_query_prepare(shadow->world, &shadow->emitter, receivers, output, &query));
+    query.on_device = on_device;
     if (!receivers->camera)
         GN_TRY(gn_technique_require(shadow->context, shadow->row,
                                     GN_CAN_QUERY_POINTS |
                                         capabilities_needed(shadow->world, &shadow->light)));
     return receivers->width ? shadow->row->query(shadow, &query) : GN_OK;
+}
+
+gn_status gn_shadow_query_into(const gn_shadow *shadow, const gn_receivers *receivers,
+                               const gn_output *output)
+{
+    return gn_shadow_query_on(shadow, receivers, output, NULL);
 }
 
 gn_status gn_shadow_query(const gn_shadow *shadow, const gn_receivers *receivers, float *visibility)

@@ -78,16 +78,46 @@ gn_status gn_technique_find(gn_context *context, const gn_technique *technique,
     return gn_options_check(context, &(*row)->info.table, technique);
 }
 
+uint32_t gn_device_capabilities(const gn_device *device, gn_technique_kind kind)
+{
+    if (!gn_technique_describe(kind))
+        return 0;
+    uint32_t kept = device && device->capabilities ? device->capabilities[kind] : UINT32_MAX;
+    return rows[kind]->info.capabilities & kept;
+}
+
+uint32_t gn_context_capabilities(const gn_context *context, gn_technique_kind kind)
+{
+    return gn_device_capabilities(context ? context->options.device : NULL, kind);
+}
+
+static bool is_able(const gn_context *context, gn_technique_kind kind, uint32_t needed)
+{
+    uint32_t held = gn_context_capabilities(context, kind);
+    return held && (held & needed) == needed;
+}
+
 gn_status gn_technique_require(gn_context *context, const gn_technique_row *row, uint32_t needed)
 {
-    uint32_t lacking = needed & ~row->info.capabilities;
-    if (!lacking)
+    gn_technique_kind kind = 0;
+    while (rows[kind] != row)
+        kind++;
+    if (is_able(context, kind, needed))
         return GN_OK;
     char able[GN_SPEC_SIZE] = "";
-    for (size_t i = 0; i < GN_TECHNIQUE_KIND_COUNT; i++)
-        if ((rows[i]->info.capabilities & needed) == needed)
+    for (gn_technique_kind other = 0; other < GN_TECHNIQUE_KIND_COUNT; other++)
+        if (is_able(context, other, needed))
             gn_text_append(able, sizeof able, "%s'%s'", *able ? " or " : "",
-                           rows[i]->info.table.name);
-    return GN_FAIL(context, GN_ERROR_UNSUPPORTED, "technique '%s' cannot %s; use %s",
-                   row->info.table.name, capabilities[gn_bits_first(lacking)].task, able);
+                           rows[other]->info.table.name);
+    const char *name = row->info.table.name;
+    uint32_t lacking = needed & ~row->info.capabilities;
+    if (lacking)
+        return GN_FAIL(context, GN_ERROR_UNSUPPORTED, "technique '%s' cannot %s; use %s", name,
+                       capabilities[gn_bits_first(lacking)].task,
+                       *able ? able : "'ray' on device 'cpu'");
+    uint32_t held = gn_context_capabilities(context, kind);
+    return GN_FAIL(context, GN_ERROR_UNSUPPORTED,
+                   "technique '%s' cannot %s on device '%s'; use %s%sdevice 'cpu'", name,
+                   held ? capabilities[gn_bits_first(needed & ~held)].task : "run",
+                   context->device_info.name, able, *able ? ", or " : "");
 }

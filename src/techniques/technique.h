@@ -2,7 +2,7 @@
 #ifndef GN_TECHNIQUES_TECHNIQUE_H
 #define GN_TECHNIQUES_TECHNIQUE_H
 
-#include "cpu/device.h"
+#include "cpu/cpu.h"
 
 /* Every occluder that lets no light through. */
 #define GN_CAN_OPAQUE_KINDS                                                                        \
@@ -36,6 +36,10 @@ extern const gn_technique_row gn_map_technique, gn_deep_technique;
 extern const gn_technique_row gn_ray_technique;
 extern const gn_technique_row gn_volume_technique;
 extern const gn_technique_row gn_scanline_technique, gn_planar_technique;
+
+/* gn_shadow_query_into, for receivers and an output that may be `on_device`: see gn_query. */
+GN_SHARED gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receivers,
+                                       const gn_output *output, const void *on_device);
 
 /* Fails if the kind is unknown or a key is out of range. */
 gn_status gn_technique_find(gn_context *context, const gn_technique *technique,

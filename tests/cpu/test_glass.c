@@ -1,5 +1,5 @@
 /* Surfaces that let light through, and with them the path that all probed kinds take. */
-#include "cpu/device.h"
+#include "cpu/cpu.h"
 #include "support/oracle.h"
 
 #include <stdlib.h>

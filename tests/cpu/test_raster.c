@@ -1,6 +1,6 @@
 /* The depth pass: its rule for edges, its depths, its clipping and culling, and that nothing but
  * the scene and the projection decides the result. */
-#include "cpu/device.h"
+#include "cpu/cpu.h"
 #include "support/oracle.h"
 
 enum {

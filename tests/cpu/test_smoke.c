@@ -1,5 +1,5 @@
 /* Density volumes under `ray`, against Beer and Lambert's law and a plain sum. */
-#include "cpu/contact.h"
+#include "device/contact.h"
 #include "support/host.h"
 #include "support/shapes.h"
 #include "support/volumes.h"

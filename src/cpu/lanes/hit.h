@@ -2,8 +2,8 @@
 #ifndef GN_CPU_LANES_HIT_H
 #define GN_CPU_LANES_HIT_H
 
-#include "cpu/contact.h"
 #include "cpu/lanes/probe.h"
+#include "device/contact.h"
 
 /* The nearest surface of each ray. */
 typedef struct gn_finds {

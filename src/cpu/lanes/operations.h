@@ -2,7 +2,7 @@
 #ifndef GN_CPU_LANES_OPERATIONS_H
 #define GN_CPU_LANES_OPERATIONS_H
 
-#include "cpu/device.h"
+#include "cpu/cpu.h"
 
 gn_status GN_TIERED(gn_trace_hard)(const gn_query *query);
 gn_status GN_TIERED(gn_trace_soft)(const gn_query *query, const gn_samples *samples);

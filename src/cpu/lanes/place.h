@@ -2,8 +2,8 @@
 #ifndef GN_CPU_LANES_PLACE_H
 #define GN_CPU_LANES_PLACE_H
 
-#include "cpu/contact.h"
 #include "cpu/lanes/probe.h"
+#include "device/contact.h"
 
 /* Light that is dimmed below this counts as blocked, which ends a ray in thick hair or smoke. */
 #define GN_FAINTEST 0x1p-14f

@@ -1,6 +1,6 @@
 /* A point that was meant to be on a surface is a little to one side of it. Each is moved to the
  * open side by no more than its rounding: along its normal, toward its camera, or failing both,
- * toward the light. What that leaves, cpu/contact.c settles. */
+ * toward the light. What that leaves, device/contact.c settles. */
 #include "cpu/lanes/receive.h"
 
 /* A few roundings of a float, relative to its size. */

@@ -6,7 +6,7 @@
 #ifndef GN_CPU_LANES_TILE_H
 #define GN_CPU_LANES_TILE_H
 
-#include "cpu/order.h"
+#include "device/order.h"
 #include "scene/samples.h"
 
 #define GN_TILE_SIDE 16

@@ -10,7 +10,7 @@
 #ifndef GN_CPU_LANES_TRIANGLE_H
 #define GN_CPU_LANES_TRIANGLE_H
 
-#include "cpu/contact.h"
+#include "device/contact.h"
 
 /* The world's axes in turn, such that rays run mostly along z; `sign` is that of their z. */
 typedef struct gn_axes {

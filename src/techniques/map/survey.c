@@ -54,7 +54,8 @@ static gn_ray ray_through(const surveyor *s, pixel p)
 
 static gn_status trace(const surveyor *s, size_t count)
 {
-    return s->shadow->device->trace_rays(s->shadow->world, s->rays, count, s->hits);
+    return gn_context_cpu(s->shadow->context)
+        ->trace_rays(s->shadow->world, s->rays, count, s->hits);
 }
 
 static bool is_seen(const surveyor *s, const gn_hit *hit)
@@ -226,7 +227,7 @@ static gn_status trace_probes(const gn_shadow *shadow, const gn_view_survey *sur
     gn_output output = {.values = &probes->visibility, .stride = sizeof *probes};
     gn_query query;
     GN_TRY(gn_query_prepare(shadow->world, &shadow->emitter, &receivers, &output, &query));
-    return shadow->device->trace_hard(&query);
+    return gn_context_cpu(shadow->context)->trace_hard(&query);
 }
 
 /* Whether a shadow's edge runs between two patches, and not just the outline of the nearer. */

@@ -81,7 +81,7 @@ static gn_status add_near_caps(builder *b, const gn_placement *placement)
     const gn_edges *edges;
     GN_TRY(gn_shape_edges(b->context, b->volume->world->shapes[placement->mesh], &edges));
     GN_TRY(GN_RESERVE(b->context, b->facings, shape->triangle_count));
-    gn_context_device(b->context)->face_light(placement, &b->volume->light, b->facings);
+    gn_context_cpu(b->context)->face_light(placement, &b->volume->light, b->facings);
 
     uint32_t first = (uint32_t)b->mesh.vertex_count, step = (uint32_t)copies(b);
     for (uint32_t vertex = 0; vertex < shape->vertex_count; vertex++) {

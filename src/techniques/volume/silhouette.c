@@ -49,7 +49,7 @@ static gn_status add_placement(gn_volume *volume, const gn_placement *placement,
     const gn_edges *edges;
     GN_TRY(gn_shape_edges(context, volume->world->shapes[placement->mesh], &edges));
     GN_TRY(GN_RESERVE(context, *facings, placement->shape->triangle_count));
-    gn_context_device(context)->face_light(placement, &volume->light, *facings);
+    gn_context_cpu(context)->face_light(placement, &volume->light, *facings);
 
     const int8_t *facing = *facings;
     int32_t sum = 0;

@@ -2,7 +2,7 @@
 #ifndef GN_TECHNIQUES_VOLUME_SILHOUETTE_H
 #define GN_TECHNIQUES_VOLUME_SILHOUETTE_H
 
-#include "cpu/device.h"
+#include "cpu/cpu.h"
 
 /* For the light's centre. `volume` must be released even if this fails. */
 gn_status gn_volume_build(const gn_world *world, const gn_emitter *light, gn_volume *volume);

@@ -2,8 +2,8 @@
 #ifndef GN_CPU_LANES_POLYGONS_SHEAF_H
 #define GN_CPU_LANES_POLYGONS_SHEAF_H
 
-#include "cpu/chart.h"
 #include "cpu/lanes/tile.h"
+#include "device/chart.h"
 
 GN_INLINE gn_bits gn_sheaf_members(gn_sheaf sheaf)
 {

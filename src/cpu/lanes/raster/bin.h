@@ -10,7 +10,7 @@
 
 #include "base/lanes_ints.h"
 #include "base/maths.h"
-#include "cpu/raster.h"
+#include "device/raster.h"
 
 enum {
     GN_BLOCK_SIDE = 4,

@@ -3,7 +3,7 @@
 #define GN_CPU_LANES_RASTER_SIDES_H
 
 #include "cpu/lanes/raster/draw.h"
-#include "cpu/volume.h"
+#include "device/volume.h"
 
 /* A volume as a bin sees it. */
 typedef struct gn_volume_view {

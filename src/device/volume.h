@@ -1,9 +1,9 @@
 /* A shadow volume, and the rasteriser's pass that counts its faces. */
-#ifndef GN_CPU_VOLUME_H
-#define GN_CPU_VOLUME_H
+#ifndef GN_DEVICE_VOLUME_H
+#define GN_DEVICE_VOLUME_H
 
 #include "base/lanes_ints.h"
-#include "cpu/raster.h"
+#include "device/raster.h"
 #include "scene/emitter.h"
 
 /* Silhouette edges, in the local frame. An edge's multiplicity is the number of triangles that run

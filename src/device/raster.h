@@ -1,6 +1,6 @@
 /* What the rasteriser is asked to draw. */
-#ifndef GN_CPU_RASTER_H
-#define GN_CPU_RASTER_H
+#ifndef GN_DEVICE_RASTER_H
+#define GN_DEVICE_RASTER_H
 
 #include "scene/camera.h"
 #include "scene/world.h"

@@ -1,9 +1,9 @@
 /* A chart is the scene as a light of no size sees it: every polygon projected on to the unit sphere
  * round the light, or on to a plane square to a sun, under a tree that finds those that overlap. */
-#ifndef GN_CPU_CHART_H
-#define GN_CPU_CHART_H
+#ifndef GN_DEVICE_CHART_H
+#define GN_DEVICE_CHART_H
 
-#include "cpu/contact.h"
+#include "device/contact.h"
 
 #include <gnomon/planar.h>
 

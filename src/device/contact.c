@@ -9,7 +9,7 @@
  *   the triangle itself is forgiven.
  * - With neither, a hit is forgiven while the ray is still beneath some surface that the receiver
  *   lies on. That need not be the one hit: near a convex edge, the ray comes out next door. */
-#include "cpu/contact.h"
+#include "device/contact.h"
 
 typedef struct facet {
     gn_vec3 corners[3];

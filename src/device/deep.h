@@ -4,10 +4,10 @@
  * falls along the way, and the red, green and blue that are left there. In a map of media the key
  * is minus the distance along the light's axis, and the function is linear between knots. In a map
  * of surfaces the key is nearness, as in any shadow map, and the function steps at each knot. */
-#ifndef GN_CPU_DEEP_H
-#define GN_CPU_DEEP_H
+#ifndef GN_DEVICE_DEEP_H
+#define GN_DEVICE_DEEP_H
 
-#include "cpu/map.h"
+#include "device/map.h"
 #include "scene/camera.h"
 #include "scene/world.h"
 

@@ -1,15 +1,21 @@
-/* The CPU device: the heavy steps of every technique, compiled once for each vector tier. */
-#ifndef GN_CPU_DEVICE_H
-#define GN_CPU_DEVICE_H
+/* A device does the heavy steps of techniques. The CPU has them all. Another leaves out those of
+ * the capabilities that it lacks, which are refused before any step is asked of it. */
+#ifndef GN_DEVICE_DEVICE_H
+#define GN_DEVICE_DEVICE_H
 
-#include "cpu/chart.h"
-#include "cpu/deep.h"
-#include "cpu/map.h"
-#include "cpu/volume.h"
+#include "device/chart.h"
+#include "device/deep.h"
+#include "device/map.h"
+#include "device/volume.h"
 #include "scene/query.h"
 #include "scene/samples.h"
 
-typedef struct gn_device {
+struct gn_device {
+    gn_driver driver;
+
+    /* By technique: the capabilities that it keeps here, or 0 if it cannot run. NULL keeps all. */
+    const uint32_t *capabilities;
+
     /* Shadow rays to a light of no size, and to `samples` of one that has a size. */
     gn_status (*trace_hard)(const gn_query *query);
     gn_status (*trace_soft)(const gn_query *query, const gn_samples *samples);
@@ -51,20 +57,6 @@ typedef struct gn_device {
     /* Deep shadow maps. */
     gn_status (*draw_deep_map)(const gn_deep_pass *pass);
     gn_status (*look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup);
-} gn_device;
-
-extern const gn_device gn_cpu_baseline, gn_cpu_avx2, gn_cpu_avx512;
-
-static inline const gn_device *gn_context_device(const gn_context *context)
-{
-#ifdef __x86_64__
-    if (context->options.simd == GN_SIMD_AVX512)
-        return &gn_cpu_avx512;
-    if (context->options.simd == GN_SIMD_AVX2)
-        return &gn_cpu_avx2;
-#endif
-    (void)context;
-    return &gn_cpu_baseline;
-}
+};
 
 #endif

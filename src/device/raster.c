@@ -1,4 +1,4 @@
-#include "cpu/raster.h"
+#include "device/raster.h"
 
 #include "base/maths.h"
 

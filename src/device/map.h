@@ -1,6 +1,6 @@
 /* What a device is given to prepare shadow maps and to look receivers up in them. */
-#ifndef GN_CPU_MAP_H
-#define GN_CPU_MAP_H
+#ifndef GN_DEVICE_MAP_H
+#define GN_DEVICE_MAP_H
 
 #include "kernels/map/uniforms.h"
 #include "scene/samples.h"

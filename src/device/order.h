@@ -1,6 +1,6 @@
 /* Finds neighbours among receivers that come in no useful order. */
-#ifndef GN_CPU_ORDER_H
-#define GN_CPU_ORDER_H
+#ifndef GN_DEVICE_ORDER_H
+#define GN_DEVICE_ORDER_H
 
 #include "scene/query.h"
 
@@ -12,10 +12,10 @@ typedef struct gn_spot {
 
 /* Whether the receivers form an image in which neighbouring pixels are mostly close in space. A
  * list that is such an image, flattened, is given its rows back; the results stay the same. */
-bool gn_query_find_image(gn_query *query);
+GN_SHARED bool gn_query_find_image(gn_query *query);
 
 /* Sorts `count` receivers, from number `first` in row order, along a space-filling curve, with the
  * holes last. `spots` has room for twice `count`. */
-void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
+GN_SHARED void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
 
 #endif

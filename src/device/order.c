@@ -1,6 +1,6 @@
 /* A radix sort by Morton code, from the top. Each bucket is fitted with a grid of its own, so that
  * a dense cluster inside a wide scatter is resolved as well as the rest. */
-#include "cpu/order.h"
+#include "device/order.h"
 
 enum {
     PROBES = 32,

@@ -1,6 +1,6 @@
 /* Decides, in doubles, the few blockers that lie too close to a receiver for floats to judge. */
-#ifndef GN_CPU_CONTACT_H
-#define GN_CPU_CONTACT_H
+#ifndef GN_DEVICE_CONTACT_H
+#define GN_DEVICE_CONTACT_H
 
 #include "scene/query.h"
 
