@@ -93,10 +93,11 @@ typedef enum gn_capability {
     GN_CAN_POINT_CLOUDS = 1 << 9, /* discs and spheres */
     GN_CAN_PATCHES = 1 << 10,
     GN_CAN_HEIGHT_FIELDS = 1 << 11,
-    GN_CAN_BLUR_MOTION = 1 << 12 /* casters and lights that move while a shutter is open */
+    GN_CAN_BLUR_MOTION = 1 << 12,  /* casters and lights that move while a shutter is open */
+    GN_CAN_CAST_ANYWHERE = 1 << 13 /* any surface receives, not only a few planes */
 } gn_capability;
 
-#define GN_CAPABILITY_COUNT 13
+#define GN_CAPABILITY_COUNT 14
 
 /* A word for one capability, such as "exact". */
 GN_API const char *gn_capability_name(gn_capability capability);

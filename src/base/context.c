@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/watch.h"
 
 #include <gnomon/options.h>
 
@@ -45,14 +46,15 @@ bool gn_simd_is_available(gn_simd simd)
 
 void gn_report(const gn_context *context, gn_status status, const char *format, ...)
 {
-    if (!context || !context->options.on_message)
+    if (!context)
         return;
     char text[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    context->options.on_message(context->options.user, status, text);
+    if (!gn_watch_take_message(context, status, text) && context->options.on_message)
+        context->options.on_message(context->options.user, status, text);
 }
 
 gn_status gn_progress(const gn_context *context, const char *phase, double done)

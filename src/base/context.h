@@ -39,6 +39,13 @@ static inline void gn_resident_drop(gn_context *context, gn_resident **resident)
         (*resident)->release(context, *resident);
     *resident = NULL;
 }
+/* See base/watch.h. */
+typedef struct gn_watch {
+    atomic_uintptr_t thread; /* 0 if none watches */
+    char *refusal;
+    size_t refusal_size, bytes_before;
+    atomic_size_t most_bytes;
+} gn_watch;
 
 struct gn_context {
     gn_context_options options; /* with threads, simd, allocator and scheduler filled in */
@@ -47,6 +54,7 @@ struct gn_context {
     _Atomic(void *) spares[GN_MAX_SPARES]; /* see gn_release_as_spare */
     void *device_state;
     gn_device_info device_info;
+    gn_watch watch;
 };
 
 /* Hands a message to the host. Call it only on the thread that called into the library. */

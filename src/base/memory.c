@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/watch.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -53,6 +55,7 @@ void *gn_allocate(gn_context *context, size_t count, size_t size)
     }
     *header = bytes;
     atomic_fetch_add(&context->bytes_held, bytes);
+    gn_watch_note_memory(context);
     return (char *)header + GN_ALIGNMENT;
 }
 
@@ -89,8 +92,10 @@ void *gn_allocate_spare(gn_context *context, size_t count, size_t size)
 {
     for (size_t slot = 0; slot < GN_MAX_SPARES; slot++) {
         void *memory = take_spare(context, slot);
-        if (memory && *header_of(memory) / size == count)
+        if (memory && *header_of(memory) / size == count) {
+            gn_watch_note_memory(context);
             return memory;
+        }
         gn_release(context, memory);
     }
     return gn_allocate(context, count, size);

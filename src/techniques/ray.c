@@ -33,7 +33,8 @@ const gn_technique_row gn_ray_technique = {
     .info = {{"ray", "traces rays to the light: exact, for every scene and receiver", options,
               GN_COUNT(options)},
              GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS |
-                 GN_CAN_OPAQUE_KINDS | GN_CAN_TRANSMIT | GN_CAN_SMOKE | GN_CAN_BLUR_MOTION},
+                 GN_CAN_OPAQUE_KINDS | GN_CAN_TRANSMIT | GN_CAN_SMOKE | GN_CAN_BLUR_MOTION |
+                 GN_CAN_CAST_ANYWHERE},
     .state_size = sizeof(gn_samples),
     .prepare = prepare,
     .release = release,

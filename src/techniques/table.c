@@ -27,6 +27,7 @@ static const struct {
     {"patches", "handle Bezier patches"},
     {"heightfield", "handle height fields"},
     {"motion-blur", "blur shadows over a shutter"},
+    {"any-surface", "cast on surfaces other than a few planes"},
 };
 
 const char *gn_capability_name(gn_capability capability)

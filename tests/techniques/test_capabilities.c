@@ -143,6 +143,7 @@ static gn_status query_ground(const gn_scene *scene, const gn_light *light, gn_t
 
     gn_technique technique = gn_technique_default(kind);
     technique.size = 1024;
+    technique.plane = (gn_plane){0, 0, 1, 0};
     gn_shadow *shadow;
     GN_TRY(gn_shadow_create(scene, light, &technique, &shadow));
     gn_status status = gn_shadow_focus(shadow, &(gn_focus){.view = &view});
@@ -213,11 +214,23 @@ static void the_other_capabilities_hold(void **state)
     gn_scene_destroy(scene);
 }
 
+/* The ground is the one plane that `planar` is given, and the receivers lie on a shelf above it. */
+static void casting_off_the_planes_is_as_the_table_says(void **state)
+{
+    gn_scene *scene = create_ground(*state);
+    hang(scene, &plain, gn_transform_identity());
+    hang(scene, &plain, (gn_transform){{{0.3, 0, 0, 0}, {0, 0.3, 0, 0}, {0, 0, 0.25, 0}}});
+    gn_light sun = gn_light_sun(up, 0);
+    for (gn_technique_kind kind = 0; kind < GN_TECHNIQUE_KIND_COUNT; kind++)
+        check_ground(scene, &sun, kind, 0, true, !can(kind, GN_CAN_CAST_ANYWHERE), 0.01);
+    gn_scene_destroy(scene);
+}
+
 static void every_capability_is_proved(void **state)
 {
     (void)state;
-    uint32_t proved = GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS |
-                      GN_CAN_BLUR_MOTION;
+    uint32_t proved = GN_CAN_CAST_ANYWHERE | GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS |
+                      GN_CAN_AREA_LIGHTS | GN_CAN_BLUR_MOTION;
     for (size_t i = 0; i < GN_COUNT(occluders); i++)
         proved |= occluders[i].capability;
     assert_int_equal(proved, (1u << GN_CAPABILITY_COUNT) - 1);
@@ -247,6 +260,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_capability_is_proved),
+        test_with_context(casting_off_the_planes_is_as_the_table_says),
         cmocka_unit_test_setup_teardown(each_occluder_is_handled_or_refused, test_setup,
                                         test_teardown),
         cmocka_unit_test_setup_teardown(the_other_capabilities_hold, test_setup, test_teardown),
