@@ -66,6 +66,7 @@ gn_status world_settle_up(const arguments *given, world *loaded)
     if (model->up != GN_UP_UNKNOWN)
         return GN_OK;
     TRY(blame_input(gn_stage_guess_up(model, loaded->scene, loaded->camera, &model->up)));
+    gn_model_set_up(model, model->up);
     note_guess(given, model->up);
     return GN_OK;
 }
@@ -150,7 +151,11 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
         TRY(find_camera(context, given->camera_name, loaded));
 
     enter_phase("build");
-    return blame_input(gn_model_build_scene(loaded->model, &loaded->scene));
+    TRY(blame_input(gn_model_build_scene(loaded->model, &loaded->scene)));
+    for (size_t i = 0; i < given->light_count; i++)
+        if (given->lights[i].kind == GN_LIGHT_SKY)
+            return world_settle_up(given, loaded);
+    return GN_OK;
 }
 
 gn_status world_light(gn_context *context, const arguments *given, world *loaded)

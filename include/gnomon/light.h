@@ -1,5 +1,10 @@
 /* Lights. V is the share of a light's area (of its solid angle, for a sun or a sphere) that a
- * receiver sees. Colour and intensity matter for shading only. */
+ * receiver sees. Colour and intensity matter for shading only.
+ *
+ * The sky is weighted by the cosine at the receiver, so its V is the sky view factor: 1 on open
+ * ground and 0.5 on an open wall. With a `distance` it is ambient occlusion: the sky surrounds the
+ * scene and only what is that near hides it, so open walls and undersides get 1 too. For both, a
+ * receiver with no normal faces up. */
 #ifndef GNOMON_LIGHT_H
 #define GNOMON_LIGHT_H
 
@@ -11,6 +16,7 @@ typedef enum gn_light_kind {
     GN_LIGHT_SPOT,
     GN_LIGHT_RECT, /* shines from both sides */
     GN_LIGHT_DISC, /* likewise */
+    GN_LIGHT_SKY,
     GN_LIGHT_KIND_COUNT
 } gn_light_kind;
 
@@ -26,7 +32,9 @@ typedef struct gn_light {
     gn_vec3 u, v;     /* rect: its two whole edges */
     gn_vec3 normal;   /* disc */
     gn_vec3 color;    /* linear RGB */
-    double intensity; /* irradiance square to the light; for all but the sun, at distance 1 */
+    double intensity; /* irradiance square to the light; for all but sun and sky, at distance 1 */
+    gn_vec3 up;       /* sky: zero means its model's up axis, or +y if it is in none */
+    double distance;  /* sky: above 0, the reach of ambient occlusion */
 } gn_light;
 
 /* White lights of intensity 1. */
@@ -35,6 +43,7 @@ GN_API gn_light gn_light_point(gn_vec3 position, double radius);
 GN_API gn_light gn_light_spot(gn_vec3 position, gn_vec3 target, double cone, double radius);
 GN_API gn_light gn_light_rect(gn_vec3 centre, gn_vec3 u, gn_vec3 v);
 GN_API gn_light gn_light_disc(gn_vec3 centre, gn_vec3 normal, double radius);
+GN_API gn_light gn_light_sky(gn_vec3 up, double distance);
 
 /* Reads a spec such as "sun:toward=0.3,1,0.2:angle=0.53". `sphere` is another name for `point`. */
 GN_API gn_status gn_light_parse(gn_context *context, const char *spec, gn_light *light);

@@ -117,6 +117,9 @@ GN_API gn_status gn_model_add_instance(gn_model *model, uint32_t mesh,
 GN_API gn_status gn_model_add_light(gn_model *model, const gn_light *light);
 GN_API gn_status gn_model_add_camera(gn_model *model, const char *name, const gn_camera *camera);
 
+/* Also gives that axis to each sky that has none, as adding a sky does once the axis is known. */
+GN_API void gn_model_set_up(gn_model *model, gn_up_axis up);
+
 /* Appends a copy of a density volume as a body. Its material's colour is the share of the light
  * that it stops which it scatters; with GN_NONE it is white. */
 GN_API gn_status gn_model_add_smoke(gn_model *model, const gn_smoke *smoke, uint32_t material,

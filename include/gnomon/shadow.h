@@ -72,6 +72,10 @@ typedef struct gn_output {
     float *values;
     uint32_t channels; /* 3 for red, green and blue; 1, or 0, for their mean */
     size_t stride, row_stride;
+
+    /* Weighs each part of a light by the irradiance that it would give, so that the result is the
+     * share of the light's whole irradiance that arrives. It needs positions and normals. */
+    bool is_weighted;
 } gn_output;
 
 /* What is going to be queried. Techniques that have a resolution spend it there. */

@@ -93,11 +93,16 @@ typedef enum gn_capability {
     GN_CAN_POINT_CLOUDS = 1 << 9, /* discs and spheres */
     GN_CAN_PATCHES = 1 << 10,
     GN_CAN_HEIGHT_FIELDS = 1 << 11,
-    GN_CAN_BLUR_MOTION = 1 << 12,  /* casters and lights that move while a shutter is open */
-    GN_CAN_CAST_ANYWHERE = 1 << 13 /* any surface receives, not only a few planes */
+    GN_CAN_BLUR_MOTION = 1 << 12,   /* casters and lights that move while a shutter is open */
+    GN_CAN_CAST_ANYWHERE = 1 << 13, /* any surface receives, not only a few planes */
+    GN_CAN_SKY = 1 << 14,
+    GN_CAN_AMBIENT_OCCLUSION = 1 << 15, /* a sky that has a `distance` */
+    GN_CAN_WEIGH_LIGHT = 1 << 16, /* gn_output's `is_weighted`, and so sampled shading in full */
+    GN_CAN_FOG = 1 << 17,         /* shades the air, for shafts of light */
+    GN_CAN_BOUNCE = 1 << 18       /* gives the direct light of global illumination */
 } gn_capability;
 
-#define GN_CAPABILITY_COUNT 14
+#define GN_CAPABILITY_COUNT 19
 
 /* A word for one capability, such as "exact". */
 GN_API const char *gn_capability_name(gn_capability capability);

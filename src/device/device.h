@@ -19,6 +19,7 @@ struct gn_device {
     /* Shadow rays to a light of no size, and to `samples` of one that has a size. */
     gn_status (*trace_hard)(const gn_query *query);
     gn_status (*trace_soft)(const gn_query *query, const gn_samples *samples);
+    gn_status (*trace_sky)(const gn_query *query, uint32_t samples);
 
     /* Nearest surfaces. The lens and the rays are in the caller's coordinates. */
     gn_status (*trace_view)(const gn_world *world, const gn_lens *lens, size_t width, size_t height,

@@ -17,6 +17,10 @@ gn_emitter gn_emitter_of(const gn_light *light)
         emitter.axis = light->toward;
         emitter.radius = sin(gn_radians(light->angle) / 2);
         break;
+    case GN_LIGHT_SKY:
+        emitter.axis = gn_vec3_length(light->up) > 0 ? light->up : (gn_vec3){0, 1, 0};
+        emitter.radius = 1;
+        break;
     case GN_LIGHT_SPOT:
         emitter.axis = gn_vec3_sub(light->target, light->position);
         break;

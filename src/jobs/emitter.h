@@ -12,7 +12,7 @@
 typedef struct gn_emitter {
     gn_light_kind kind;
     gn_vec3 position;
-    gn_vec3 axis;     /* of unit length: toward a sun, along a spot, square to a rect or disc */
+    gn_vec3 axis;     /* of unit length: up, toward a sun, along a spot, square to a rect or disc */
     gn_vec3 color;    /* times the intensity */
     double luminance; /* of that */
     double radius;    /* of a disc of equal area; for a sun, the sine of its angular radius */
@@ -27,9 +27,14 @@ typedef struct gn_arrival {
 
 gn_emitter gn_emitter_of(const gn_light *light);
 
+static inline bool gn_emitter_is_distant(const gn_emitter *emitter)
+{
+    return emitter->kind == GN_LIGHT_SUN || emitter->kind == GN_LIGHT_SKY;
+}
+
 static inline gn_arrival gn_emitter_arrival(const gn_emitter *emitter, gn_vec3 point)
 {
-    if (emitter->kind == GN_LIGHT_SUN)
+    if (gn_emitter_is_distant(emitter))
         return (gn_arrival){emitter->axis, 1, emitter->radius};
     gn_vec3 offset = gn_vec3_sub(emitter->position, point);
     double distance = gn_vec3_length(offset);
@@ -43,7 +48,7 @@ static inline gn_arrival gn_emitter_arrival(const gn_emitter *emitter, gn_vec3 p
 /* The share of its intensity that the light sends back along `direction`. */
 static inline double gn_emitter_beam(const gn_emitter *emitter, gn_vec3 direction)
 {
-    if (emitter->kind == GN_LIGHT_SUN || emitter->kind == GN_LIGHT_POINT)
+    if (gn_emitter_is_distant(emitter) || emitter->kind == GN_LIGHT_POINT)
         return 1;
     double cosine = -gn_vec3_dot(direction, emitter->axis);
     if (emitter->kind != GN_LIGHT_SPOT)
@@ -57,6 +62,8 @@ static inline double gn_emitter_beam(const gn_emitter *emitter, gn_vec3 directio
 /* The irradiance on a surface of unit normal, as a multiple of the emitter's colour. */
 static inline double gn_emitter_irradiance(const gn_emitter *emitter, gn_vec3 point, gn_vec3 normal)
 {
+    if (emitter->kind == GN_LIGHT_SKY) /* its V holds the cosine */
+        return 1;
     gn_arrival arrival = gn_emitter_arrival(emitter, point);
     double cosine = gn_vec3_dot(normal, arrival.direction);
     return cosine > 0 ? cosine * arrival.falloff * gn_emitter_beam(emitter, arrival.direction) : 0;

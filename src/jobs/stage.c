@@ -40,7 +40,7 @@ static gn_status add_levels(stager *job, const gn_light *light)
 {
     const gn_thumbnail *picture = job->survey.thumbnail;
     gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
-    technique.samples = 4;
+    technique.samples = light->kind == GN_LIGHT_SKY ? 8 : 4;
     gn_shadow *shadow;
     GN_TRY(gn_shadow_create(job->survey.scene, light, &technique, &shadow));
     gn_receivers receivers = gn_receivers_of_view(&picture->view, picture->hits);
@@ -173,8 +173,10 @@ static bool wants_ground(const gn_survey *survey, const gn_camera *camera, gn_gr
     double level = gn_survey_bottom(survey);
     bool is_clear = gn_vec3_dot(camera->eye, survey->up) > level;
     for (const gn_light *light = model->lights; light < model->lights + model->light_count; light++)
-        is_clear &= light->kind == GN_LIGHT_SUN ? gn_vec3_dot(light->toward, survey->up) > 0
-                                                : gn_vec3_dot(light->position, survey->up) > level;
+        if (light->kind != GN_LIGHT_SKY)
+            is_clear &= light->kind == GN_LIGHT_SUN
+                            ? gn_vec3_dot(light->toward, survey->up) > 0
+                            : gn_vec3_dot(light->position, survey->up) > level;
     return is_clear && !survey->has_ground && gn_vec3_length(gn_bounds_size(survey->bounds)) > 0;
 }
 
@@ -249,6 +251,7 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
         given = &model->cameras[0].camera;
     if (model->up == GN_UP_UNKNOWN)
         GN_TRY(gn_survey_guess_up(survey, given, &model->up));
+    gn_model_set_up(model, model->up);
     GN_TRY(gn_survey_study(survey));
 
     shot chosen;
@@ -269,6 +272,9 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
                    .ambient = is_indoors ? indoor_ambient : gn_render_options_default().ambient,
                    .fill = is_indoors ? indoor_fill : (gn_vec3){0, 0, 0},
                    .has_added_sun = !model->light_count};
+    for (size_t i = 0; i < model->light_count; i++)
+        if (model->lights[i].kind == GN_LIGHT_SKY) /* it is the ambient light, with shadows */
+            stage->ambient = stage->fill = (gn_vec3){0, 0, 0};
     if (stage->has_added_sun)
         GN_TRY(gn_model_add_light(model, &chosen.sun));
     stage->has_added_ground = wants_ground(survey, &stage->camera, options->ground);

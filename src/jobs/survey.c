@@ -103,7 +103,7 @@ static gn_status score_up(gn_survey *survey, gn_vec3 up, const gn_camera *camera
                          gn_vec3_dot(camera->eye, up) > low);
         *score -= gn_vec3_dot(camera->eye, up) < low ? 0.3 : 0;
     }
-    if (survey->model->light_count) {
+    if (survey->model->light_count && survey->model->lights->kind != GN_LIGHT_SKY) {
         const gn_light *light = survey->model->lights;
         bool is_above = light->kind == GN_LIGHT_SUN ? gn_vec3_dot(light->toward, up) > 0
                                                     : gn_vec3_dot(light->position, up) > low;

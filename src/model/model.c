@@ -244,11 +244,25 @@ gn_status gn_model_add_instance(gn_model *model, uint32_t mesh, const gn_transfo
     return GN_OK;
 }
 
+static gn_light upright(gn_light light, gn_up_axis up)
+{
+    if (light.kind == GN_LIGHT_SKY && gn_vec3_length(light.up) == 0)
+        light.up = (gn_vec3){0, up == GN_UP_Y, up == GN_UP_Z};
+    return light;
+}
+
+void gn_model_set_up(gn_model *model, gn_up_axis up)
+{
+    model->up = up;
+    for (size_t i = 0; i < model->light_count; i++)
+        model->lights[i] = upright(model->lights[i], up);
+}
+
 gn_status gn_model_add_light(gn_model *model, const gn_light *light)
 {
     GN_TRY(check_given(model, light, "light"));
     GN_TRY(gn_light_check(model->context, light));
-    gn_light copy = *light;
+    gn_light copy = upright(*light, model->up);
     GN_TRY(GN_RESERVE(model->context, model->lights, model->light_count + 1));
     model->lights[model->light_count++] = copy;
     return GN_OK;

@@ -20,6 +20,11 @@ static double scale_of(const gn_transform *transform)
 static gn_light moved_light(gn_light light, const gn_transform *transform)
 {
     double scale = scale_of(transform);
+    if (light.kind == GN_LIGHT_SKY) {
+        light.up = gn_vec3_scale(gn_transform_vector(transform, light.up), 1 / scale);
+        light.distance *= scale;
+        return light;
+    }
     if (light.kind == GN_LIGHT_SUN) {
         light.toward = gn_vec3_scale(gn_transform_vector(transform, light.toward), 1 / scale);
         return light;

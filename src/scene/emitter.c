@@ -1,5 +1,7 @@
 #include "scene/emitter.h"
 
+#include <float.h>
+
 /* Stands in for the tangent of a right angle. */
 #define STEEPEST 1e6
 
@@ -17,6 +19,12 @@ static void set_round(gn_emitter *emitter, gn_emitter_shape shape, gn_vec3 norma
 
 gn_emitter gn_emitter_from_light(const gn_light *light, gn_vec3 origin)
 {
+    if (light->kind == GN_LIGHT_SKY) {
+        gn_emitter sky = {.shape = GN_EMITTER_SKY, .is_distant = true};
+        sky.reach = light->distance > 0 ? fmaxf((float)light->distance, FLT_MIN) : 0;
+        gn_vec3_to_floats(gn_sky_up(light), sky.centre);
+        return sky;
+    }
     gn_emitter emitter = {.shape = GN_EMITTER_POINT, .is_distant = light->kind == GN_LIGHT_SUN};
     gn_vec3_to_floats(emitter.is_distant ? gn_vec3_normalize(light->toward)
                                          : gn_vec3_sub(light->position, origin),
@@ -43,4 +51,18 @@ gn_emitter gn_emitter_from_light(const gn_light *light, gn_vec3 origin)
                           emitter.cone_axis);
     }
     return emitter;
+}
+
+/* A Fibonacci spiral. Over a horizon its heights are u^(3/4): u would suit walls best, and u^(1/2)
+ * level ground. */
+gn_sky_sample gn_sky_sample_at(const gn_emitter *sky, uint32_t index, uint32_t count)
+{
+    double u = (index + 0.5) / count, angle = index * GN_PI * (3 - sqrt(5));
+    double height = sky->reach > 0 ? 2 * u - 1 : pow(u, 0.75), radius = sqrt(1 - height * height);
+    gn_vec3 up = gn_vec3_normalize(gn_vec3_from_floats(sky->centre)), x, y;
+    gn_vec3_basis(up, &x, &y);
+    gn_vec3 aside = gn_vec3_step(gn_vec3_scale(x, cos(angle)), y, sin(angle));
+    gn_sky_sample sample = {.weight = sky->reach > 0 ? 1 : (float)(height / u)};
+    gn_vec3_to_floats(gn_vec3_step(gn_vec3_scale(up, height), aside, radius), sample.direction);
+    return sample;
 }

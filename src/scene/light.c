@@ -16,7 +16,7 @@
 #define RADIUS NUMBER("radius", radius, "0", FAR, "its radius; 0 gives hard shadows")
 #define BRIGHTNESS                                                                                 \
     {"color", GN_OPTION_VECTOR, FIELD(color), "1,1,1", 0, 1e6, NULL, "linear R,G,B"},              \
-    NUMBER("intensity", intensity, "1", 1e30, "irradiance; for all but a sun, at distance 1")
+    NUMBER("intensity", intensity, "1", 1e30, "irradiance; for a lamp, at distance 1")
 /* clang-format on */
 
 static const gn_option sun_options[] = {
@@ -50,12 +50,20 @@ static const gn_option disc_options[] = {
     BRIGHTNESS,
 };
 
+static const gn_option sky_options[] = {
+    NUMBER("distance", distance, "0", FAR, "above 0: ambient occlusion by what is this near"),
+    {"up", GN_OPTION_VECTOR, FIELD(up), "0,0,0", -FAR, FAR, NULL, "zeros take the scene's up axis"},
+    BRIGHTNESS,
+};
+
 static const gn_option_table tables[GN_LIGHT_KIND_COUNT] = {
     {"sun", "a light infinitely far away", sun_options, GN_COUNT(sun_options)},
     {"point", "a point or, with a radius, a sphere", point_options, GN_COUNT(point_options)},
     {"spot", "a point or sphere that shines within a cone", spot_options, GN_COUNT(spot_options)},
     {"rect", "a rectangle that shines from both sides", rect_options, GN_COUNT(rect_options)},
     {"disc", "a disc that shines from both sides", disc_options, GN_COUNT(disc_options)},
+    {"sky", "an even sky over the horizon, or ambient occlusion", sky_options,
+     GN_COUNT(sky_options)},
 };
 
 const gn_option_table *gn_light_options(gn_light_kind kind)
@@ -99,6 +107,11 @@ gn_light gn_light_disc(gn_vec3 centre, gn_vec3 normal, double radius)
 {
     return white(
         (gn_light){.kind = GN_LIGHT_DISC, .position = centre, .normal = normal, .radius = radius});
+}
+
+gn_light gn_light_sky(gn_vec3 up, double distance)
+{
+    return white((gn_light){.kind = GN_LIGHT_SKY, .up = up, .distance = distance});
 }
 
 gn_status gn_light_check(gn_context *context, const gn_light *light)

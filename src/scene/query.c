@@ -44,6 +44,8 @@ static const char *find_fault(const gn_receivers *r, const gn_output *output)
         return "there is nowhere to put the results";
     if (output->channels > 3 || output->channels == 2)
         return "the output must have 1 or 3 channels";
+    if (output->is_weighted && (!r->normals || r->depth.values))
+        return "a weighted output needs positions and normals";
     return r->depth.values ? depth_fault(r) : NULL;
 }
 

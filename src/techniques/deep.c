@@ -245,7 +245,7 @@ const gn_technique_row gn_deep_technique = {
     .info = {{"deep", "keeps the light left at every depth: for hair, smoke and glass", options,
               GN_COUNT(options)},
              GN_CAN_QUERY_POINTS | GN_CAN_OPAQUE_KINDS | GN_CAN_TRANSMIT | GN_CAN_SMOKE |
-                 GN_CAN_BLUR_MOTION | GN_CAN_CAST_ANYWHERE},
+                 GN_CAN_BLUR_MOTION | GN_CAN_BASIC_EFFECTS | GN_CAN_FOG | GN_CAN_CAST_ANYWHERE},
     .state_size = sizeof(deep_state),
     .prepare = prepare,
     .release = release,

@@ -47,6 +47,8 @@ static gn_vec3 place(const gn_positions *positions, uint32_t index)
 {
     const gn_emitter *light = &positions->shadow->emitter;
     gn_vec3 centre = gn_vec3_from_floats(light->centre);
+    if (light->shape == GN_EMITTER_SKY)
+        return gn_vec3_from_floats(gn_sky_sample_at(light, index, positions->count).direction);
     if (positions->count == 1)
         return centre;
 
@@ -73,7 +75,7 @@ gn_emitter gn_positions_get(const gn_positions *positions, uint32_t index)
     return position;
 }
 
-static void *kept_state(const gn_positions *positions, uint32_t index)
+void *gn_positions_state(const gn_positions *positions, uint32_t index)
 {
     return positions->states + index * positions->method->state_size;
 }
@@ -93,7 +95,7 @@ gn_status gn_positions_prepare(const gn_shadow *shadow, const gn_hard_method *me
     gn_emitter_shape shape = shadow->emitter.shape;
     *positions = (gn_positions){shadow, method,
                                 .count = shape == GN_EMITTER_POINT ? 1 : shadow->technique.samples};
-    if (positions->count > 1)
+    if (positions->count > 1 && shape != GN_EMITTER_SKY)
         GN_TRY(gn_samples_create(context, shape != GN_EMITTER_RECT, positions->count,
                                  &positions->samples));
     positions->states = gn_allocate_zeroed(context, positions->count, method->state_size);
@@ -106,7 +108,7 @@ gn_status gn_positions_prepare(const gn_shadow *shadow, const gn_hard_method *me
         uint32_t index = positions->kept_count++;
         gn_emitter position = gn_positions_get(positions, index);
         GN_TRY(report(positions, index));
-        GN_TRY(method->prepare(shadow, &position, kept_state(positions, index)));
+        GN_TRY(method->prepare(shadow, &position, gn_positions_state(positions, index)));
     } while (positions->kept_count < positions->count &&
              (ptrdiff_t)(gn_context_memory(context) - before) < MOST_KEPT_BYTES);
     return report(positions, positions->count);
@@ -118,7 +120,7 @@ void gn_positions_release(gn_positions *positions)
         return;
     gn_context *context = positions->shadow->context;
     for (uint32_t i = 0; i < positions->kept_count; i++)
-        positions->method->release(context, kept_state(positions, i));
+        positions->method->release(context, gn_positions_state(positions, i));
     gn_release(context, positions->states);
     gn_release(context, positions->samples.batches);
 }
@@ -130,7 +132,7 @@ static gn_status query_position(const gn_positions *positions, uint32_t index, g
     gn_emitter position = gn_positions_get(positions, index);
     query.emitter = &position;
     if (index < positions->kept_count)
-        return method->query(kept_state(positions, index), &query, data);
+        return method->query(gn_positions_state(positions, index), &query, data);
 
     gn_context *context = positions->shadow->context;
     void *state = gn_allocate_zeroed(context, 1, method->state_size);
@@ -144,20 +146,92 @@ static gn_status query_position(const gn_positions *positions, uint32_t index, g
     return status;
 }
 
+/* What a receiver has had of a light whose positions do not count alike. */
+typedef struct account {
+    double weight;
+    bool is_solid; /* some position was hidden from it, so it is no hole */
+} account;
+
 typedef struct tally {
     const gn_query *query;
-    size_t count;
+    size_t count, channels;
     float *sum, *latest;
     uint32_t terms;
+    account *accounts; /* NULL if all positions count alike */
+    gn_vec3 position;  /* the latest */
+    double weight;     /* of that */
 } tally;
 
+/* Of unit length. Where there is none, a sky's receiver faces up, and any other gets zero. */
+static gn_vec3 normal_of(const gn_query *query, size_t index)
+{
+    const gn_receivers *r = &query->receivers;
+    float xyz[3] = {0};
+    if (r->normals)
+        memcpy(xyz,
+               gn_element(r->normals, r->normal_stride, r->normal_row_stride, index % r->width,
+                          index / r->width),
+               sizeof xyz);
+    gn_vec3 normal = gn_vec3_from_floats(xyz);
+    if (isnormal(gn_vec3_dot(normal, normal)))
+        return gn_vec3_normalize(normal);
+    return query->emitter->shape == GN_EMITTER_SKY ? gn_vec3_from_floats(query->emitter->centre)
+                                                   : (gn_vec3){0, 0, 0};
+}
+
+/* The irradiance that the latest position would give a receiver, up to a factor. */
+static double weight_of(const tally *job, size_t index)
+{
+    const gn_query *query = job->query;
+    const gn_receivers *r = &query->receivers;
+    gn_vec3 toward = job->position, normal = normal_of(query, index);
+    if (!query->emitter->is_distant) {
+        float xyz[3];
+        gn_query_read_position(query, index % r->width, index / r->width, xyz);
+        toward = gn_vec3_step(gn_vec3_sub(toward, gn_vec3_from_floats(xyz)), query->to_local,
+                              r->positions ? -1 : 0);
+    }
+    double distance = gn_vec3_length(toward);
+    double cosine = gn_vec3_length(normal) > 0 ? gn_vec3_dot(normal, toward) / distance : 1;
+    if (!(cosine > 0 && distance > 0))
+        return 0;
+    bool is_flat =
+        query->emitter->shape == GN_EMITTER_RECT || query->emitter->shape == GN_EMITTER_DISC;
+    return job->weight * cosine * (is_flat ? pow(distance, -3) : 1);
+}
+
+/* A plain sum; or, with weights, a running mean, since they may be beyond a float's range. */
 static void add_block(void *data, size_t block, void *scratch)
 {
     (void)scratch;
     const tally *job = data;
-    size_t end = gn_size_min((block + 1) * BLOCK_SIZE, job->count);
-    for (size_t i = block * BLOCK_SIZE; i < end; i++)
-        job->sum[i] += job->latest[i];
+    size_t first = block * BLOCK_SIZE, end = gn_size_min(first + BLOCK_SIZE, job->count);
+    if (!job->accounts) {
+        for (size_t k = first * job->channels; k < end * job->channels; k++)
+            job->sum[k] += job->latest[k];
+        return;
+    }
+    for (size_t i = first; i < end; i++) {
+        double weight = weight_of(job, i);
+        float share = weight > 0 ? (float)(weight / (job->accounts[i].weight += weight)) : 0;
+        for (size_t k = i * job->channels; k < (i + 1) * job->channels; k++) {
+            job->sum[k] += share * (job->latest[k] - job->sum[k]);
+            job->accounts[i].is_solid |= job->latest[k] < 1;
+        }
+    }
+}
+
+static float result_of(const tally *job, size_t index, size_t channel)
+{
+    float sum = job->sum[index * job->channels + channel % job->channels], normal[3];
+    if (!job->accounts)
+        return sum / (float)job->terms;
+    if (!job->accounts[index].is_solid)
+        return 1;
+    if (job->query->emitter->shape != GN_EMITTER_SKY)
+        return sum;
+    gn_vec3_to_floats(normal_of(job->query, index), normal);
+    return sum * gn_sky_open_share(job->query->emitter, normal);
 }
 
 static void write_block(void *data, size_t block, void *scratch)
@@ -168,22 +242,30 @@ static void write_block(void *data, size_t block, void *scratch)
     size_t width = job->query->receivers.width;
     size_t end = gn_size_min((block + 1) * BLOCK_SIZE, job->count);
     for (size_t i = block * BLOCK_SIZE; i < end; i++) {
-        float mean = job->sum[i] / (float)job->terms;
         char *element = (char *)out->values + i / width * out->row_stride + i % width * out->stride;
-        for (size_t channel = 0; channel < out->channels; channel++)
+        for (size_t channel = 0; channel < out->channels; channel++) {
+            float mean = result_of(job, i, channel);
             memcpy(element + channel * sizeof mean, &mean, sizeof mean);
+        }
     }
 }
 
 static gn_status average(const gn_positions *positions, tally *job, void *data)
 {
     gn_context *context = positions->shadow->context;
+    const gn_emitter *light = job->query->emitter;
     gn_query hard = *job->query;
-    hard.output = (gn_output){job->latest, 1, sizeof(float), hard.receivers.width * sizeof(float)};
+    size_t stride = job->channels * sizeof(float);
+    hard.output = (gn_output){job->latest, (uint32_t)job->channels, stride,
+                              .row_stride = hard.receivers.width * stride};
     gn_loop loop = {add_block, job, .count = gn_divide_up(job->count, BLOCK_SIZE)};
     for (; job->terms < positions->count; job->terms++) {
         GN_TRY(report(positions, job->terms));
         GN_TRY(query_position(positions, job->terms, hard, data));
+        job->position = place(positions, job->terms);
+        job->weight = light->shape == GN_EMITTER_SKY
+                          ? gn_sky_sample_at(light, job->terms, positions->count).weight
+                          : 1;
         GN_TRY(gn_parallel_for(context, &loop));
     }
     loop.body = write_block;
@@ -193,24 +275,26 @@ static gn_status average(const gn_positions *positions, tally *job, void *data)
 
 gn_status gn_positions_query(const gn_positions *positions, const gn_query *query, void *data)
 {
-    if (positions->count == 1)
+    bool is_sky = query->emitter->shape == GN_EMITTER_SKY;
+    if (positions->count == 1 && !is_sky)
         return query_position(positions, 0, *query, data);
 
-    if (query->on_device) {
-        gn_query term = *query;
-        for (term.term_count = positions->count; term.term < term.term_count; term.term++) {
-            GN_TRY(report(positions, term.term));
-            GN_TRY(query_position(positions, term.term, term, data));
-        }
-        return report(positions, positions->count);
-    }
     gn_context *context = positions->shadow->context;
-    tally job = {query, .count = query->receivers.width * query->receivers.height};
-    job.sum = gn_allocate_zeroed(context, job.count, 2 * sizeof(float));
+    bool has_color = query->world->needs & (GN_CAN_TRANSMIT | GN_CAN_SMOKE);
+    tally job = {query, query->receivers.width * query->receivers.height,
+                 .channels = has_color ? query->output.channels : 1};
+    job.sum = gn_allocate_zeroed(context, job.count, 2 * job.channels * sizeof(float));
     if (!job.sum)
         return GN_ERROR_MEMORY;
-    job.latest = job.sum + job.count;
-    gn_status status = average(positions, &job, data);
+    job.latest = job.sum + job.count * job.channels;
+    gn_status status = GN_OK;
+    if (is_sky || query->output.is_weighted) {
+        job.accounts = gn_allocate_zeroed(context, job.count, sizeof *job.accounts);
+        status = job.accounts ? GN_OK : GN_ERROR_MEMORY;
+    }
+    if (status == GN_OK)
+        status = average(positions, &job, data);
+    gn_release(context, job.accounts);
     gn_release(context, job.sum);
     return status;
 }

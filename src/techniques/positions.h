@@ -39,6 +39,9 @@ void gn_positions_release(gn_positions *positions);
 /* A light of no size. It keeps the whole light's cone; a single position is the light's centre. */
 gn_emitter gn_positions_get(const gn_positions *positions, uint32_t index);
 
+/* What `prepare` made for one of the first `kept_count`. */
+void *gn_positions_state(const gn_positions *positions, uint32_t index);
+
 /* Queries the positions in turn, on the calling thread, and writes the mean. */
 gn_status gn_positions_query(const gn_positions *positions, const gn_query *query, void *data);
 

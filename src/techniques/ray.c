@@ -5,7 +5,7 @@
 
 static gn_status prepare(gn_shadow *shadow)
 {
-    if (shadow->emitter.shape == GN_EMITTER_POINT)
+    if (shadow->emitter.shape == GN_EMITTER_POINT || shadow->emitter.shape == GN_EMITTER_SKY)
         return GN_OK;
     return gn_samples_create(shadow->context, shadow->emitter.shape != GN_EMITTER_RECT,
                              shadow->technique.samples, shadow->state);
@@ -21,6 +21,8 @@ static gn_status run_query(const gn_shadow *shadow, const gn_query *query)
 {
     if (shadow->emitter.shape == GN_EMITTER_POINT)
         return shadow->device->trace_hard(query);
+    if (shadow->emitter.shape == GN_EMITTER_SKY)
+        return shadow->device->trace_sky(query, shadow->technique.samples);
     return shadow->device->trace_soft(query, shadow->state);
 }
 
@@ -34,6 +36,7 @@ const gn_technique_row gn_ray_technique = {
               GN_COUNT(options)},
              GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS |
                  GN_CAN_OPAQUE_KINDS | GN_CAN_TRANSMIT | GN_CAN_SMOKE | GN_CAN_BLUR_MOTION |
+                 GN_CAN_BASIC_EFFECTS | GN_CAN_AMBIENT_OCCLUSION | GN_CAN_WEIGH_LIGHT | GN_CAN_FOG |
                  GN_CAN_CAST_ANYWHERE},
     .state_size = sizeof(gn_samples),
     .prepare = prepare,

@@ -5,6 +5,8 @@
 static uint32_t capabilities_needed(const gn_world *world, const gn_light *light)
 {
     bool is_area = light->kind == GN_LIGHT_RECT || light->kind == GN_LIGHT_DISC;
+    if (light->kind == GN_LIGHT_SKY)
+        return (light->distance > 0 ? GN_CAN_AMBIENT_OCCLUSION : GN_CAN_SKY) | world->needs;
     return (is_area ? GN_CAN_AREA_LIGHTS : 0) | world->needs;
 }
 
@@ -23,6 +25,8 @@ gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
     GN_TRY(gn_light_check(context, light));
     GN_TRY(gn_technique_find(context, &chosen, &row));
     GN_TRY(gn_technique_require(context, row, capabilities_needed(world, light)));
+    if (light->kind == GN_LIGHT_SKY && (row == &gn_map_technique || row == &gn_deep_technique))
+        row = &gn_sky_maps_technique;
 
     gn_shadow *made = gn_allocate(context, 1, sizeof *made);
     void *state = made ? gn_allocate_zeroed(context, 1, row->state_size) : NULL;
@@ -80,6 +84,8 @@ gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receiv
         GN_TRY(gn_technique_require(shadow->context, shadow->row,
                                     GN_CAN_QUERY_POINTS |
                                         capabilities_needed(shadow->world, &shadow->light)));
+    if (output->is_weighted)
+        GN_TRY(gn_technique_require(shadow->context, shadow->row, GN_CAN_WEIGH_LIGHT));
     return receivers->width ? shadow->row->query(shadow, &query) : GN_OK;
 }
 

@@ -28,6 +28,11 @@ static const struct {
     {"heightfield", "handle height fields"},
     {"motion-blur", "blur shadows over a shutter"},
     {"any-surface", "cast on surfaces other than a few planes"},
+    {"sky", "handle the sky light"},
+    {"ambient-occlusion", "limit the sky to a distance"},
+    {"sampled-shading", "weigh each part of a light by what it gives"},
+    {"fog", "shade fog"},
+    {"bounces", "light a scene that has bounces"},
 };
 
 const char *gn_capability_name(gn_capability capability)

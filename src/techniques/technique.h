@@ -9,6 +9,9 @@
     (GN_CAN_CUT_OUT | GN_CAN_HAIR | GN_CAN_VOXELS | GN_CAN_POINT_CLOUDS | GN_CAN_PATCHES |         \
      GN_CAN_HEIGHT_FIELDS)
 
+/* What follows from being able to shade a surface under a hard sun. */
+#define GN_CAN_BASIC_EFFECTS (GN_CAN_SKY | GN_CAN_BOUNCE)
+
 typedef struct gn_technique_row gn_technique_row;
 
 struct gn_shadow {
@@ -40,6 +43,9 @@ extern const gn_technique_row gn_scanline_technique, gn_planar_technique;
 /* gn_shadow_query_into, for receivers and an output that may be `on_device`: see gn_query. */
 GN_SHARED gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receivers,
                                        const gn_output *output, const void *on_device);
+
+/* Stands in for `map` and `deep` under a sky. */
+extern const gn_technique_row gn_sky_maps_technique;
 
 /* Fails if the kind is unknown or a key is out of range. */
 gn_status gn_technique_find(gn_context *context, const gn_technique *technique,

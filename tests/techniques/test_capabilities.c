@@ -230,7 +230,8 @@ static void every_capability_is_proved(void **state)
 {
     (void)state;
     uint32_t proved = GN_CAN_CAST_ANYWHERE | GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS |
-                      GN_CAN_AREA_LIGHTS | GN_CAN_BLUR_MOTION;
+                      GN_CAN_AREA_LIGHTS | GN_CAN_BLUR_MOTION | GN_CAN_SKY |
+                      GN_CAN_AMBIENT_OCCLUSION | GN_CAN_WEIGH_LIGHT | GN_CAN_FOG | GN_CAN_BOUNCE;
     for (size_t i = 0; i < GN_COUNT(occluders); i++)
         proved |= occluders[i].capability;
     assert_int_equal(proved, (1u << GN_CAPABILITY_COUNT) - 1);

@@ -101,9 +101,20 @@ GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool con
         }
 }
 
+/* The z of the highest live receiver. The others' keys are infinite. */
+static float highest_receiver(const gn_beam *beam)
+{
+    lanes least = lanes_splat(INFINITY);
+    GN_EACH_BIT (packet, beam->live_packets)
+        GN_EACH_PART (part)
+            least = lanes_select(
+                mask_from_bits(beam->live[packet], part),
+                lanes_min(-lanes_load(beam->receivers[GN_KEY_Z][packet].at + part), least), least);
+    return -lanes_least(least);
+}
+
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
 {
-
     place_frame(beam, aim, points);
     if (aim->converges)
         make_receiver_keys(beam, points, true);
@@ -111,6 +122,8 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
         make_receiver_keys(beam, points, false);
     for (int key = 0; key < GN_KEYS; key++)
         gather_key(beam, key);
+    beam->ceiling = aim->reach > 0 ? highest_receiver(beam) + aim->reach : INFINITY;
+    beam->ceiling += fabsf(beam->ceiling) * GN_FRAME_SLACK;
     for (int axis = 0; axis < 2; axis++)
         GN_EACH_PART (part) {
             lanes high = -lanes_load(beam->packets.key[2 * axis].at + part);
@@ -143,7 +156,7 @@ GN_INLINE gn_bits make_blocker_keys(const gn_beam *beam, gn_boxes box, int part,
     }
     lanes3_store(blockers->low, part, box.low);
     lanes3_store(blockers->high, part, box.high);
-    lanes room = {0};
+    lanes room = beam->ceiling - box.low.z;
     for (int i = 0; i < GN_KEYS; i++) {
         lanes_store(blockers->keys.key[i].at + part, keys[i]);
         room = lanes_either_negative(room, keys[i] - beam->tile[i]);

@@ -67,6 +67,7 @@ struct gn_beam {
     gn_frame frame;
     float convergence; /* 1 / the light's z; 0 for a sun */
     float spread;      /* r */
+    float ceiling;     /* no ray goes beyond this z */
     float least_w;     /* nearer the light than this, a triangle's edges are not widened further */
     gn_keys packets;
     gn_group middle[2], half[2]; /* of each packet, in x and y, where the cones' z is 0 */
@@ -91,6 +92,7 @@ typedef struct gn_aim {
     bool converges;
     gn_vec3 apex; /* no ray goes beyond its z */
     float spread; /* how far rays stray from the apex, or from that line's slopes */
+    float reach;  /* above 0: no ray goes further along z */
 } gn_aim;
 
 /* Makes the keys of the live receivers, which start at `points`. There must be some. */

@@ -3,6 +3,7 @@
 const gn_device GN_TIERED(gn_cpu) = {
     .trace_hard = GN_TIERED(gn_trace_hard),
     .trace_soft = GN_TIERED(gn_trace_soft),
+    .trace_sky = GN_TIERED(gn_trace_sky),
     .trace_view = GN_TIERED(gn_trace_view),
     .trace_rays = GN_TIERED(gn_trace_rays),
     .project_sheaves = GN_TIERED(gn_project_sheaves),

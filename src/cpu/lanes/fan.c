@@ -80,3 +80,23 @@ void gn_fan_fill(gn_fan *fan, const gn_emitter *emitter, const float to_centre[3
         fan->on_face |= (uint64_t)mask_to_bits(gn_is_on_face(axes, direction), 0) << part;
     }
 }
+
+/* A cap's samples have equal solid angles. Those of a flat light have equal areas, and the cosine
+ * at the light is in proportion to 1 / distance. */
+void gn_fan_weigh(const gn_emitter *emitter, const gn_shadow_ray *to_centre,
+                  const gn_sample_batch *batch, float weights[GN_BATCH])
+{
+    outline seen = outline_of(emitter, to_centre->direction);
+    lanes3 normal = lanes3_splat(to_centre->normal);
+    lanes unit =
+        1 / (lanes3_magnitude(lanes3_splat(seen.centre)) + lanes3_magnitude(lanes3_splat(seen.u)) +
+             lanes3_magnitude(lanes3_splat(seen.v)));
+    seen.radius = 0;
+    GN_EACH_SAMPLE_PART (part) {
+        lanes3 direction = lanes3_scale(directions_to(&seen, is_cap(emitter), batch, part), unit);
+        lanes square = lanes3_dot(direction, direction) + 0x1p-40f;
+        lanes rise = lanes_select(lanes_equal(lanes3_magnitude(normal), lanes_splat(0)),
+                                  lanes_sqrt(square), lanes3_dot(normal, direction));
+        lanes_store(weights + part, lanes_max(rise / (square * square), lanes_splat(0)));
+    }
+}

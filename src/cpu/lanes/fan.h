@@ -35,4 +35,9 @@ GN_INLINE uint32_t gn_tile_pattern(const gn_tile *tile, const gn_samples *sample
 void gn_fan_fill(gn_fan *fan, const gn_emitter *emitter, const float to_centre[3],
                  const gn_sample_batch *batch, gn_axes axes);
 
+/* In proportion to the irradiance that each sample gives a receiver with this normal. */
+#define gn_fan_weigh GN_TIERED(gn_fan_weigh)
+void gn_fan_weigh(const gn_emitter *emitter, const gn_shadow_ray *to_centre,
+                  const gn_sample_batch *batch, float weights[GN_BATCH]);
+
 #endif

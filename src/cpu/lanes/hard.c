@@ -15,10 +15,7 @@ typedef struct hard_tile {
     packet_rays rays[GN_GROUP];
     gn_sunbeam sunbeam;
     gn_tile *tile;
-
-    /* The leaf that last blocked a ray often blocks the next tile too. */
-    const gn_placement *last_placement;
-    uint32_t last_leaf;
+    gn_blocker last;
 } hard_tile;
 
 static __attribute__((noinline)) gn_bits settle(const hard_tile *self, const gn_leaf *leaf,
@@ -118,13 +115,14 @@ static void visit(gn_beam *beam, gn_visit *visit)
     bool any_blocked = block_by_triangles(self, visit, &doubts, visit->packets & ~visit->sparse) |
                        block_by_receivers(self, visit, &doubts, visit->packets & visit->sparse);
 
-    self->last_placement = any_blocked ? visit->leaf.placement : self->last_placement;
-    self->last_leaf = any_blocked ? visit->leaf.link : self->last_leaf;
+    self->last.placement = any_blocked ? visit->leaf.placement : self->last.placement;
+    self->last.leaf = any_blocked ? visit->leaf.link : self->last.leaf;
 }
 
 static bool suits_sunbeam(const gn_tile *tile, const gn_placement *placement)
 {
-    return tile->query->emitter->is_distant && gn_shape_is_probed(placement->shape) &&
+    const gn_emitter *emitter = tile->query->emitter;
+    return emitter->is_distant && emitter->reach == 0 && gn_shape_is_probed(placement->shape) &&
            gn_kind_tracers[placement->shape->kind]->shade;
 }
 
@@ -164,7 +162,7 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
         GN_EACH_PART (part) {
             lanes3 origin = gn_axes_load(axes, tile->position[packet], part);
             gn_lines lines = {origin, lanes_splat(aim->slope_x), lanes_splat(aim->slope_y)};
-            lanes reach = lanes_splat(INFINITY);
+            lanes reach = lanes_splat(aim->reach > 0 ? aim->reach : INFINITY);
             if (aim->converges) {
                 lanes3 direction = lanes3_sub(centre, origin);
                 lines = gn_lines_along(origin, direction);
@@ -176,8 +174,8 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
             lanes_store(rays->slope_y.at + part, lines.slope_y);
             lanes_store(rays->reach.at + part, reach);
         }
-    if (self->last_placement)
-        gn_beam_try(beam, self->last_placement, self->last_leaf);
+    if (self->last.placement)
+        gn_beam_try(beam, self->last.placement, self->last.leaf);
     gn_beam_walk(beam);
     GN_EACH_BIT (packet, packets)
         gn_tile_darken(tile, packet, traced[packet] & ~beam->live[packet]);
@@ -192,7 +190,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         gn_beam_start(&self->beam, tile->query->world, visit);
         self->beam.take_placement = take_placement;
         self->tile = tile;
-        self->last_placement = NULL;
+        self->last.placement = NULL;
     }
     gn_bits waiting[GN_GROUP] = {0};
     GN_EACH_BIT (packet, tile->packets) {
@@ -211,8 +209,15 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         return;
     }
     for (gn_aim aim;
-         gn_beam_next_face(&self->beam, tile->position, gn_goal_of(emitter), waiting, &aim);)
+         gn_beam_next_face(&self->beam, tile->position, gn_goal_of(emitter), waiting, &aim);) {
+        aim.reach = emitter->reach * fabsf(emitter->centre[aim.axes.z]);
         trace_face(self, &aim);
+    }
+}
+
+gn_blocker *gn_hard_blocker(void *scratch)
+{
+    return &((hard_tile *)scratch)->last;
 }
 
 gn_tile_kernel gn_hard_kernel(void)

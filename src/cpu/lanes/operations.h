@@ -6,6 +6,7 @@
 
 gn_status GN_TIERED(gn_trace_hard)(const gn_query *query);
 gn_status GN_TIERED(gn_trace_soft)(const gn_query *query, const gn_samples *samples);
+gn_status GN_TIERED(gn_trace_sky)(const gn_query *query, uint32_t samples);
 gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, size_t width,
                                    size_t height, const bool *wanted, gn_hit *hits);
 gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, size_t count,

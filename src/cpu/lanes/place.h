@@ -38,7 +38,8 @@ GN_INLINE void gn_probe_place_shadow(gn_probe *probe, const gn_query *query,
     float slack = gn_contact_slack(query->world);
     gn_probe_place(probe, placement, part, lanes3_step(origin, normal, lanes_splat(slack)),
                    direction, lanes_splat(0),
-                   lanes_splat(query->emitter->is_distant ? INFINITY : GN_SHORT_OF_LIGHT));
+                   lanes_splat(query->emitter->is_distant ? gn_emitter_reach(query->emitter)
+                                                          : GN_SHORT_OF_LIGHT));
     probe->mode = GN_PROBE_SHADOW;
     probe->slack = (slack + (query->receivers.normals ? 0 : (float)query->receivers.tolerance)) *
                    placement->to_shape_scale;

@@ -4,6 +4,8 @@
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/penumbra.h"
 
+#include <float.h>
+
 /* A light is too wide for one beam if its depth along z is more than this share of its distance, or
  * its rays' slopes stray further than this from the middle. */
 #define DEEPEST_LIGHT 0.6f
@@ -177,23 +179,55 @@ static void walk(gn_penumbra *self, gn_tile *tile, const gn_aim *aim)
     gn_beam_walk(&self->beam);
 }
 
-/* Over the batch's open samples: the red, green and blue that arrive, and their number. */
+static void weigh_batch(const gn_penumbra *self, uint32_t batch, int packet, int lane,
+                        float weights[GN_BATCH])
+{
+    const gn_samples *samples = self->samples;
+    gn_shadow_ray ray = gn_tile_ray(self->tile, packet, lane);
+    uint32_t pattern = gn_tile_pattern(self->tile, samples, packet, lane);
+    gn_fan_weigh(self->tile->query->emitter, &ray,
+                 &samples->batches[pattern * samples->batch_count + batch], weights);
+}
+
+/* Over the batch's open samples: the red, green and blue that arrive, and their weight. */
 GN_INLINE quad light_arrived(const gn_penumbra *self, int packet, int lane)
 {
     uint64_t open = self->open[packet][lane];
-    if (!(self->is_dimmed[packet] >> lane & 1))
+    bool is_dimmed = self->is_dimmed[packet] >> lane & 1;
+    bool is_weighted = self->tile->query->output.is_weighted;
+    if (!is_dimmed && !is_weighted)
         return (quad){1, 1, 1, 1} * (float)gn_bits_count(open);
+    float weights[GN_BATCH];
+    if (is_weighted)
+        weigh_batch(self, self->batch, packet, lane, weights);
     const float(*light)[GN_BATCH] = self->light[packet][lane];
     quad sum = {0};
     GN_EACH_BIT (sample, open)
-        sum += (quad){light[0][sample], light[1][sample], light[2][sample], 1};
+        sum += (is_dimmed ? (quad){light[0][sample], light[1][sample], light[2][sample], 1}
+                          : (quad){1, 1, 1, 1}) *
+               (is_weighted ? weights[sample] : 1);
+    return sum;
+}
+
+/* Of all a receiver's samples, open or not. */
+static float whole_weight(const gn_penumbra *self, int packet, int lane)
+{
+    if (!self->tile->query->output.is_weighted)
+        return (float)self->samples->count;
+    float sum = FLT_MIN, weights[GN_BATCH];
+    for (uint32_t batch = 0; batch < self->samples->batch_count; batch++) {
+        weigh_batch(self, batch, packet, lane, weights);
+        GN_EACH_BIT (sample, gn_batch_members(self->samples, batch))
+            sum += weights[sample];
+    }
     return sum;
 }
 
 /* Sets a receiver's result from the sum of light_arrived over its batches. */
-static void set_result(gn_tile *tile, const gn_samples *samples, int packet, int lane, quad arrived)
+static void set_result(const gn_penumbra *self, gn_tile *tile, int packet, int lane, quad arrived)
 {
-    tile->visibility[packet].at[lane] = arrived[3] / (float)samples->count;
+    float share = arrived[3] > 0 ? arrived[3] / whole_weight(self, packet, lane) : 0;
+    tile->visibility[packet].at[lane] = share < 1 ? share : 1;
     for (int channel = 0; channel < 3; channel++)
         if (arrived[channel] < arrived[3])
             gn_tile_tint(tile, packet)[channel].at[lane] = arrived[channel] / arrived[3];
@@ -264,7 +298,7 @@ static void trace_wide(gn_penumbra *self, gn_tile *tile, gn_bits wide[GN_GROUP])
         }
     for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_BIT (lane, wide[packet])
-            set_result(tile, self->samples, packet, lane, arrived[packet][lane]);
+            set_result(self, tile, packet, lane, arrived[packet][lane]);
 }
 
 /* Traces the live receivers, which all see the light's centre on the face of `aim`. */
@@ -297,7 +331,7 @@ static void trace_narrow(gn_penumbra *self, gn_tile *tile, gn_aim aim, const sur
     }
     for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_BIT (lane, traced[packet])
-            set_result(tile, self->samples, packet, lane, arrived[packet][lane]);
+            set_result(self, tile, packet, lane, arrived[packet][lane]);
 }
 
 static void visit(gn_beam *beam, gn_visit *visit)

@@ -11,6 +11,12 @@
 
 #define GN_TILE_SIDE 16
 
+/* A leaf that blocked a ray, and often blocks those beside it too; or none, with no placement. */
+typedef struct gn_blocker {
+    const gn_placement *placement;
+    uint32_t leaf;
+} gn_blocker;
+
 typedef struct gn_tile {
     gn_group position[GN_GROUP][3]; /* in the local frame, moved just off the surface */
     gn_group normal[GN_GROUP][3];   /* of unit length, or zero where there is none */
@@ -44,6 +50,10 @@ gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel);
 #define gn_soft_kernel GN_TIERED(gn_soft_kernel)
 gn_tile_kernel gn_hard_kernel(void);
 gn_tile_kernel gn_soft_kernel(const gn_samples *samples);
+
+/* What the hard kernel will try first, in its scratch. It is cleared when a run starts. */
+#define gn_hard_blocker GN_TIERED(gn_hard_blocker)
+gn_blocker *gn_hard_blocker(void *scratch);
 
 /* Where a packet's lane lies in an image's tile. */
 GN_INLINE size_t gn_tile_column(int packet, int lane)

@@ -218,7 +218,7 @@ static void add_light(const step *job, size_t pixel)
     if (!shader->looks)
         job->sums[pixel] +=
             (gn_float4){gn_float4_dot(light, 1 - visible), light[0] + light[1] + light[2]};
-    else if (surface->gloss > 0)
+    else if (surface->gloss > 0 && job->queried->kind != GN_LIGHT_SKY)
         job->sums[pixel] += light * visible * (surface->color + gleam_at(job, pixel));
     else
         job->sums[pixel] += light * visible * surface->color;

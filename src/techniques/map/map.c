@@ -105,7 +105,7 @@ const gn_technique_row gn_map_technique = {
     .info = {{"map", "draws depth from the light and compares with it: fast, within a resolution",
               options, GN_COUNT(options)},
              GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS | GN_CAN_OPAQUE_KINDS |
-                 GN_CAN_BLUR_MOTION | GN_CAN_CAST_ANYWHERE},
+                 GN_CAN_BLUR_MOTION | GN_CAN_BASIC_EFFECTS | GN_CAN_FOG | GN_CAN_CAST_ANYWHERE},
     .state_size = sizeof(gn_atlas),
     .prepare = prepare,
     .release = release,

@@ -54,7 +54,8 @@ static const gn_option options[] = {
 const gn_technique_row gn_planar_technique = {
     .info = {{"planar", "projects casters on to planes; receivers off them get no cast shadow",
               options, GN_COUNT(options)},
-             GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS},
+             GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_QUERY_POINTS | GN_CAN_AREA_LIGHTS |
+                 GN_CAN_BASIC_EFFECTS | GN_CAN_WEIGH_LIGHT},
     .state_size = sizeof(gn_planar),
     .prepare = prepare,
     .release = gn_charted_release,

@@ -219,7 +219,8 @@ static const gn_option options[] = {GN_POSITIONS_OPTION};
 const gn_technique_row gn_scanline_technique = {
     .info = {{"scanline", "splits a view's scan lines at the projected edges of casters: exact",
               options, GN_COUNT(options)},
-             GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_AREA_LIGHTS | GN_CAN_CAST_ANYWHERE},
+             GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_AREA_LIGHTS | GN_CAN_BASIC_EFFECTS |
+                 GN_CAN_WEIGH_LIGHT | GN_CAN_CAST_ANYWHERE},
     .state_size = sizeof(gn_charted),
     .prepare = prepare,
     .release = gn_charted_release,

@@ -138,7 +138,8 @@ static const gn_option options[] = {
 const gn_technique_row gn_volume_technique = {
     .info = {{"volume", "counts shadow volumes in a stencil buffer: exact, for a camera's view",
               options, GN_COUNT(options)},
-             GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_AREA_LIGHTS | GN_CAN_CAST_ANYWHERE},
+             GN_CAN_BE_EXACT | GN_CAN_SOFTEN | GN_CAN_AREA_LIGHTS | GN_CAN_BASIC_EFFECTS |
+                 GN_CAN_WEIGH_LIGHT | GN_CAN_CAST_ANYWHERE},
     .state_size = sizeof(gn_positions),
     .prepare = prepare,
     .release = release,
