@@ -1,16 +1,12 @@
 /* gnomon render: scenes in, a picture out. */
 #include "flags.h"
 #include "maps.h"
+#include "staging.h"
 #include "terminal.h"
-#include "world.h"
 
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum {
-    MAX_LISTED_LIGHTS = 16
-};
 
 #define MAX_BRIGHTNESS 1e30
 
@@ -22,16 +18,6 @@ static gn_status read_pass(gn_context *context, const char *text, arguments *giv
     size_t index;
     TRY(gn_name_find(context, "pass", text, names, &index));
     given->render.pass = (gn_pass)index;
-    return GN_OK;
-}
-
-static gn_status read_ground(gn_context *context, const char *text, arguments *given)
-{
-    static const char *const names[] = {
-        [GN_GROUND_AUTO] = "auto", [GN_GROUND_ON] = "on", [GN_GROUND_OFF] = "off", NULL};
-    size_t index;
-    TRY(gn_name_find(context, "choice of ground", text, names, &index));
-    given->ground = (gn_ground)index;
     return GN_OK;
 }
 
@@ -95,22 +81,9 @@ static void name_after_scene(const char *scene, char path[PATH_MAX])
 }
 
 /* Prints what was not given, as flags that can be pasted back. */
-static void note_choices(const arguments *given, const gn_model *model, const gn_stage *stage,
+static void note_shading(const arguments *given, const gn_stage *stage,
                          const gn_render_options *options)
 {
-    char spec[GN_SPEC_SIZE];
-    gn_camera_format(&options->camera, spec);
-    if (!given->has_camera)
-        NOTE("--camera %s", spec);
-    bool lists_lights = !given->light_count && gn_pass_describe(options->pass)->needs_lights;
-    for (size_t i = 0; lists_lights && i < model->light_count && i < MAX_LISTED_LIGHTS; i++) {
-        gn_light_format(&model->lights[i], spec);
-        NOTE("--light %s", spec);
-    }
-    if (lists_lights && model->light_count > MAX_LISTED_LIGHTS)
-        NOTE("'gnomon info' lists all %zu lights", model->light_count);
-    if (stage->has_added_ground && given->ground == GN_GROUND_AUTO)
-        NOTE("--ground on");
     if (options->pass != GN_PASS_SHADED)
         return;
     if (given->render.exposure == GN_AUTO && options->exposure != 1)
@@ -123,13 +96,8 @@ static void note_choices(const arguments *given, const gn_model *model, const gn
 static gn_status stage_picture(const arguments *given, bool is_linear, world *loaded,
                                gn_render_options *options)
 {
-    enter_phase("stage");
-    TRY(world_settle_up(given, loaded));
-    gn_stage_options wishes = {.camera = loaded->camera,
-                               .aspect = (double)options->width / (double)options->height,
-                               .ground = given->ground};
     gn_stage stage;
-    TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, &stage)));
+    TRY(world_stage(given, gn_pass_describe(options->pass)->needs_lights, loaded, &stage));
     options->camera = stage.camera;
     if (options->exposure == GN_AUTO) /* linear files keep the lights' own units */
         options->exposure = is_linear ? 1 : stage.exposure;
@@ -137,7 +105,7 @@ static gn_status stage_picture(const arguments *given, bool is_linear, world *lo
         options->ambient = stage.ambient;
     if (options->fill.x == GN_AUTO)
         options->fill = stage.fill;
-    note_choices(given, loaded->model, &stage, options);
+    note_shading(given, &stage, options);
     return GN_OK;
 }
 
@@ -252,8 +220,7 @@ static const flag *const flags[] = {
     &technique_flag,
     &camera_flag,
     &up_flag,
-    &(const flag){"--ground", NULL, "auto|on|off", "add a ground [auto: if the model has none]",
-                  .read = read_ground},
+    &ground_flag,
     &(const flag){"--aa", NULL, "N", "samples in a pixel, for shaded and catcher [5]",
                   .read = read_aa},
     &(const flag){"--exposure", NULL, "X", "multiplies the lights [auto: metered for PNG, else 1]",

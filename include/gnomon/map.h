@@ -8,6 +8,9 @@
 #define GN_MAX_MAPS 8
 #define GN_MAX_MAP_SIZE 32768
 
+/* Degrees across. A wider spot gets a cube: one map would spend most texels on the cone's rim. */
+#define GN_WIDEST_SPOT 120.0
+
 typedef enum gn_map_kind {
     GN_MAP_ORTHOGRAPHIC, /* a sun's one map or, from near to far, its cascades */
     GN_MAP_PERSPECTIVE,

@@ -4,9 +4,6 @@
 
 #include "techniques/map/fit.h"
 
-/* Degrees across. A wider perspective would spend most texels on the rim of the cone. */
-#define GN_WIDEST_SPOT 120.0
-
 typedef struct gn_map_plan {
     gn_map_kind kind;
     gn_map_fit fit;

@@ -1,0 +1,71 @@
+#include "staging.h"
+
+#include "terminal.h"
+
+#include <string.h>
+
+enum {
+    MAX_LISTED_LIGHTS = 16
+};
+
+static gn_status read_ground(gn_context *context, const char *text, arguments *given)
+{
+    static const char *const names[] = {
+        [GN_GROUND_AUTO] = "auto", [GN_GROUND_ON] = "on", [GN_GROUND_OFF] = "off", NULL};
+    size_t index;
+    TRY(gn_name_find(context, "choice of ground", text, names, &index));
+    given->ground = (gn_ground)index;
+    return GN_OK;
+}
+
+const flag ground_flag = {"--ground", NULL, "auto|on|off",
+                          "add a ground [auto: if the model has none]", .read = read_ground};
+
+static void note_lights(const gn_model *model)
+{
+    char spec[GN_SPEC_SIZE];
+    for (size_t i = 0; i < model->light_count && i < MAX_LISTED_LIGHTS; i++) {
+        gn_light_format(&model->lights[i], spec);
+        NOTE("--light %s", spec);
+    }
+    if (model->light_count > MAX_LISTED_LIGHTS)
+        NOTE("'gnomon info' lists all %zu lights", model->light_count);
+}
+
+gn_status world_stage(const arguments *given, bool lists_lights, world *loaded, gn_stage *stage)
+{
+    enter_phase("stage");
+    TRY(world_settle_up(given, loaded));
+    gn_stage_options wishes = {.camera = loaded->camera,
+                               .aspect = (double)given->render.width / (double)given->render.height,
+                               .ground = given->ground};
+    TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, stage)));
+
+    char spec[GN_SPEC_SIZE];
+    gn_camera_format(&stage->camera, spec);
+    if (!given->has_camera)
+        NOTE("--camera %s", spec);
+    if (lists_lights && !given->light_count)
+        note_lights(loaded->model);
+    if (stage->has_added_ground && given->ground == GN_GROUND_AUTO)
+        NOTE("--ground on");
+    return GN_OK;
+}
+
+gn_status world_load_subject(gn_context *context, const arguments *given, world *loaded,
+                             gn_subject *subject)
+{
+    gn_stage stage;
+    TRY(world_load(context, given, true, loaded));
+    TRY(world_stage(given, true, loaded, &stage));
+    const char *slash = memrchr(given->scenes[0], '/', scene_path_length(given->scenes[0]));
+    *subject = (gn_subject){.scene = loaded->scene,
+                            .lights = loaded->model->lights,
+                            .light_count = loaded->model->light_count,
+                            .camera = stage.camera,
+                            .width = given->render.width,
+                            .height = given->render.height,
+                            .name = slash ? slash + 1 : given->scenes[0],
+                            .metres_per_unit = loaded->model->metres_per_unit};
+    return GN_OK;
+}
