@@ -6,6 +6,9 @@ list(FILTER lane_sources INCLUDE REGEX "/cpu/lanes/")
 list(FILTER sources EXCLUDE REGEX "/cpu/lanes/")
 
 gnomon_objects(core-objects ${sources})
+file(GLOB glsl_sources CONFIGURE_DEPENDS techniques/map/glsl/*.glsl techniques/map/glsl/*.txt
+                                          kernels/prelude.glsl kernels/map/*)
+gnomon_embed(core-objects ${glsl_sources})
 set(objects core-objects)
 foreach(tier ${GNOMON_TIERS})
     gnomon_objects(${tier}-objects ${lane_sources})

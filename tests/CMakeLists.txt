@@ -83,6 +83,8 @@ else()
     message(STATUS "The kernels are not compiled as GLSL: install glslang-tools to test that")
 endif()
 
+add_subdirectory(glsl)
+
 find_path(GNOMON_EMBREE3_INCLUDE embree3/rtcore.h)
 find_library(GNOMON_EMBREE3_LIBRARY embree3)
 if(GNOMON_EMBREE3_INCLUDE AND GNOMON_EMBREE3_LIBRARY)

@@ -11,6 +11,7 @@
 
 #include <gnomon/camera.h>
 #include <gnomon/context.h>
+#include <gnomon/glsl.h>
 #include <gnomon/hair.h>
 #include <gnomon/heights.h>
 #include <gnomon/light.h>

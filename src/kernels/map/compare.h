@@ -5,8 +5,8 @@
 
 #include "kernels/map/receiver.h"
 
-/* The square of texels under `width` x `width` bilinear taps. Merged, the taps weigh its columns
- * 1 - x, 1, ..., 1, x and its rows likewise. */
+/* The square of texels under `width` x `width` bilinear taps. When the taps are merged, its columns
+ * weigh 1 - x, 1, ..., 1, x and its rows likewise. */
 GN_STRUCT(gn_footprint)
 {
     gn_place corner;
