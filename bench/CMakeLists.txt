@@ -20,6 +20,7 @@ function(gnomon_benchmark folder)
     add_dependencies(benchmarks bench-${folder})
 endfunction()
 
+gnomon_benchmark(advise)
 gnomon_benchmark(deep)
 
 find_package(embree 4 CONFIG QUIET)

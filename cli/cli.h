@@ -74,7 +74,7 @@ typedef struct command {
     gn_status (*run)(gn_context *context, const arguments *given);
 } command;
 
-extern const command render_command, query_command, compare_command, shader_command, info_command,
-    techniques_command;
+extern const command render_command, query_command, compare_command, advise_command, shader_command,
+    info_command, techniques_command;
 
 #endif

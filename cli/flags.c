@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     MAX_FLAGS = 64,
@@ -41,6 +42,33 @@ gn_status read_count(const char *name, const char *text, uint32_t low, uint32_t 
         return FAIL(GN_ERROR_ARGUMENT, "%s needs a whole number from %u to %u, not '%s'", name, low,
                     high, text);
     *count = (uint32_t)number;
+    return GN_OK;
+}
+
+bool read_quantity(const char *text, const unit *units, double *quantity)
+{
+    char *end;
+    double number = strtod(text, &end);
+    for (end += strspn(end, " "); units->name; units++)
+        if (strcasecmp(end, units->name) == 0) {
+            *quantity = number * units->size;
+            return *quantity > 0 && isfinite(*quantity);
+        }
+    return false;
+}
+
+/* A small number with no unit is surely not meant as bytes. */
+gn_status read_bytes(const char *name, const char *text, size_t *bytes)
+{
+    static const unit units[] = {{"", 1},      {"B", 1},        {"k", 1e3},      {"kB", 1e3},
+                                 {"M", 1e6},   {"MB", 1e6},     {"G", 1e9},      {"GB", 1e9},
+                                 {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
+                                 {NULL, 0}};
+    double size;
+    if (!read_quantity(text, units, &size) || size < 1000 || size > 1e15)
+        return FAIL(GN_ERROR_ARGUMENT,
+                    "%s needs a size of 1kB or more, such as 64MB or 2GiB, not '%s'", name, text);
+    *bytes = (size_t)size;
     return GN_OK;
 }
 

@@ -21,4 +21,15 @@ size_t read_numbers(const char *text, char separator, double low, double high, d
 gn_status read_count(const char *name, const char *text, uint32_t low, uint32_t high,
                      uint32_t *count);
 
+typedef struct unit {
+    const char *name;
+    double size;
+} unit;
+
+/* Reads a number above 0 and one of `units`, in any letter case. The last unit has no name. */
+bool read_quantity(const char *text, const unit *units, double *quantity);
+
+/* Reads the value of the flag `name`, a size such as 64MB or 2GiB. */
+gn_status read_bytes(const char *name, const char *text, size_t *bytes);
+
 #endif

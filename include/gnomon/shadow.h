@@ -84,6 +84,9 @@ typedef struct gn_focus {
     const gn_bounds *bounds; /* optional: where the receivers lie */
 } gn_focus;
 
+/* The set of gn_capability that a technique must have for a light. */
+GN_API uint32_t gn_light_needs(const gn_light *light);
+
 /* `technique` may be NULL for `ray`. */
 GN_API gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
                                   const gn_technique *technique, gn_shadow **shadow);

@@ -3,6 +3,7 @@
 #ifndef GNOMON_TOOLS_H
 #define GNOMON_TOOLS_H
 
+#include <gnomon/advise.h>
 #include <gnomon/compare.h>
 #include <gnomon/drawing.h>
 #include <gnomon/film.h>

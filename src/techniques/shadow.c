@@ -2,12 +2,16 @@
 #include "base/memory.h"
 #include "techniques/technique.h"
 
+uint32_t gn_light_needs(const gn_light *light)
+{
+    if (light->kind == GN_LIGHT_SKY)
+        return light->distance > 0 ? GN_CAN_AMBIENT_OCCLUSION : GN_CAN_SKY;
+    return light->kind == GN_LIGHT_RECT || light->kind == GN_LIGHT_DISC ? GN_CAN_AREA_LIGHTS : 0;
+}
+
 static uint32_t capabilities_needed(const gn_world *world, const gn_light *light)
 {
-    bool is_area = light->kind == GN_LIGHT_RECT || light->kind == GN_LIGHT_DISC;
-    if (light->kind == GN_LIGHT_SKY)
-        return (light->distance > 0 ? GN_CAN_AMBIENT_OCCLUSION : GN_CAN_SKY) | world->needs;
-    return (is_area ? GN_CAN_AREA_LIGHTS : 0) | world->needs;
+    return gn_light_needs(light) | world->needs;
 }
 
 gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,

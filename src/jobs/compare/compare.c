@@ -103,7 +103,7 @@ static gn_status enter_techniques(gn_comparison *comparison, const gn_compare_op
 
 static uint32_t choose_truth_samples(const gn_comparison *comparison)
 {
-    uint32_t samples = GN_TRUTH_SAMPLES;
+    uint32_t samples = gn_subject_truth_samples(&comparison->subject);
     for (size_t i = 0; i < comparison->count; i++) {
         const gn_technique *technique = &comparison->measurements[i].technique;
         if (technique->kind == GN_TECHNIQUE_RAY && TRUTH_LEAD * technique->samples > samples)

@@ -37,11 +37,11 @@ static void draw_relief_row(void *data, size_t y, void *scratch)
     (void)scratch;
     const drawing *job = data;
     size_t width = job->rig->subject.width;
-    const gn_hit *hit = job->rig->hits + y * job->rig->row_length;
-    for (size_t x = 0; x < width; x++, hit++) {
-        const float *n = hit->normal, *l = job->lamp;
+    for (size_t x = 0, i = y * job->rig->row_length; x < width; x++, i++) {
+        const float *n = job->rig->normals[i], *l = job->lamp;
         float shade = 0.56f + 0.44f * (n[0] * l[0] + n[1] * l[1] + n[2] * l[2]);
-        job->bytes[y * width + x] = hit->mesh == GN_NONE ? 0 : (uint8_t)gn_quantize(shade, 255);
+        job->bytes[y * width + x] =
+            isnan(job->rig->positions[i][0]) ? 0 : (uint8_t)gn_quantize(shade, 255);
     }
 }
 

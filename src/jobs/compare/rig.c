@@ -10,9 +10,13 @@
 #include <gnomon/map.h>
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum {
+    TRUTH_SAMPLES = 1024,
+    SKY_TRUTH_SAMPLES = 256, /* each is four rays, at every pixel */
+    BAND_ROWS = 128,
     PANS_ACROSS = 640 /* a frame's pan is this share of the width: about a tenth of a degree */
 };
 
@@ -49,21 +53,27 @@ gn_status gn_subject_check(gn_context *context, const gn_subject *subject)
 
 static bool has_size(const gn_light *light)
 {
-    return gn_emitter_of(light).radius > 0;
+    return light->kind == GN_LIGHT_SKY || gn_emitter_of(light).radius > 0;
 }
 
 gn_light_traits gn_subject_traits(const gn_subject *subject)
 {
-    gn_light_traits traits = {.can_warp = true};
+    gn_light_traits traits = {0};
     for (size_t i = 0; i < subject->light_count; i++) {
         const gn_light *light = &subject->lights[i];
         traits.has_sun |= light->kind == GN_LIGHT_SUN;
+        traits.has_sky |= light->kind == GN_LIGHT_SKY;
         traits.has_size |= has_size(light);
-        traits.can_warp &= light->kind == GN_LIGHT_SUN ||
-                           (light->kind == GN_LIGHT_SPOT && light->cone <= GN_WIDEST_SPOT);
+        traits.needs_cube |= light->kind != GN_LIGHT_SUN && light->kind != GN_LIGHT_SKY &&
+                             (light->kind != GN_LIGHT_SPOT || light->cone > GN_WIDEST_SPOT);
     }
-    traits.can_warp &= subject->camera.ortho == 0;
+    traits.can_warp = !traits.needs_cube && !traits.has_sky && subject->camera.ortho == 0;
     return traits;
+}
+
+uint32_t gn_subject_truth_samples(const gn_subject *subject)
+{
+    return gn_subject_traits(subject).has_sky ? SKY_TRUTH_SAMPLES : TRUTH_SAMPLES;
 }
 
 static void count_maps(const gn_lighting *lighting, gn_run *run)
@@ -74,7 +84,6 @@ static void count_maps(const gn_lighting *lighting, gn_run *run)
         gn_map map;
         for (size_t i = 0; i < gn_shadow_map_count(shadow); i++)
             count += gn_shadow_map(shadow, i, &map) == GN_OK && map.is_in_focus;
-        run->map_count += count;
         run->most_maps = count > run->most_maps ? count : run->most_maps;
     }
 }
@@ -84,8 +93,14 @@ static gn_status time_frame(const gn_rig *rig, const gn_technique *technique, si
 {
     const gn_subject *subject = &rig->subject;
     gn_view view = view_of(subject, frame * rig->pan);
-    gn_receivers receivers = gn_receivers_of_view(&view, rig->hits + frame * rig->pan);
-    receivers.position_row_stride = receivers.normal_row_stride = rig->row_length * sizeof(gn_hit);
+    gn_receivers receivers = {.width = subject->width,
+                              .height = subject->height,
+                              .positions = rig->positions[frame * rig->pan],
+                              .position_row_stride = rig->row_length * sizeof *rig->positions,
+                              .origin = rig->origin,
+                              .normals = rig->normals[frame * rig->pan],
+                              .normal_row_stride = rig->row_length * sizeof *rig->normals,
+                              .camera = &view.camera};
 
     double start = milliseconds();
     gn_lighting *lighting;
@@ -137,6 +152,45 @@ static gn_status find_penumbras(gn_rig *rig)
     return GN_OK;
 }
 
+typedef struct band {
+    const gn_rig *rig;
+    gn_view view;
+    gn_hit *hits;
+} band;
+
+static void pack_row(void *data, size_t row, void *scratch)
+{
+    (void)scratch;
+    const band *job = data;
+    const gn_rig *rig = job->rig;
+    const gn_hit *hit = job->hits + row * rig->row_length;
+    size_t first = (job->view.window.y + row) * rig->row_length;
+    for (size_t i = first; i < first + rig->row_length; i++, hit++) {
+        gn_vec3_to_floats(gn_vec3_sub(gn_hit_position(hit), rig->origin), rig->positions[i]);
+        memcpy(rig->normals[i], hit->normal, sizeof hit->normal);
+    }
+}
+
+static gn_status trace_wide_picture(const gn_rig *rig)
+{
+    const gn_subject *subject = &rig->subject;
+    band job = {.rig = rig, .view = view_of(subject, 0)};
+    job.view.camera.shift_x += (double)(rig->row_length - subject->width) / 2;
+    job.view.width = rig->row_length;
+    job.view.window = (gn_window){0, 0, rig->row_length, subject->height};
+    gn_status status = GN_RESERVE(rig->context, job.hits,
+                                  rig->row_length * gn_size_min(BAND_ROWS, subject->height));
+    for (; status == GN_OK && job.view.window.y < subject->height; job.view.window.y += BAND_ROWS) {
+        job.view.height = gn_size_min(BAND_ROWS, subject->height - job.view.window.y);
+        status = gn_scene_view(subject->scene, &job.view, job.hits);
+        if (status == GN_OK)
+            status = gn_parallel_for(
+                rig->context, &(gn_loop){.body = pack_row, .data = &job, .count = job.view.height});
+    }
+    gn_release(rig->context, job.hits);
+    return status;
+}
+
 gn_status gn_rig_allocate_mask(const gn_rig *rig, float **mask)
 {
     *mask =
@@ -153,16 +207,12 @@ gn_status gn_rig_prepare(gn_context *context, const gn_subject *subject, size_t 
                     .truth_technique = gn_technique_default(GN_TECHNIQUE_RAY)};
     if (gn_subject_traits(subject).has_size)
         rig->truth_technique.samples = truth_samples;
-    size_t margin = (frame_count - 1) * rig->pan;
-    rig->row_length = subject->width + margin;
-    GN_TRY(GN_RESERVE(context, rig->hits, rig->row_length * subject->height));
+    rig->row_length = subject->width + (frame_count - 1) * rig->pan;
+    rig->origin = gn_bounds_local_origin(gn_scene_bounds(subject->scene));
+    GN_TRY(GN_RESERVE(context, rig->positions, rig->row_length * subject->height));
+    GN_TRY(GN_RESERVE(context, rig->normals, rig->row_length * subject->height));
     GN_TRY(gn_rig_allocate_mask(rig, &rig->truth));
-
-    gn_view wide = view_of(subject, 0);
-    wide.width += margin;
-    wide.camera.shift_x += (double)margin / 2;
-    GN_TRY(gn_scene_view(subject->scene, &wide, rig->hits));
-
+    GN_TRY(trace_wide_picture(rig));
     GN_TRY(find_penumbras(rig));
     gn_run run = {0};
     GN_TRY(time_frame(rig, &rig->truth_technique, 0, rig->truth, &run));
@@ -172,7 +222,8 @@ gn_status gn_rig_prepare(gn_context *context, const gn_subject *subject, size_t 
 
 void gn_rig_release(gn_rig *rig)
 {
-    gn_release(rig->context, rig->hits);
+    gn_release(rig->context, rig->positions);
+    gn_release(rig->context, rig->normals);
     gn_release(rig->context, rig->truth);
     gn_release(rig->context, rig->is_penumbra);
 }

@@ -11,14 +11,15 @@
 
 #include <gnomon/compare.h>
 
-#define GN_TRUTH_SAMPLES 1024
-
 typedef struct gn_rig {
     gn_context *context;
     gn_subject subject;
-    size_t pan;        /* pixels from one frame to the next */
-    size_t row_length; /* of `hits` */
-    gn_hit *hits;
+    size_t pan; /* pixels from one frame to the next */
+
+    /* The wide picture, in packed floats as a renderer holds it, which are the fastest to read. */
+    size_t row_length;
+    float (*positions)[3], (*normals)[3]; /* a position is NaN on the background */
+    gn_vec3 origin;
 
     gn_technique truth_technique;
     double truth_ms;
@@ -29,20 +30,24 @@ typedef struct gn_rig {
 typedef struct gn_run {
     double prepare_ms, query_ms;
     size_t memory_bytes;
-    size_t most_maps, map_count; /* in focus: of any one light, and of all */
-    char refusal[GN_SPEC_SIZE];  /* empty if it ran */
+    size_t most_maps;           /* that any one light has in focus */
+    char refusal[GN_SPEC_SIZE]; /* empty if it ran */
 } gn_run;
 
 gn_status gn_subject_check(gn_context *context, const gn_subject *subject);
 
 /* What a subject's lights are like. */
 typedef struct gn_light_traits {
-    bool has_sun;
-    bool has_size; /* some light casts penumbras */
-    bool can_warp; /* every light takes a warped map */
+    bool has_sun, has_sky;
+    bool has_size;   /* some light casts penumbras */
+    bool needs_cube; /* some light shines too widely for one map */
+    bool can_warp;   /* every light takes a warped map */
 } gn_light_traits;
 
 gn_light_traits gn_subject_traits(const gn_subject *subject);
+
+/* Enough for the truth to be converged. */
+uint32_t gn_subject_truth_samples(const gn_subject *subject);
 
 /* Traces the view and finds the truth. Release the rig whether or not this succeeds. */
 gn_status gn_rig_prepare(gn_context *context, const gn_subject *subject, size_t frame_count,
