@@ -126,6 +126,39 @@ static gn_status read_device(gn_context *context, const char *text, arguments *g
     return GN_OK;
 }
 
+static gn_status read_shading(gn_context *context, const char *text, arguments *given)
+{
+    static const char *const names[] = {[GN_SHADING_CENTRE] = "centre",
+                                        [GN_SHADING_SAMPLED] = "sampled",
+                                        [GN_SHADING_AUTO] = "auto",
+                                        "center",
+                                        NULL};
+    size_t index;
+    TRY(gn_name_find(context, "shading", text, names, &index));
+    given->render.shading = index > GN_SHADING_AUTO ? GN_SHADING_CENTRE : (gn_shading)index;
+    return GN_OK;
+}
+
+static gn_status read_bounces(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_count("--bounces", text, 0, GN_MAX_BOUNCES, &given->render.bounces);
+}
+
+static gn_status read_paths(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_count("--paths", text, 1, GN_MAX_PATHS, &given->render.paths);
+}
+
+const flag shading_flag = {"--shading", NULL, "auto|centre|sampled",
+                           "sampled integrates n.l x V over a light [auto: if it is large]",
+                           .read = read_shading};
+const flag bounces_flag = {"--bounces", NULL, "N",
+                           "diffuse bounces of light; with any, materials emit [0]",
+                           .read = read_bounces};
+const flag paths_flag = {"--paths", NULL, "N", "paths from each point, for --bounces [64]",
+                         .read = read_paths};
 const flag light_flag = {"--light",
                          NULL,
                          "SPEC",

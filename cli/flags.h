@@ -7,6 +7,9 @@
 extern const flag light_flag, technique_flag, camera_flag, size_flag, up_flag, threads_flag,
     device_flag, json_flag, stats_flag, help_flag;
 
+/* These set the fields of `render` that gn_irradiance_options also has. */
+extern const flag shading_flag, bounces_flag, paths_flag;
+
 /* Reads the words after the subcommand's name. Release `given` whether or not this succeeds. */
 gn_status arguments_read(gn_context *context, const command *chosen, char *const *words,
                          size_t count, arguments *given);

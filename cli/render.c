@@ -66,6 +66,25 @@ static gn_status read_background(gn_context *context, const char *text, argument
     return read_color("--background", text, &given->render.background);
 }
 
+static gn_status read_fog(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    if (read_numbers(text, ',', 0, GN_MAX_FOG, &given->render.fog, 1))
+        return GN_OK;
+    return FAIL(GN_ERROR_ARGUMENT, "--fog needs a density from 0 to %g, not '%s'", GN_MAX_FOG,
+                text);
+}
+
+static gn_status read_anisotropy(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    if (strcmp(text, "auto") == 0 || read_numbers(text, ',', -GN_MAX_ANISOTROPY, GN_MAX_ANISOTROPY,
+                                                  &given->render.anisotropy, 1))
+        return GN_OK;
+    return FAIL(GN_ERROR_ARGUMENT, "--anisotropy needs a number from %g to %g, or 'auto', not '%s'",
+                -GN_MAX_ANISOTROPY, GN_MAX_ANISOTROPY, text);
+}
+
 /* NAME.png in the current folder. A file of that name may well be the model's texture, so one that
  * exists is left alone, and the picture gets a number. */
 static void name_after_scene(const char *scene, char path[PATH_MAX])
@@ -88,7 +107,7 @@ static void note_shading(const arguments *given, const gn_stage *stage,
         return;
     if (given->render.exposure == GN_AUTO && options->exposure != 1)
         NOTE("--exposure %g", options->exposure);
-    if (stage->is_indoors)
+    if (stage->is_indoors && stage->fill.x > 0)
         NOTE("--ambient %g,%g,%g --fill %g,%g,%g", options->ambient.x, options->ambient.y,
              options->ambient.z, options->fill.x, options->fill.y, options->fill.z);
 }
@@ -188,10 +207,10 @@ static gn_status render_to(gn_context *context, const arguments *given, const ch
     const gn_pass_info *pass = gn_pass_describe(options.pass);
     TRY(world_load(context, given, !pass->needs_looks, loaded));
     TRY(stage_picture(given, is_linear, loaded, &options));
-    if (pass->needs_lights)
+    if (pass->needs_lights && loaded->model->light_count) /* else its materials emit */
         TRY(world_light(context, given, loaded));
     TRY(write_picture(context, loaded, &options, path, is_linear));
-    if (given->map_folder)
+    if (given->map_folder && loaded->lighting)
         TRY(dump_maps(context, loaded->lighting, given->map_folder));
     if (!given->output)
         NOTE("wrote %s", path);
@@ -231,6 +250,13 @@ static const flag *const flags[] = {
                   .read = read_fill},
     &(const flag){"--background", NULL, "X|R,G,B", "the colour of the sky [0.42,0.56,0.78]",
                   .read = read_background},
+    &shading_flag,
+    &bounces_flag,
+    &paths_flag,
+    &(const flag){"--fog", NULL, "DENSITY",
+                  "the share of light that fog scatters in a unit of length [0]", .read = read_fog},
+    &(const flag){"--anisotropy", NULL, "G", "forward scattering [auto: 0.4 in fog, 0 in smoke]",
+                  .read = read_anisotropy},
     &(const flag){"--dump-maps", NULL, "DIR",
                   "with -t map, write each light's maps there as pictures",
                   .offset = offsetof(arguments, map_folder)},

@@ -36,9 +36,11 @@ gn_status world_stage(const arguments *given, bool lists_lights, world *loaded, 
 {
     enter_phase("stage");
     TRY(world_settle_up(given, loaded));
-    gn_stage_options wishes = {.camera = loaded->camera,
-                               .aspect = (double)given->render.width / (double)given->render.height,
-                               .ground = given->ground};
+    gn_stage_options wishes = {
+        .camera = loaded->camera,
+        .aspect = (double)given->render.width / (double)given->render.height,
+        .ground = given->ground,
+        .bounces = given->render.pass == GN_PASS_SHADED ? given->render.bounces : 0};
     TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, stage)));
 
     char spec[GN_SPEC_SIZE];

@@ -25,6 +25,11 @@ typedef struct gn_material {
     float alpha_cutoff;     /* above 0: the surface exists only where alpha reaches it */
     bool blends;            /* with no cutoff: alpha is the share of the surface that exists */
     float transmittance[3]; /* the share of red, green and blue that passes what exists */
+
+    /* Light that both sides give off, if there are bounces. 1 shows as white. */
+    float emission[3];
+    bool has_emission_texture; /* which multiplies it, and is laid out as `texture` is */
+    uint32_t emission_texture;
 } gn_material;
 
 typedef struct gn_body_kind gn_body_kind;

@@ -5,8 +5,7 @@
 #define GNOMON_RENDER_H
 
 #include <gnomon/image.h>
-#include <gnomon/lighting.h>
-#include <gnomon/model.h>
+#include <gnomon/irradiance.h>
 
 typedef enum gn_pass {
     GN_PASS_SHADED,   /* base colour x (ambient + exposure x the sum of light x (n.l) x V) */
@@ -39,6 +38,8 @@ GN_API gn_status gn_looks_create(const gn_model *model, gn_looks **looks);
 GN_API void gn_looks_destroy(gn_looks *looks);
 
 #define GN_MAX_PIXEL_SAMPLES 64
+#define GN_MAX_FOG 1e12
+#define GN_MAX_ANISOTROPY 0.95
 
 typedef struct gn_render_options {
     gn_camera camera;
@@ -54,6 +55,20 @@ typedef struct gn_render_options {
     gn_vec3 background;
 
     const gn_looks *looks; /* optional: the model's, to save time on many pictures */
+
+    /* For the shaded pass; see gnomon/irradiance.h. The catcher pass takes `shading` too. Paths
+     * start from the pixels of a small picture, or from fewer points of a large one. */
+    gn_shading shading;
+    uint32_t bounces, paths;
+
+    /* The share of light that fog scatters in a unit of length. It dims all that is seen, and the
+     * light of lamps, but not that of suns and skies. The background lies behind as much of it as
+     * the farthest corner of the scene's bounds. */
+    double fog;
+
+    /* The Henyey-Greenstein g of fog and smoke: above 0 they are brightest toward a light. GN_AUTO
+     * is 0.4 for fog and 0 for smoke. */
+    double anisotropy;
 } gn_render_options;
 
 /* The shaded pass at 1920 x 1080. The camera is left for the caller. */
@@ -70,7 +85,7 @@ GN_API gn_status gn_render_layout(const gn_model *model, const gn_scene *scene,
                                   const gn_render_options *options, gn_image_layout *layout);
 
 /* `scene` is the model's, from gn_model_build_scene. The call focuses `lighting` on the view; it
- * may be NULL for a pass that needs no lights. */
+ * may be NULL for a pass that needs no lights, or with bounces of what materials emit. */
 GN_API gn_status gn_render(const gn_model *model, const gn_scene *scene, gn_lighting *lighting,
                            const gn_render_options *options, const gn_row_sink *sink);
 

@@ -16,6 +16,10 @@ typedef struct gn_stage_options {
     const gn_camera *camera; /* NULL: the model's first, else one that frames it */
     double aspect;           /* of the picture: width / height */
     gn_ground ground;
+
+    /* Those of the picture. Any take the place of ambient light, and let materials be the only
+     * lights. A sun that is added then comes with a sky. */
+    uint32_t bounces;
 } gn_stage_options;
 
 typedef struct gn_stage {

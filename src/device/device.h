@@ -26,6 +26,11 @@ struct gn_device {
                             const bool *wanted, gn_hit *hits);
     gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
 
+    /* For paths, on the calling thread: rays of unit direction that start just off a surface. Their
+     * nearest surfaces, and the red, green and blue that get through a length of one. */
+    void (*follow_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
+    quad (*transmit_ray)(const gn_world *world, const gn_ray *ray, float reach);
+
     /* Whole polygons, for planar and scan-line shadows. Projecting sets the chart's boxes. */
     gn_status (*project_sheaves)(gn_context *context, gn_chart *chart);
     gn_status (*draw_planes)(const gn_query *query, const gn_chart *chart, const gn_floor *floors,

@@ -11,6 +11,9 @@ enum {
 /* Lights that are all black then still count, and equally. */
 #define LEAST_WEIGHT 1e-200
 
+/* A light whose angular radius has a smaller sine than this changes no shading by over 2%. */
+#define WIDEST_CENTRED 0.087
+
 gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const gn_light *lights,
                              size_t count, const gn_technique *technique, gn_lighting **lighting)
 {
@@ -21,6 +24,7 @@ gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const g
     if (!made)
         return GN_ERROR_MEMORY;
     made->context = context;
+    made->bounds = gn_scene_bounds(scene);
     made->technique = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
     for (; made->count < count; made->count++) {
         gn_lamp *lamp = &made->lamps[made->count];
@@ -30,7 +34,7 @@ gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const g
             return status;
         }
         lamp->light = lights[made->count];
-        lamp->emitter = gn_emitter_of(&lights[made->count]);
+        lamp->emitter = gn_source_of(&lights[made->count]);
     }
     made->needs_view =
         technique && !(gn_technique_describe(technique->kind)->capabilities & GN_CAN_QUERY_POINTS);
@@ -50,6 +54,21 @@ void gn_lighting_destroy(gn_lighting *lighting)
 const gn_shadow *gn_lighting_shadow(const gn_lighting *lighting, size_t light)
 {
     return light < lighting->count ? lighting->lamps[light].shadow : NULL;
+}
+
+gn_source gn_lighting_source(const gn_lighting *lighting, size_t light, gn_shading shading)
+{
+    gn_source source = lighting->lamps[light].emitter;
+    gn_vec3 nearest = gn_bounds_nearest_point(lighting->bounds, source.position);
+    double distance =
+        gn_source_is_distant(&source) ? 1 : gn_vec3_length(gn_vec3_sub(nearest, source.position));
+    bool is_wide = source.extent > WIDEST_CENTRED * distance;
+    source.is_sampled = source.kind != GN_LIGHT_SKY && source.radius > 0 &&
+                        (shading == GN_SHADING_SAMPLED || (shading == GN_SHADING_AUTO && is_wide));
+    source.is_weighted =
+        source.is_sampled &&
+        gn_context_capabilities(lighting->context, lighting->technique.kind) & GN_CAN_WEIGH_LIGHT;
+    return source;
 }
 
 gn_status gn_lighting_focus(gn_lighting *lighting, const gn_focus *focus)
@@ -80,7 +99,7 @@ static gn_status check_positions(const gn_lighting *lighting, const gn_receivers
     return GN_OK;
 }
 
-static gn_vec3 position_of(const gn_receivers *points, size_t index)
+gn_vec3 gn_receivers_position(const gn_receivers *points, size_t index)
 {
     size_t stride = points->position_stride;
     if (stride == 0)
@@ -102,7 +121,7 @@ gn_status gn_lighting_focus_on_points(gn_lighting *lighting, const gn_receivers 
     GN_TRY(check_positions(lighting, points));
     gn_bounds bounds = gn_bounds_empty();
     for (size_t i = 0; i < points->width * points->height; i++) {
-        gn_vec3 position = position_of(points, i);
+        gn_vec3 position = gn_receivers_position(points, i);
         if (gn_vec3_is_finite(position))
             bounds = gn_bounds_include(bounds, position);
     }
@@ -112,7 +131,7 @@ gn_status gn_lighting_focus_on_points(gn_lighting *lighting, const gn_receivers 
 
 typedef struct blend {
     const gn_receivers *points;
-    const gn_emitter *emitter;
+    const gn_source *emitter;
     size_t count, channels;
     float *mean;     /* of the lights so far */
     double *weights; /* their sum */
@@ -126,7 +145,7 @@ static void blend_block(void *data, size_t block, void *scratch)
     const blend *job = data;
     size_t end = gn_size_min((block + 1) * BLOCK_SIZE, job->count);
     for (size_t i = block * BLOCK_SIZE; i < end; i++) {
-        gn_arrival arrival = gn_emitter_arrival(job->emitter, position_of(job->points, i));
+        gn_arrival arrival = gn_source_arrival(job->emitter, gn_receivers_position(job->points, i));
         double weight = job->emitter->luminance * arrival.falloff + LEAST_WEIGHT;
         double share = weight / (job->weights[i] += weight);
         for (size_t k = i * job->channels; k < (i + 1) * job->channels; k++)

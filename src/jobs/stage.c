@@ -3,8 +3,10 @@
 #include <gnomon/stage.h>
 
 #include "base/memory.h"
+#include "jobs/float4.h"
 #include "jobs/framing.h"
 #include "jobs/lighting.h"
+#include "model/model.h"
 
 #include <gnomon/render.h>
 
@@ -12,7 +14,8 @@
 
 #define METERED_QUANTILE 0.9  /* of the lit pixels */
 #define TERRAIN_LIT_SHARE 0.9 /* the most that is left in the sun */
-#define METERED_LEVEL 0.85    /* what they are brought to */
+#define METERED_PATHS 16
+#define METERED_LEVEL 0.85 /* what they are brought to */
 
 static const gn_vec3 indoor_ambient = {0.03, 0.04, 0.06}, indoor_fill = {0.12, 0.135, 0.17};
 
@@ -27,11 +30,13 @@ typedef struct shot {
 typedef struct stager {
     gn_survey survey;
     double aspect;
+    uint32_t bounces;
     float visibility[GN_THUMBNAIL_PIXELS];
+    float bounced[GN_THUMBNAIL_PIXELS][3], direct[GN_THUMBNAIL_PIXELS][3];
     double levels[GN_THUMBNAIL_PIXELS]; /* of direct light, in the last thumbnail */
 } stager;
 
-static double brightest_channel(const gn_emitter *emitter)
+static double brightest_channel(const gn_source *emitter)
 {
     return fmax(emitter->color.x, fmax(emitter->color.y, emitter->color.z));
 }
@@ -47,13 +52,13 @@ static gn_status add_levels(stager *job, const gn_light *light)
     gn_status status = gn_shadow_query(shadow, &receivers, job->visibility);
     gn_shadow_destroy(shadow);
 
-    gn_emitter emitter = gn_emitter_of(light);
+    gn_source emitter = gn_source_of(light);
     for (size_t i = 0; status == GN_OK && i < picture->count; i++) {
         const gn_hit *hit = &picture->hits[i];
         if (hit->mesh != GN_NONE)
             job->levels[i] += brightest_channel(&emitter) * job->visibility[i] *
-                              gn_emitter_irradiance(&emitter, gn_hit_position(hit),
-                                                    gn_vec3_from_floats(hit->normal));
+                              gn_source_irradiance(&emitter, gn_hit_position(hit),
+                                                   gn_vec3_from_floats(hit->normal));
     }
     return status;
 }
@@ -220,26 +225,71 @@ static int compare_descending(const void *a, const void *b)
     return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
 }
 
+/* Sets `levels` to all the light, bounced or not, and counts the pixels that have any. */
+static gn_status illuminate_globally(stager *job, size_t *lit)
+{
+    const gn_model *model = job->survey.model;
+    const gn_thumbnail *picture = job->survey.thumbnail;
+    gn_irradiance_options options = {GN_SHADING_AUTO, job->bounces, METERED_PATHS};
+    gn_receivers receivers = gn_receivers_of_view(&picture->view, picture->hits);
+    gn_lighting *lighting = NULL;
+    gn_irradiance *irradiance = NULL;
+    if (model->light_count)
+        GN_TRY(gn_lighting_create(model->context, job->survey.scene, model->lights,
+                                  model->light_count, NULL, &lighting));
+    gn_status status =
+        gn_irradiance_create(model, job->survey.scene, lighting, &options, &irradiance);
+    if (status == GN_OK)
+        status = gn_irradiance_query(irradiance, &receivers, job->direct[0], job->bounced[0]);
+    gn_irradiance_destroy(irradiance);
+    gn_lighting_destroy(lighting);
+    *lit = 0;
+    for (size_t i = 0; status == GN_OK && i < picture->count; i++) {
+        job->levels[i] =
+            gn_float4_greatest(gn_float4_load(job->direct[i]) + gn_float4_load(job->bounced[i]));
+        *lit += job->levels[i] > 0;
+    }
+    return status;
+}
+
 /* Outdoors a lone sun needs no meter, which would also turn its evening into noon. That is
  * just what a sun needs which was lowered only to show terrain. */
 static gn_status choose_exposure(stager *job, gn_stage *stage)
 {
     double *exposure = &stage->exposure;
     const gn_model *model = job->survey.model;
-    gn_emitter first = gn_emitter_of(model->lights);
+    gn_source first = model->light_count ? gn_source_of(model->lights) : (gn_source){0};
     *exposure = 1 / brightest_channel(&first);
-    if (model->light_count > 1 || first.kind != GN_LIGHT_SUN || stage->is_indoors ||
+    if (job->bounces || model->light_count > 1 || first.kind != GN_LIGHT_SUN || stage->is_indoors ||
         (stage->has_added_sun && job->survey.terrain_cells)) {
         size_t lit;
         GN_TRY(gn_thumbnail_take(job->survey.scene, &stage->camera, job->aspect,
                                  job->survey.thumbnail));
-        GN_TRY(illuminate(job, model->lights, model->light_count, &lit));
+        GN_TRY(job->bounces ? illuminate_globally(job, &lit)
+                            : illuminate(job, model->lights, model->light_count, &lit));
         qsort(job->levels, job->survey.thumbnail->count, sizeof *job->levels, compare_descending);
         if (lit)
             *exposure = METERED_LEVEL / job->levels[(size_t)((1 - METERED_QUANTILE) * (double)lit)];
     }
     *exposure = isfinite(*exposure) ? gn_round_below(*exposure, *exposure, 2) : 1;
     return GN_OK;
+}
+
+static gn_status add_daylight(const stager *job, const gn_light *sun, gn_model *model)
+{
+    gn_light sky = gn_light_sky(job->survey.up, 0);
+    sky.color = (gn_vec3){0.25, 0.32, 0.45};
+    GN_TRY(gn_model_add_light(model, sun));
+    return job->bounces ? gn_model_add_light(model, &sky) : GN_OK;
+}
+
+/* A sky is the ambient light, with its shadows. */
+static bool has_sky(const gn_model *model)
+{
+    for (size_t i = 0; i < model->light_count; i++)
+        if (model->lights[i].kind == GN_LIGHT_SKY)
+            return true;
+    return false;
 }
 
 static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
@@ -266,17 +316,16 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
         GN_TRY(choose_shot(job, &chosen, &is_indoors));
         is_indoors |= !model->light_count && gn_vec3_length(survey->open_side) > 0;
     }
-    *stage =
-        (gn_stage){.camera = chosen.camera,
-                   .is_indoors = is_indoors,
-                   .ambient = is_indoors ? indoor_ambient : gn_render_options_default().ambient,
-                   .fill = is_indoors ? indoor_fill : (gn_vec3){0, 0, 0},
-                   .has_added_sun = !model->light_count};
-    for (size_t i = 0; i < model->light_count; i++)
-        if (model->lights[i].kind == GN_LIGHT_SKY) /* it is the ambient light, with shadows */
-            stage->ambient = stage->fill = (gn_vec3){0, 0, 0};
+    *stage = (gn_stage){
+        .camera = chosen.camera,
+        .is_indoors = is_indoors,
+        .ambient = is_indoors ? indoor_ambient : gn_render_options_default().ambient,
+        .fill = is_indoors ? indoor_fill : (gn_vec3){0, 0, 0},
+        .has_added_sun = !model->light_count && !(job->bounces && gn_model_emits(model))};
     if (stage->has_added_sun)
-        GN_TRY(gn_model_add_light(model, &chosen.sun));
+        GN_TRY(add_daylight(job, &chosen.sun, model));
+    if (job->bounces || has_sky(model))
+        stage->ambient = stage->fill = (gn_vec3){0, 0, 0};
     stage->has_added_ground = wants_ground(survey, &stage->camera, options->ground);
     if (stage->has_added_ground)
         GN_TRY(add_ground(survey, &stage->camera, model, scene));
@@ -293,6 +342,7 @@ gn_status gn_stage_prepare(gn_model *model, gn_scene *scene, const gn_stage_opti
     if (!job)
         return GN_ERROR_MEMORY;
     job->aspect = options->aspect;
+    job->bounces = options->bounces;
     gn_status status = gn_survey_begin(model, scene, &job->survey);
     if (status == GN_OK)
         status = prepare(job, model, scene, options, stage);

@@ -8,7 +8,12 @@
 #include "jobs/smooth.h"
 #include "model/model.h"
 
+#include <string.h>
+
 #define DEFAULT_COLOR 0.8f
+
+/* Bounced light reads a level of each texture that is small enough to stay in the cache. */
+#define MATTER_TEXELS (256.0f * 256)
 
 /* Normals that lean further from their facet than this cosine were averaged across a sharp edge.
  * The surface that they describe would bulge far from the mesh, and let light into creases. */
@@ -269,4 +274,67 @@ void gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *
                           : gn_float4_load(hit->normal);
     if (facet->is_curved)
         surface->lift = lift_of(facet, weights);
+}
+
+/* A vertex attribute of 2 or 3 floats, at a hit. */
+static gn_float4 interpolate(const gn_model_mesh *mesh, const float *values, size_t size,
+                             const gn_hit *hit)
+{
+    gn_float4 corners[3] = {0};
+    for (size_t i = 0; i < 3; i++)
+        memcpy(&corners[i], values + size * mesh->indices[3 * (size_t)hit->triangle + i],
+               size * sizeof(float));
+    return gn_float4_blend(corners, (gn_float4){1 - hit->u - hit->v, hit->u, hit->v});
+}
+
+/* Reads the level that has about `texels`, or white if the mesh has no coordinates for it. */
+static gn_float4 texel_at(const gn_looks *looks, const gn_hit *hit, uint32_t id, float texels)
+{
+    const gn_model_mesh *mesh = &looks->model->meshes[hit->mesh];
+    if (id == GN_NONE || !mesh->uvs || mesh->kind)
+        return (gn_float4){1, 1, 1, 1};
+    const gn_texture *texture = &looks->model->textures[id];
+    gn_float4 uv = interpolate(mesh, mesh->uvs, 2, hit);
+    return gn_mipmap_sample(&looks->mipmaps[id], &looks->srgb,
+                            &looks->model->materials[mesh->material], uv[0], uv[1],
+                            (float)texture->width * (float)texture->height / texels);
+}
+
+gn_float4 gn_emission_at(const gn_looks *looks, const gn_hit *hit)
+{
+    const gn_model_mesh *mesh = &looks->model->meshes[hit->mesh];
+    if (!gn_model_mesh_emits(looks->model, mesh))
+        return (gn_float4){0};
+    const gn_material *material = &looks->model->materials[mesh->material];
+    gn_float4 emission = gn_float4_load(material->emission);
+    if (material->alpha_cutoff > 0 &&
+        texel_at(looks, hit, material->texture, INFINITY)[3] * material->color[3] <
+            material->alpha_cutoff)
+        return (gn_float4){0};
+    if (gn_material_blends(material))
+        emission *= texel_at(looks, hit, material->texture, INFINITY)[3] * material->color[3];
+    return material->has_emission_texture
+               ? emission * texel_at(looks, hit, material->emission_texture, INFINITY)
+               : emission;
+}
+
+gn_matter gn_matter_at(const gn_looks *looks, const gn_hit *hit)
+{
+    const gn_model *model = looks->model;
+    const gn_model_mesh *mesh = &model->meshes[hit->mesh];
+    if (mesh->kind)
+        return (gn_matter){body_surface(model, hit).color, .emission = gn_emission_at(looks, hit)};
+    gn_surface surface = {.color = base_color(model, mesh)};
+    if (mesh->colors)
+        surface.color *= interpolate(mesh, mesh->colors, 3, hit);
+    if (mesh->material == GN_NONE)
+        return (gn_matter){.color = surface.color};
+
+    const gn_material *material = &model->materials[mesh->material];
+    gn_float4 texel = texel_at(looks, hit, material->texture, MATTER_TEXELS), passes = {0};
+    surface.color *= texel;
+    for (int channel = 0; channel < 3; channel++)
+        passes[channel] = gn_material_passes(material, channel);
+    clear_surface(passes, gn_material_blends(material) ? texel[3] : 1, &surface);
+    return (gn_matter){surface.color, surface.passes, gn_emission_at(looks, hit)};
 }

@@ -57,4 +57,16 @@ static inline gn_float4 gn_lens_toward_eye(const gn_lens *lens, gn_vec3 point)
 void gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *lens,
                    const gn_hit *hit, gn_surface *surface);
 
+/* What a surface does to light, each as a colour. */
+typedef struct gn_matter {
+    gn_float4 color, passes, emission;
+} gn_matter;
+
+/* For hits that lie far apart, and so need no cache and no fine detail. On triangles it reads only
+ * the hit's mesh, triangle and weights. */
+gn_matter gn_matter_at(const gn_looks *looks, const gn_hit *hit);
+
+/* The emission in full detail. */
+gn_float4 gn_emission_at(const gn_looks *looks, const gn_hit *hit);
+
 #endif

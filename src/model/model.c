@@ -223,6 +223,14 @@ gn_status gn_model_add_material(gn_model *model, const gn_material *material, ui
         if (!is_share(copy.transmittance[channel]) || (copy.blends && !is_share(copy.color[3])))
             return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
                            "a material's transmittance, and its alpha if it blends, are 0 to 1");
+    for (int channel = 0; channel < 3; channel++)
+        if (gn_emission_of(copy.emission[channel]) != copy.emission[channel])
+            return GN_FAIL(model->context, GN_ERROR_ARGUMENT, "a material's emission is 0 to %g",
+                           GN_MAX_EMISSION);
+    if (copy.has_emission_texture && copy.emission_texture >= model->texture_count)
+        return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
+                       "the material emits by texture %u, but the model has %zu",
+                       copy.emission_texture, model->texture_count);
     GN_TRY(GN_RESERVE(model->context, model->materials, model->material_count + 1));
     give_id(model->material_count, id);
     model->materials[model->material_count++] = copy;

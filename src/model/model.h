@@ -8,6 +8,8 @@
 #include <gnomon/model.h>
 
 /* White, opaque and untextured. */
+#define GN_MAX_EMISSION 1e12f
+
 static inline gn_material gn_material_plain(void)
 {
     return (gn_material){.color = {1, 1, 1, 1}, .texture = GN_NONE};
@@ -18,6 +20,33 @@ static inline gn_material gn_material_default(bool has_colors)
 {
     float grey = has_colors ? 1 : 0.8f;
     return (gn_material){.color = {grey, grey, grey, 1}, .texture = GN_NONE};
+}
+
+static inline bool gn_material_has_texture(const gn_material *material)
+{
+    return material->texture != GN_NONE || material->has_emission_texture;
+}
+
+static inline bool gn_model_mesh_emits(const gn_model *model, const gn_model_mesh *mesh)
+{
+    if (mesh->material == GN_NONE)
+        return false;
+    const float *emission = model->materials[mesh->material].emission;
+    return emission[0] + emission[1] + emission[2] > 0;
+}
+
+static inline bool gn_model_emits(const gn_model *model)
+{
+    for (size_t i = 0; i < model->instance_count; i++)
+        if (gn_model_mesh_emits(model, &model->meshes[model->instances[i].mesh]))
+            return true;
+    return false;
+}
+
+/* A file's number as an emission. */
+static inline float gn_emission_of(double value)
+{
+    return value > 0 ? (float)(value < GN_MAX_EMISSION ? value : GN_MAX_EMISSION) : 0;
 }
 
 static inline bool gn_material_blends(const gn_material *material)

@@ -53,8 +53,7 @@ static gn_placement place(const gn_world *world, const gn_instance *instance)
             placement.is_identity &= transform.m[row][column] == (row == column);
         }
     }
-    if (gn_shape_is_probed(placement.shape))
-        set_inverse(&placement, transform);
+    set_inverse(&placement, transform);
     return placement;
 }
 

@@ -14,7 +14,7 @@
 typedef struct gn_placement {
     const gn_shape *shape;
     float to_local[3][4]; /* from the shape's coordinates */
-    float to_shape[3][3]; /* if the shape is probed: the inverse of that map's linear part */
+    float to_shape[3][3]; /* the inverse of that map's linear part */
     float to_shape_scale; /* about the most that it stretches a length */
     bool is_identity;
     uint32_t mesh, instance; /* the caller's ids; `instance` may be GN_NONE */
@@ -93,6 +93,6 @@ double gn_world_reach(const gn_world *world);
 void gn_world_span(const gn_world *world, const gn_ray *ray, double *enter, double *leave);
 
 /* The scene's last commit. Fails if there is none. */
-gn_status gn_scene_world(const gn_scene *scene, gn_world **world);
+GN_SHARED gn_status gn_scene_world(const gn_scene *scene, gn_world **world);
 
 #endif

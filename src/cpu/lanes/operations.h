@@ -11,6 +11,9 @@ gn_status GN_TIERED(gn_trace_view)(const gn_world *world, const gn_lens *lens, s
                                    size_t height, const bool *wanted, gn_hit *hits);
 gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, size_t count,
                                    gn_hit *hits);
+void GN_TIERED(gn_follow_rays)(const gn_world *world, const gn_ray *rays, size_t count,
+                               gn_hit *hits);
+quad GN_TIERED(gn_transmit_ray)(const gn_world *world, const gn_ray *ray, float reach);
 gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, gn_chart *chart);
 gn_status GN_TIERED(gn_draw_planes)(const gn_query *query, const gn_chart *chart,
                                     const gn_floor *floors, size_t count);

@@ -2,23 +2,37 @@
 #ifndef GN_CPU_LANES_SINGLE_H
 #define GN_CPU_LANES_SINGLE_H
 
-#include "cpu/lanes/frame.h"
+#include "cpu/lanes/triangle.h"
 
 typedef struct gn_single gn_single;
 
+/* The points origin + t direction of the local frame, for t from 0 to `reach`. */
 struct gn_single {
-    gn_lines line; /* the same in every lane */
-    gn_frame frame;
     const gn_world *world;
 
-    /* How far the ray goes along z, which `visit` may shorten. Nearer leaves tend to come first. */
-    float reach;
+    /* May shorten `reach`, or end the walk by making it negative. Nearer leaves tend to come first.
+     */
     void (*visit)(gn_single *ray, const gn_placement *placement, uint32_t leaf);
+    float reach;
+
+    /* Set by gn_single_aim. */
+    float origin[3], direction[3];
+    gn_axes axes;
+    float t_per_z;
+    gn_lines line; /* the same in every lane */
 };
 
-/* Sets the line and the frame, with no end to `reach`. */
-#define gn_single_aim GN_TIERED(gn_single_aim)
-void gn_single_aim(gn_single *ray, const float origin[3], const float direction[3]);
+/* `ray` is in the local frame. */
+GN_INLINE void gn_single_aim(gn_single *self, gn_ray ray)
+{
+    gn_vec3_to_floats(ray.origin, self->origin);
+    gn_vec3_to_floats(ray.direction, self->direction);
+    gn_axes axes = self->axes = gn_face_axes(gn_face_of(self->direction));
+    float inverse = self->t_per_z = 1 / self->direction[axes.z];
+    self->line = (gn_lines){gn_axes_splat(axes, self->origin),
+                            lanes_splat(self->direction[axes.x] * inverse),
+                            lanes_splat(self->direction[axes.y] * inverse)};
+}
 
 #define gn_single_walk GN_TIERED(gn_single_walk)
 void gn_single_walk(gn_single *ray);

@@ -103,6 +103,35 @@ static void read_volume(gn_json json, gn_material *material, gn_gltf_material *m
     made->depth = distance > 0 ? thickness / 2 / distance : 0;
 }
 
+/* A mesh has one set of texture coordinates: the base colour's, if that has a texture. An emissive
+ * texture that is not loaded would mostly have been black. */
+static gn_status read_emission(gn_gltf *gltf, gn_json json, gn_material *material,
+                               gn_gltf_material *made)
+{
+    double factor[3] = {0, 0, 0};
+    gn_json_numbers(json, "emissiveFactor", factor, 3);
+    double strength = gn_json_number(gn_gltf_extension(json, "KHR_materials_emissive_strength"),
+                                     "emissiveStrength", 1);
+    gn_json reference = gn_json_object(json, "emissiveTexture");
+    if (reference.value && (factor[0] + factor[1] + factor[2]) * strength > 0) {
+        gn_material glow = gn_material_plain();
+        GN_TRY(read_texture(gltf, reference, &glow));
+        if (glow.texture == GN_NONE)
+            return GN_OK;
+        material->has_emission_texture = true;
+        material->emission_texture = glow.texture;
+        if (material->texture == GN_NONE) {
+            read_uv_map(reference, made);
+            material->wrap_u = glow.wrap_u;
+            material->wrap_v = glow.wrap_v;
+            material->nearest = glow.nearest;
+        }
+    }
+    for (size_t i = 0; i < 3; i++)
+        material->emission[i] = gn_emission_of(factor[i] * strength);
+    return gltf->document.status;
+}
+
 static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *made)
 {
     gn_json glossy = gn_gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
@@ -125,6 +154,7 @@ static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *ma
     read_volume(json, &material, made);
     read_uv_map(reference, made);
     GN_TRY(read_texture(gltf, reference, &material));
+    GN_TRY(read_emission(gltf, json, &material, made));
     made->is_read = true;
     return gn_model_add_material(gltf->reader->model, &material, &made->id);
 }

@@ -181,7 +181,8 @@ static gn_status read_looks(builder *b, gn_json attributes)
         GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "NORMAL", 3, &mesh->normals));
         GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "COLOR_0", 3, &mesh->colors));
     }
-    if (material.id == GN_NONE || gltf->reader->model->materials[material.id].texture == GN_NONE)
+    if (material.id == GN_NONE ||
+        !gn_material_has_texture(&gltf->reader->model->materials[material.id]))
         return GN_OK;
     char name[32];
     snprintf(name, sizeof name, "TEXCOORD_%zu", material.uv_set);

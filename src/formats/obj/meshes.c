@@ -98,7 +98,7 @@ static gn_status make_mesh(builder *b, const gn_obj_run *runs, size_t count)
     uint32_t material = runs->material, id;
     b->has_normals = runs->has_normals;
     b->has_uvs = obj->corner_uvs && obj->uv_count && material != GN_NONE &&
-                 reader->model->materials[material].texture != GN_NONE;
+                 gn_material_has_texture(&reader->model->materials[material]);
     b->mesh = (gn_model_mesh){.origin = b->origin, .material = material};
 
     size_t triangles = corners - 2 * faces;

@@ -117,12 +117,28 @@ static void find_transmittance(const clearness *stated, bool has_mask, float tra
         transmittance[channel] = passes * (filters ? gn_share_of(stated->tf[channel]) : 1);
 }
 
+/* `Ke` multiplies `map_Ke`, unless it is absent or black. */
+static gn_status add_emission(gn_reader *reader, const float stated[3], const texture_map *map,
+                              gn_material *material)
+{
+    gn_texture_source source = source_of(map, GN_TEXTURE_COLOR);
+    GN_TRY(gn_textures_add(reader, &source, &material->emission_texture));
+    material->has_emission_texture = material->emission_texture != GN_NONE;
+    if (*map->path && !material->has_emission_texture)
+        return GN_OK;
+    bool is_map_alone = *map->path && !(stated[0] + stated[1] + stated[2] > 0);
+    for (int channel = 0; channel < 3; channel++)
+        material->emission[channel] = is_map_alone ? 1 : gn_emission_of(stated[channel]);
+    return GN_OK;
+}
+
 /* Reads the statements that follow the `newmtl` at `text`. */
 static gn_status read_material(gn_reader *reader, const char *library, const char *text,
                                gn_obj_run *run)
 {
     gn_material material = gn_material_plain();
-    texture_map color = {.tiling.scale = {1, 1, 1}}, mask = color;
+    texture_map color = {.tiling.scale = {1, 1, 1}}, mask = color, glow = color;
+    float emission[3] = {0};
     clearness stated = {{NAN}, {NAN}, {NAN}, {1, 1, 1}};
     for (text = gn_obj_next_line(text); *text; text = gn_obj_next_line(text)) {
         gn_span keyword = gn_obj_word(text);
@@ -134,6 +150,10 @@ static gn_status read_material(gn_reader *reader, const char *library, const cha
             read_color(text, material.color);
         if (is_keyword(keyword, "map_Kd"))
             read_map(library, text, &color);
+        if (is_keyword(keyword, "Ke") && read_numbers(&text, emission) == 1)
+            emission[1] = emission[2] = emission[0];
+        if (is_keyword(keyword, "map_Ke"))
+            read_map(library, text, &glow);
         if (is_keyword(keyword, "map_d"))
             read_map(library, text, &mask);
     }
@@ -141,7 +161,8 @@ static gn_status read_material(gn_reader *reader, const char *library, const cha
     if (*color.path && material.color[0] + material.color[1] + material.color[2] == 0)
         material = gn_material_plain();
     find_transmittance(&stated, *mask.path, material.transmittance);
-    const texture_map *leading = *mask.path ? &mask : &color;
+    GN_TRY(add_emission(reader, emission, &glow, &material));
+    const texture_map *leading = *mask.path ? &mask : *color.path ? &color : &glow;
     material.wrap_u = material.wrap_v = leading->clamped ? GN_WRAP_CLAMP : GN_WRAP_REPEAT;
     run->tiling = leading->tiling;
     return gn_textures_add_material(reader, material, source_of(&color, GN_TEXTURE_COLOR),

@@ -53,7 +53,7 @@ gn_status gn_subject_check(gn_context *context, const gn_subject *subject)
 
 static bool has_size(const gn_light *light)
 {
-    return light->kind == GN_LIGHT_SKY || gn_emitter_of(light).radius > 0;
+    return light->kind == GN_LIGHT_SKY || gn_source_of(light).radius > 0;
 }
 
 gn_light_traits gn_subject_traits(const gn_subject *subject)

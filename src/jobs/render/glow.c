@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/render/air.h"
 
 enum {
     BATCH_NODES = 1 << 16
@@ -91,24 +92,32 @@ typedef struct batch {
     size_t count;
 } batch;
 
-static gn_status light_batch(gn_medium *medium, const gn_lamp *lamp, double exposure, batch *b)
+static gn_status light_batch(gn_medium *medium, const gn_lamp *lamp, const gn_glow_view *seen,
+                             batch *b)
 {
     gn_receivers receivers = {.width = b->count, .height = 1, .positions_double = &b->positions->x};
     GN_TRY(gn_shadow_query_into(lamp->shadow, &receivers,
                                 &(gn_output){.values = b->visibility[0], .channels = 3}));
-    gn_float4 power = gn_float4_from_vec3(gn_vec3_scale(lamp->emitter.color, exposure));
+    gn_float4 power = gn_float4_from_vec3(gn_vec3_scale(lamp->emitter.color, seen->exposure));
     for (size_t i = 0; i < b->count; i++) {
-        gn_arrival arrival = gn_emitter_arrival(&lamp->emitter, b->positions[i]);
+        gn_arrival arrival = gn_source_arrival(&lamp->emitter, b->positions[i]);
         float strength =
-            (float)(arrival.falloff * gn_emitter_beam(&lamp->emitter, arrival.direction));
-        medium->glow[b->nodes[i]] += power * gn_float4_load(b->visibility[i]) * strength;
+            (float)(arrival.falloff * gn_source_beam(&lamp->emitter, arrival.direction));
+        gn_float4 light = power * gn_float4_load(b->visibility[i]) * strength;
+        medium->arrived[b->nodes[i]] += light;
+        if (medium->arrived == medium->glow)
+            continue;
+        float cosine = -gn_float4_dot(gn_lens_toward_eye(&seen->lens, b->positions[i]),
+                                      gn_float4_from_vec3(arrival.direction));
+        medium->glow[b->nodes[i]] +=
+            light * gn_air_phase(&lamp->emitter, seen->anisotropy, cosine > -1 ? cosine : -1);
     }
     b->count = 0;
     return GN_OK;
 }
 
 gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_lamp *lamp,
-                            double exposure)
+                            const gn_glow_view *seen)
 {
     batch *b = gn_allocate(context, 1, sizeof *b);
     if (!b)
@@ -123,7 +132,7 @@ gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_lam
             b->nodes[b->count++] = (uint32_t)node;
         }
         if (b->count == BATCH_NODES || (b->count && node + 1 == count))
-            status = light_batch(medium, lamp, exposure, b);
+            status = light_batch(medium, lamp, seen, b);
     }
     gn_release(context, b);
     return status;
@@ -146,7 +155,7 @@ static void scatter_slice(void *data, size_t z, void *scratch)
         int32_t entry = gn_medium_brick(medium, place);
         float density = entry < 0 ? 0 : gn_medium_density(medium, entry, place);
         gn_float4 depth = medium->extinction * (density * spacing);
-        job->scattered[node] = medium->glow[node] * medium->albedo * (1 - 1 / (1 + depth));
+        job->scattered[node] = medium->arrived[node] * medium->albedo * (1 - 1 / (1 + depth));
     }
 }
 

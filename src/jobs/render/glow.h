@@ -2,8 +2,8 @@
 #ifndef GN_JOBS_GLOW_H
 #define GN_JOBS_GLOW_H
 
-#include "jobs/float4.h"
 #include "jobs/lighting.h"
+#include "jobs/surface.h"
 #include "scene/kinds/smoke.h"
 
 /* One instance of a volume. */
@@ -16,6 +16,7 @@ typedef struct gn_medium {
 
     /* Nodes run from face to face, x fastest. */
     gn_float4 *glow;
+    gn_float4 *arrived; /* the glow without its phase; the same array, if it has none */
     int32_t counts[3];
     gn_float4 nodes_a_cell;
 } gn_medium;
@@ -23,9 +24,16 @@ typedef struct gn_medium {
 /* Sets the counts for a grid of at most about `budget` nodes, and gives their product. */
 size_t gn_glow_lay_out(gn_medium *medium, size_t budget);
 
+/* What the glow depends on, of the picture. */
+typedef struct gn_glow_view {
+    gn_lens lens;
+    double exposure;
+    float anisotropy;
+} gn_glow_view;
+
 /* Adds a light's first scattering to the glow. */
 gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_lamp *lamp,
-                            double exposure);
+                            const gn_glow_view *seen);
 
 /* Adds an estimate of all later scattering. */
 gn_status gn_glow_diffuse(gn_context *context, gn_medium *medium);

@@ -6,6 +6,8 @@
 #include "base/lanes.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/render/air.h"
+#include "jobs/render/fog.h"
 #include "jobs/render/glow.h"
 
 /* Nodes of glow: for all volumes together, and the fewest for each. Within those limits, a volume
@@ -13,9 +15,6 @@
 #define MOST_NODES ((size_t)1 << 21)
 #define FEWEST_NODES ((size_t)1 << 12)
 #define NODES_A_PIXEL 16
-
-/* The glow is smooth, so `ray` needs few samples of a light for it. */
-#define GLOW_SAMPLES 4
 
 /* Behind this much, nothing shows in 8 bits. */
 #define LEAST_TRANSMITTANCE 0x1p-10f
@@ -26,13 +25,14 @@
 struct gn_media {
     gn_context *context;
     gn_float4 ambient;
+    gn_fog fog;
     gn_bricks **bricks; /* by mesh */
     size_t mesh_count, count;
     gn_medium instances[];
 };
 
 static gn_status add_instance(const gn_model *model, const gn_model_instance *instance,
-                              size_t budget, gn_media *media)
+                              size_t budget, bool has_phase, gn_media *media)
 {
     const gn_model_mesh *mesh = &model->meshes[instance->mesh];
     gn_bricks **bricks = &media->bricks[instance->mesh];
@@ -49,27 +49,25 @@ static gn_status add_instance(const gn_model *model, const gn_model_instance *in
     medium.to_lattice = gn_transform_compose(&(*bricks)->to_lattice, &medium.to_mesh);
     if (mesh->material != GN_NONE)
         medium.albedo = gn_float4_load(model->materials[mesh->material].color);
-    medium.glow =
-        gn_allocate_zeroed(media->context, gn_glow_lay_out(&medium, budget), sizeof *medium.glow);
+    size_t nodes = gn_glow_lay_out(&medium, budget);
+    medium.glow = gn_allocate_zeroed(media->context, nodes * (1 + has_phase), sizeof *medium.glow);
     if (!medium.glow)
         return GN_ERROR_MEMORY;
+    medium.arrived = medium.glow + has_phase * nodes;
     media->instances[media->count++] = medium;
     return GN_OK;
 }
 
-static gn_status add_light(const gn_scene *scene, const gn_lighting *lighting, gn_lamp lamp,
-                           double exposure, gn_media *media)
+static gn_status add_light(const gn_scene *scene, const gn_lighting *lighting, size_t light,
+                           const gn_glow_view *seen, gn_media *media)
 {
-    gn_technique technique = lighting->technique;
-    gn_shadow *coarse = NULL;
-    if (technique.kind == GN_TECHNIQUE_RAY && technique.samples > GLOW_SAMPLES) {
-        technique.samples = GLOW_SAMPLES;
-        GN_TRY(gn_shadow_create(scene, &lamp.light, &technique, &coarse));
-        lamp.shadow = coarse;
-    }
+    gn_lamp lamp = lighting->lamps[light];
+    gn_shadow *coarse;
+    GN_TRY(gn_air_shadow_create(scene, lighting, light, &coarse));
+    lamp.shadow = coarse ? coarse : lamp.shadow;
     gn_status status = GN_OK;
     for (size_t i = 0; status == GN_OK && i < media->count; i++)
-        status = gn_glow_add_light(media->context, &media->instances[i], &lamp, exposure);
+        status = gn_glow_add_light(media->context, &media->instances[i], &lamp, seen);
     gn_shadow_destroy(coarse);
     return status;
 }
@@ -84,11 +82,14 @@ static gn_status fill(const gn_model *model, const gn_scene *scene, const gn_lig
     size_t budget =
         gn_size_min(NODES_A_PIXEL * options->width * options->height, MOST_NODES) / count;
     budget = budget > FEWEST_NODES ? budget : FEWEST_NODES;
+    gn_view view = {options->camera, options->width, .height = options->height};
+    gn_glow_view seen = {gn_view_lens(&view), options->exposure,
+                         options->anisotropy == GN_AUTO ? 0 : (float)options->anisotropy};
     for (size_t i = 0; i < model->instance_count; i++)
         if (gn_model_mesh_smoke(&model->meshes[model->instances[i].mesh]))
-            GN_TRY(add_instance(model, &model->instances[i], budget, media));
+            GN_TRY(add_instance(model, &model->instances[i], budget, seen.anisotropy != 0, media));
     for (size_t i = 0; i < lighting->count; i++)
-        GN_TRY(add_light(scene, lighting, lighting->lamps[i], options->exposure, media));
+        GN_TRY(add_light(scene, lighting, i, &seen, media));
     for (size_t i = 0; i < media->count; i++)
         GN_TRY(gn_glow_diffuse(media->context, &media->instances[i]));
     return GN_OK;
@@ -101,7 +102,7 @@ gn_status gn_media_create(const gn_model *model, const gn_scene *scene, const gn
     size_t count = 0;
     for (size_t i = 0; i < model->instance_count; i++)
         count += gn_model_mesh_smoke(&model->meshes[model->instances[i].mesh]) != NULL;
-    if (!count)
+    if (!count && options->fog == 0)
         return GN_OK;
     gn_media *made =
         gn_allocate_zeroed(model->context, 1, sizeof *made + count * sizeof(gn_medium));
@@ -109,7 +110,9 @@ gn_status gn_media_create(const gn_model *model, const gn_scene *scene, const gn
         return GN_ERROR_MEMORY;
     made->context = model->context;
     made->ambient = gn_float4_from_vec3(gn_vec3_step(options->ambient, options->fill, 0.5));
-    gn_status status = fill(model, scene, lighting, options, count, made);
+    gn_status status = count ? fill(model, scene, lighting, options, count, made) : GN_OK;
+    if (status == GN_OK && options->fog > 0)
+        status = gn_fog_light(scene, lighting, options, &made->fog);
     if (status == GN_OK)
         *media = made;
     else
@@ -125,6 +128,7 @@ void gn_media_destroy(gn_media *media)
         gn_release(media->context, media->instances[i].glow);
     for (size_t i = 0; i < media->mesh_count; i++)
         gn_release(media->context, media->bricks[i]);
+    gn_fog_release(&media->fog);
     gn_release(media->context, (void *)media->bricks);
     gn_release(media->context, media);
 }
@@ -206,9 +210,9 @@ static inline gn_float4 transmittance_of(gn_float4 depth)
     return (gn_float4){red, expf(-depth[1]), expf(-depth[2])};
 }
 
-/* Gives the light that is scattered toward the eye. */
+/* Gives the light that is scattered toward the eye, through the haze from depth `near` on. */
 static gn_float4 march(const gn_media *media, const crossing *crossings, size_t count,
-                       gn_float4 *passes)
+                       const gn_haze *haze, double near, gn_float4 *passes)
 {
     gn_float4 color = {0}, left = {1, 1, 1};
     *passes = (gn_float4){0};
@@ -231,7 +235,11 @@ static gn_float4 march(const gn_media *media, const crossing *crossings, size_t 
         }
         if (gn_float4_greatest(extinction) > 0) {
             gn_float4 after = left * transmittance_of(extinction * (float)(end - t));
-            color += (left - after) * (source / (extinction + 1e-30f));
+            gn_float4 shown = source / (extinction + 1e-30f);
+            if (haze->extinction > 0)
+                shown = gn_float4_mix(haze->glow, shown,
+                                      expf(haze->extinction * (float)(near - middle)));
+            color += (left - after) * shown;
             left = after;
             if (gn_float4_greatest(left) < LEAST_TRANSMITTANCE)
                 return color;
@@ -266,10 +274,17 @@ static void composite_row(void *data, size_t y, void *scratch)
         size_t count = 0;
         for (size_t i = 0; i < media->count; i++)
             count += find_crossing(&media->instances[i], ray, near, far, &crossings[count]);
-        gn_float4 passes, scattered = march(media, crossings, count, &passes);
+        gn_haze haze = {0};
+        float clear = 1;
+        if (media->fog.density > 0) {
+            haze = gn_fog_along(&media->fog, ray, far, hit->mesh == GN_NONE);
+            clear = expf(haze.extinction * fminf((float)near - haze.end, 0));
+            job->colors[pixel] = job->colors[pixel] * clear + haze.glow * (1 - clear);
+        }
+        gn_float4 passes, scattered = march(media, crossings, count, &haze, near, &passes);
         job->colors[pixel] = scattered + passes * job->colors[pixel];
         if (job->spans)
-            job->spans[pixel].passes = passes;
+            job->spans[pixel].passes = passes * clear;
     }
 }
 

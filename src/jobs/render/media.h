@@ -1,4 +1,5 @@
-/* Density volumes in a shaded picture. Views pass through them, so they are laid over it. */
+/* Density volumes and fog in a shaded picture. Views pass through them, so they are laid over it.
+ */
 #ifndef GN_JOBS_MEDIA_H
 #define GN_JOBS_MEDIA_H
 
@@ -6,7 +7,7 @@
 
 typedef struct gn_media gn_media;
 
-/* Lights the model's volumes. `media` is NULL if it has none. */
+/* Lights the model's volumes and the fog. `media` is NULL if there are none. */
 gn_status gn_media_create(const gn_model *model, const gn_scene *scene, const gn_lighting *lighting,
                           const gn_render_options *options, gn_media **media);
 void gn_media_destroy(gn_media *media);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/bounce/irradiance.h"
 #include "jobs/render/antialias.h"
 #include "jobs/render/cascades.h"
 #include "jobs/render/volumes.h"
@@ -121,6 +122,9 @@ gn_render_options gn_render_options_default(void)
         .exposure = 1,
         .ambient = {0.16, 0.19, 0.24}, /* a clear sky */
         .background = {0.42, 0.56, 0.78},
+        .shading = GN_SHADING_AUTO,
+        .paths = gn_irradiance_options_default().paths,
+        .anisotropy = GN_AUTO,
     };
 }
 
@@ -142,6 +146,13 @@ static gn_status check_options(gn_context *context, const gn_render_options *opt
         !is_amount(options->ambient) || !is_amount(options->background))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "render: exposure, ambient, fill and background must be 0 or more");
+    if (!(options->fog >= 0 && options->fog <= GN_MAX_FOG) ||
+        !(fabs(options->anisotropy) <= GN_MAX_ANISOTROPY || options->anisotropy == GN_AUTO))
+        return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                       "render: fog must be from 0 to %g, and anisotropy from %g to %g", GN_MAX_FOG,
+                       -GN_MAX_ANISOTROPY, GN_MAX_ANISOTROPY);
+    GN_TRY(gn_irradiance_check(
+        context, &(gn_irradiance_options){options->shading, options->bounces, options->paths}));
     *layout = (gn_image_layout){.width = options->width,
                                 .height = options->height,
                                 .content = passes[options->pass].info.content};
@@ -219,6 +230,9 @@ gn_status gn_render(const gn_model *model, const gn_scene *scene, gn_lighting *l
     gn_image_layout layout;
     GN_TRY(check_options(model->context, options, &layout));
     const gn_pass_info *pass = gn_pass_describe(options->pass);
+    gn_lighting none = {model->context, .technique = gn_technique_default(GN_TECHNIQUE_RAY)};
+    if (!lighting && options->bounces && options->pass == GN_PASS_SHADED)
+        lighting = &none;
     if (!sink || !sink->append || (pass->needs_lights && !lighting))
         return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
                        "render: the %s pass lacks a sink or lights", pass->name);

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/render/gloss.h"
+#include "jobs/render/indirect.h"
 
 #include <string.h>
 
@@ -24,6 +25,8 @@ struct gn_shader {
     const gn_render_options *options;
     const gn_looks *looks; /* NULL for the catcher pass */
     gn_looks *own_looks;   /* if the options bring none */
+    gn_indirect *indirect; /* NULL with no bounces */
+    float fog;
     gn_float4 ambient, fill;
     bool has_fill, sees_through;
     gn_surface *surfaces;
@@ -44,12 +47,13 @@ typedef struct step {
     const gn_hit *hits;
     const bool *wanted;
     gn_float4 *sums;
-    const gn_emitter *queried; /* whose light is added; NULL in the first step */
-    gn_float4 power;           /* of that light; see power_of */
-    const gn_emitter *next;    /* whose receivers are placed; NULL in the last */
+    const gn_source *queried; /* whose light is added; NULL in the first step */
+    gn_float4 power;          /* of that light; see power_of */
+    const gn_source *next;    /* whose receivers are placed; NULL in the last */
 } step;
 
-static gn_status allocate_buffers(const gn_model *model, size_t pixel_count, gn_shader *shader)
+static gn_status allocate_buffers(const gn_model *model, const gn_scene *scene, size_t pixel_count,
+                                  gn_shader *shader)
 {
     gn_context *context = shader->lighting->context;
     if (shader->options->pass != GN_PASS_CATCHER) {
@@ -57,6 +61,9 @@ static gn_status allocate_buffers(const gn_model *model, size_t pixel_count, gn_
             GN_TRY(gn_looks_create(model, &shader->own_looks));
         shader->looks = shader->own_looks ? shader->own_looks : shader->options->looks;
     }
+    if (shader->options->pass == GN_PASS_SHADED && shader->options->bounces)
+        GN_TRY(gn_indirect_create(shader->looks, scene, shader->lighting, shader->options,
+                                  &shader->indirect));
     GN_TRY(GN_RESERVE(context, shader->surfaces, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->positions, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->normals, pixel_count));
@@ -73,6 +80,7 @@ gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
     uint32_t needs = gn_scene_needs(scene);
     gn_shader draft = {.lighting = lighting,
                        .options = options,
+                       .fog = options->pass == GN_PASS_SHADED ? (float)options->fog : 0,
                        .ambient = gn_float4_from_vec3(options->ambient),
                        .fill = gn_float4_from_vec3(options->fill),
                        .has_fill = gn_vec3_length(options->fill) > 0,
@@ -83,7 +91,7 @@ gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
     *shader = gn_duplicate(lighting->context, &draft, 1, sizeof draft);
     if (!*shader)
         return GN_ERROR_MEMORY;
-    gn_status status = allocate_buffers(model, pixel_count, *shader);
+    gn_status status = allocate_buffers(model, scene, pixel_count, *shader);
     if (status != GN_OK) {
         gn_shader_destroy(*shader);
         *shader = NULL;
@@ -96,6 +104,7 @@ void gn_shader_destroy(gn_shader *shader)
     if (!shader)
         return;
     gn_context *context = shader->lighting->context;
+    gn_indirect_destroy(shader->indirect);
     gn_looks_destroy(shader->own_looks);
     gn_release(context, shader->surfaces);
     gn_release(context, shader->positions);
@@ -131,6 +140,19 @@ static gn_float4 mirror_sky(const step *job, const gn_hit *hit, gn_surface *surf
                                  gn_gloss_sky(surface->normal, toward_eye, up));
 }
 
+/* What the surface emits, and what it scatters of the light from other surfaces. */
+static gn_float4 global_light(const step *job, size_t pixel)
+{
+    const gn_shader *shader = job->shader;
+    const gn_hit *hit = &job->hits[pixel];
+    const gn_surface *surface = &shader->surfaces[pixel];
+    size_t place = job->view->window.y * job->view->width + pixel;
+    gn_float4 light = gn_emission_at(shader->looks, hit);
+    if (gn_float4_greatest(surface->color) > 0)
+        light += surface->color * gn_indirect_at(shader->indirect, hit, surface, place);
+    return light * (float)shader->options->exposure;
+}
+
 static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
 {
     const gn_shader *shader = job->shader;
@@ -142,6 +164,8 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
         *surface = (gn_surface){.normal = gn_float4_load(hit->normal)};
     gn_float4 mirrored = surface->gloss > 0 ? mirror_sky(job, hit, surface) : (gn_float4){0};
     job->sums[pixel] = mirrored + surface->color * ambient_light(job, hit, surface);
+    if (shader->indirect)
+        job->sums[pixel] += global_light(job, pixel);
 }
 
 /* Only a facet that is turning away from the light needs the lift. Elsewhere the receiver stays on
@@ -150,7 +174,7 @@ static void lift_receiver(const step *job, const gn_surface *surface, gn_vec3 *p
                           gn_float4 *normal)
 {
     gn_vec3 flat = gn_float4_to_vec3(*normal);
-    gn_arrival arrival = gn_emitter_arrival(job->next, *position);
+    gn_arrival arrival = gn_source_arrival(job->next, *position);
     double clearance = gn_vec3_dot(flat, arrival.direction) - arrival.spread;
     float amount = gn_saturate((float)(1 - clearance * (1 / TERMINATOR_WIDTH)));
     if (amount == 0)
@@ -171,7 +195,7 @@ static void lift_receiver(const step *job, const gn_surface *surface, gn_vec3 *p
 static gn_float4 face_fibre(const step *job, const gn_surface *surface, gn_vec3 *position)
 {
     gn_vec3 tangent = gn_float4_to_vec3(surface->normal);
-    gn_vec3 toward = gn_emitter_arrival(job->next, *position).direction;
+    gn_vec3 toward = gn_source_arrival(job->next, *position).direction;
     gn_vec3 side = gn_vec3_normalize(gn_vec3_step(toward, tangent, -gn_vec3_dot(toward, tangent)));
     *position = gn_vec3_step(*position, side, surface->fibre_width);
     return gn_float4_from_vec3(side);
@@ -185,7 +209,9 @@ static void place_receiver(const step *job, size_t pixel)
     gn_float4 normal = gn_float4_load(job->hits[pixel].normal), facing = surface->normal;
     if (surface->fibre_width > 0)
         normal = facing = face_fibre(job, surface, &position);
-    double irradiance = gn_emitter_irradiance(job->next, position, gn_float4_to_vec3(facing));
+    double irradiance = gn_source_irradiance(job->next, position, gn_float4_to_vec3(facing));
+    if (shader->fog > 0 && !gn_source_is_distant(job->next))
+        irradiance *= exp(-shader->fog * gn_source_arrival(job->next, position).distance);
     shader->irradiances[pixel] = (float)irradiance;
     if (irradiance == 0) {
         shader->positions[pixel][0] = NAN;
@@ -201,7 +227,7 @@ static float gleam_at(const step *job, size_t pixel)
 {
     const gn_surface *surface = &job->shader->surfaces[pixel];
     gn_vec3 position = gn_hit_position(&job->hits[pixel]);
-    gn_vec3 toward_light = gn_emitter_arrival(job->queried, position).direction;
+    gn_vec3 toward_light = gn_source_arrival(job->queried, position).direction;
     return surface->gloss * gn_gloss_gleam(surface->normal,
                                            gn_lens_toward_eye(&job->lens, position),
                                            gn_float4_from_vec3(toward_light));
@@ -225,7 +251,7 @@ static void add_light(const step *job, size_t pixel)
 }
 
 /* For the catcher pass, the luminance of each channel. */
-static gn_float4 power_of(const gn_shader *shader, const gn_emitter *emitter)
+static gn_float4 power_of(const gn_shader *shader, const gn_source *emitter)
 {
     gn_float4 color = gn_float4_from_vec3(emitter->color);
     if (shader->looks)
@@ -297,8 +323,11 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
         .window = view->window,
     };
     gn_output output = {.values = shader->visibility, .channels = shader->channels};
+    gn_source sources[2]; /* the last and the next */
     for (size_t i = 0; i < lighting->count; i++) {
-        job.next = &lighting->lamps[i].emitter;
+        sources[i % 2] = gn_lighting_source(lighting, i, shader->options->shading);
+        job.next = &sources[i % 2];
+        output.is_weighted = job.next->is_weighted;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
         GN_TRY(gn_shadow_query_into(lighting->lamps[i].shadow, &receivers, &output));
         job.queried = job.next;

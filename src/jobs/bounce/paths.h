@@ -1,0 +1,40 @@
+/* The light that reaches one point by way of other surfaces. */
+#ifndef GN_JOBS_BOUNCE_PATHS_H
+#define GN_JOBS_BOUNCE_PATHS_H
+
+#include "jobs/bounce/radiators.h"
+#include "jobs/lighting.h"
+
+typedef struct gn_gatherer {
+    const struct gn_device *cpu;
+    const struct gn_world *world;
+    const gn_lighting *lighting;
+    gn_radiators radiators;
+    uint32_t bounces;
+    bool has_emission;
+} gn_gatherer;
+
+/* It keeps pointers to its arguments. `gatherer` starts as zeros; release it whether or not this
+ * succeeds. */
+gn_status gn_gatherer_prepare(const gn_looks *looks, const gn_scene *scene,
+                              const gn_lighting *lighting, uint32_t bounces, gn_gatherer *gatherer);
+void gn_gatherer_release(gn_gatherer *gatherer);
+
+/* A point on a surface. Both normals have unit length. */
+typedef struct gn_station {
+    gn_vec3 position;
+    gn_vec3 flat;   /* the surface's own normal */
+    gn_vec3 normal; /* for shading */
+} gn_station;
+
+/* Irradiance, apart from what comes straight from lights. */
+typedef struct gn_gathered {
+    gn_float4 emitted; /* straight from emissive surfaces */
+    gn_float4 bounced;
+} gn_gathered;
+
+/* The same seed gives the same result. Any thread may call it. */
+gn_gathered gn_gather(const gn_gatherer *gatherer, const gn_station *station, uint64_t seed,
+                      uint32_t paths);
+
+#endif

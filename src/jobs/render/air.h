@@ -1,0 +1,20 @@
+/* What lighting fog and lighting smoke have in common. */
+#ifndef GN_JOBS_RENDER_AIR_H
+#define GN_JOBS_RENDER_AIR_H
+
+#include "jobs/lighting.h"
+
+/* The phase function of Henyey and Greenstein (1941), scaled to a mean of 1. `cosine` is between
+ * the view's ray and the way to the light. A sky comes from too many sides to show it. */
+static inline float gn_air_phase(const gn_source *light, float anisotropy, float cosine)
+{
+    float g = light->kind == GN_LIGHT_SKY ? 0 : anisotropy, base = 1 + g * g - 2 * g * cosine;
+    return (1 - g * g) / (base * sqrtf(base));
+}
+
+/* A cheaper shadow of one light, for points in the air, whose V is summed along rays and so needs
+ * little care. It is NULL if the light's own will do. */
+gn_status gn_air_shadow_create(const gn_scene *scene, const gn_lighting *lighting, size_t light,
+                               gn_shadow **shadow);
+
+#endif

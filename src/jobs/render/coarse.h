@@ -1,0 +1,41 @@
+/* A picture of bounded size, for light that is costly to find and changes slowly. It is made once,
+ * and each sample of the real picture takes its value from the nearest points that are like it. */
+#ifndef GN_JOBS_RENDER_COARSE_H
+#define GN_JOBS_RENDER_COARSE_H
+
+#include "jobs/surface.h"
+
+#include <gnomon/render.h>
+
+typedef struct gn_coarse_point {
+    gn_float4
+        offset; /* from the eye; the fourth is its depth, which is infinite for the background */
+    gn_float4 normal; /* zero for the background */
+} gn_coarse_point;
+
+typedef struct gn_coarse {
+    gn_context *context;
+    bool is_of_air; /* points are alike by their depths, not by their planes */
+    gn_view view;
+    gn_lens lens;
+    size_t count;
+    gn_hit *hits; /* the owner may release these once it has its values */
+    gn_coarse_point *points;
+    gn_float4 *values; /* start as zeros */
+} gn_coarse;
+
+/* Views the scene with about `budget` points at most. `coarse` has only its first two fields set.
+ * Release it whether or not this succeeds. */
+gn_status gn_coarse_take(const gn_scene *scene, const gn_render_options *options, size_t budget,
+                         gn_coarse *coarse);
+void gn_coarse_release(gn_coarse *coarse);
+
+/* Adds to the values the mean of `source` over like points, up to `radius` away. */
+gn_status gn_coarse_add_blurred(gn_coarse *coarse, const gn_float4 *source, int radius);
+
+/* The value at a point in view, or false if no point near it is like it. The normal is of unit
+ * length, and air needs none. */
+bool gn_coarse_look_up(const gn_coarse *coarse, gn_vec3 position, gn_float4 normal,
+                       gn_float4 *value);
+
+#endif
