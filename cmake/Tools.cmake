@@ -31,6 +31,7 @@ gnomon_optional(WEBPMUX libwebp-dev webp/mux.h webpmux)
 gnomon_optional(WEBP libwebp-dev webp/decode.h webp)
 gnomon_optional(OPENEXR libopenexr-dev openexr.h OpenEXRCore OpenEXR)
 gnomon_optional(ZLIB zlib1g-dev zlib.h z)
+gnomon_optional(ERFA liberfa-dev erfa.h erfa)
 
 
 # gnomon_open_by_name(<NAME>): the library is not linked, but opened as GN_<NAME>_LIBRARY when a file

@@ -11,7 +11,7 @@ packages_of() {
         # Optional: file formats.
         echo libassimp-dev libdraco-dev libjansson-dev libjpeg-dev libmeshoptimizer-dev \
             libopenexr-dev libopenvdb-dev libpng-dev libwebp-dev zlib1g-dev
-        echo libgdal-dev
+        echo liberfa-dev libgdal-dev tzdata
         # Optional: labelled pictures.
         echo fonts-dejavu-core libcairo2-dev
         # Optional: tests.
