@@ -31,7 +31,9 @@ demo: all
 	mkdir -p build/demo
 	$(BUILD)/demo-scene build/demo
 	$(BUILD)/gnomon render build/demo/demo.json -o build/demo/demo.png
-	@echo "The picture is build/demo/demo.png, and the command is $(BUILD)/gnomon."
+	$(BUILD)/gnomon compare build/demo/demo.json --size 960x540 -o build/demo/report.html
+	@echo "The picture is build/demo/demo.png, and the report is build/demo/report.html."
+	@echo "The command is $(BUILD)/gnomon."
 
 test: configure
 	cmake --build $(BUILD)

@@ -140,7 +140,7 @@ static void a_scene_is_timed_within_its_limits(void **state)
     assert_near(advice.choice.mean_error, 0, 0);
     assert_int_equal(advice.settled.needs, GN_NEED_HARD);
     assert_non_null(strstr(advice.device, "2 threads"));
-    assert_true(says("are well formed") && advice.rejected_count >= GN_TECHNIQUE_KIND_COUNT - 1);
+    assert_true(says("is well formed") && advice.rejected_count >= GN_TECHNIQUE_KIND_COUNT - 1);
 
     subject.metres_per_unit = 100;
     assert_ok(gn_advise(*state, &subject, &(gn_advise_options){.budget_ms = 1e-9}, &advice));

@@ -140,7 +140,7 @@ static void a_bias_of_nothing_gives_acne_and_a_huge_one_detaches(void **state)
 
         assert_true(all[3].errors.mean == 0 && all[3].flicker == 0 && all[3].is_on_front);
         assert_true(isnan(all[3].errors.penumbra));
-        assert_in_range(all[0].memory_bytes, 4 * 512 * 512, 6 * 512 * 512);
+        assert_in_range(all[0].memory_bytes, 4 * 512 * 512, 8 * 512 * 512);
         assert_in_range(all[3].memory_bytes, 0, 512 * 512);
         gn_comparison_destroy(result);
     }

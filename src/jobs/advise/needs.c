@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "scene/census.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* A world is large if one map of 2048 would have texels of half a metre. A file that states no
@@ -112,14 +113,6 @@ void gn_counsel_require(gn_counsel *counsel, uint32_t capabilities)
     }
 }
 
-static uint32_t capabilities_of_lights(const gn_subject *subject)
-{
-    uint32_t capabilities = 0;
-    for (size_t i = 0; i < subject->light_count; i++)
-        capabilities |= gn_light_needs(&subject->lights[i]);
-    return capabilities;
-}
-
 static bool is_large(const gn_subject *subject, const gn_census *census, uint32_t needs)
 {
     bool may_be_landscape = census->triangles >= LEAST_LANDSCAPE_TRIANGLES ||
@@ -138,17 +131,15 @@ static bool is_well_formed(const gn_census *census)
 
 static void describe_meshes(gn_counsel *counsel, const gn_census *census)
 {
-    double edges = (double)census->edges;
     if (census->edges)
         gn_counsel_say(counsel,
-                       "The scene has %llu triangles, and they are %swell formed: %.1f%% of the "
-                       "edges are open, and %.1f%% are non-manifold or flipped.",
-                       (unsigned long long)census->triangles, is_well_formed(census) ? "" : "not ",
-                       100 * (double)census->open_edges / edges,
-                       100 * (double)census->tangled_edges / edges);
+                       "The scene has %" PRIu64 " triangles. Of its meshes' %" PRIu64
+                       " edges, %" PRIu64 " are open and %" PRIu64
+                       " are non-manifold or flipped, which is %s.",
+                       census->triangles, census->edges, census->open_edges, census->tangled_edges,
+                       is_well_formed(census) ? "well formed" : "not well formed");
     else if (census->triangles)
-        gn_counsel_say(counsel, "The scene has %llu triangles.",
-                       (unsigned long long)census->triangles);
+        gn_counsel_say(counsel, "The scene has %" PRIu64 " triangles.", census->triangles);
 }
 
 gn_status gn_counsel_examine(gn_counsel *counsel, const gn_subject *subject, gn_findings *found)
@@ -163,7 +154,6 @@ gn_status gn_counsel_examine(gn_counsel *counsel, const gn_subject *subject, gn_
     needs |= is_large(subject, &census, needs) ? GN_NEED_LARGE_WORLD : 0;
     *found = (gn_findings){
         .needs = needs,
-        .capabilities = contents | capabilities_of_lights(subject),
         .suits_volumes = census.triangles <= GN_SMALL_SCENE_TRIANGLES && is_well_formed(&census) &&
                          !counsel->lights.has_size,
     };

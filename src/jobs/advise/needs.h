@@ -18,8 +18,7 @@ void gn_counsel_require(gn_counsel *counsel, uint32_t capabilities);
 
 typedef struct gn_findings {
     uint32_t needs;
-    uint32_t capabilities; /* without which a technique would refuse the scene or its lights */
-    bool suits_volumes;    /* it is a small set of well-formed polygons, under hard lights */
+    bool suits_volumes; /* it is a small set of well-formed polygons, under hard lights */
 } gn_findings;
 
 /* Looks the scene over, and says what it finds. */

@@ -166,6 +166,10 @@ static void add_cautions(const gn_trials *trials, const gn_trial *winner)
     const gn_technique *technique = &winner->technique;
     uint32_t kin = gn_renderer_kin(options->renderer);
     const gn_trial *best_kin = gn_trials_best(trials, kin);
+    if (technique->kind == GN_TECHNIQUE_RAY && counsel->lights.has_size &&
+        technique->samples == trials->rig.truth_technique.samples)
+        gn_counsel_say(counsel,
+                       "That is the truth itself, so its own slight noise is not counted.");
     if (best_kin && !(kin & GN_KIND_BIT(technique->kind)))
         gn_counsel_say(counsel, "It shares no code with the renderer. The best that does is %s.",
                        best_kin->spec.text);
@@ -250,7 +254,7 @@ gn_status gn_counsel_measure(gn_counsel *counsel, const gn_subject *subject)
     if (options->needs & GN_NEED_SOFT && !keeps_soft)
         gn_counsel_say(counsel, "No light has a size, so the shadows that are measured are hard. "
                                 "Give a light an angle or a radius to measure soft ones.");
-    gn_counsel_require(counsel, gn_needs_capabilities(options->needs) | found.capabilities);
+    gn_counsel_require(counsel, gn_needs_capabilities(options->needs) | gn_subject_needs(subject));
     options->needs |= found.needs;
     gn_counsel_heed_use(counsel);
     settle_limits(counsel);

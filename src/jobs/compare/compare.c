@@ -12,7 +12,8 @@ enum {
     USUAL_RUNS = 5,
     RUNS_WHEN_SLOW = 3,
     SLOW_MS = 500,
-    TRUTH_LEAD = 4 /* times the samples of any `ray` that is judged */
+    FEW_LIGHTS = 4, /* beyond these, prefiltered maps take gigabytes */
+    TRUTH_LEAD = 4  /* times the samples of any `ray` that is judged */
 };
 
 /* Techniques that pay a whole pass for each position on a light get few of them. */
@@ -23,7 +24,9 @@ static const struct {
         IF_HARD,
         IF_SOFT,
         IF_SUN,
-        IF_WARPS
+        IF_WARPS,
+        IF_FEW_LIGHTS,
+        IF_NO_MAPS
     } when;
 } usual_set[] = {
     {"ray", ALWAYS},
@@ -35,9 +38,11 @@ static const struct {
     {"map:fit=stable", ALWAYS},
     {"map:filter=nearest", IF_HARD},
     {"map:filter=pcf", IF_SOFT},
-    {"map:filter=variance", ALWAYS},
-    {"map:filter=moment", ALWAYS},
+    {"map:filter=variance", IF_FEW_LIGHTS},
+    {"map:filter=moment", IF_FEW_LIGHTS},
     {"deep", ALWAYS},
+    {"deep:size=1024", IF_NO_MAPS},
+    {"deep:size=512:samples=1", IF_NO_MAPS},
     {"volume", IF_HARD},
     {"volume:samples=4", IF_SOFT},
     {"scanline", IF_HARD},
@@ -66,28 +71,41 @@ static void enter(gn_comparison *comparison, const gn_technique *technique)
     gn_technique_format(technique, entry->spec);
 }
 
-static gn_status enter_usual_set(gn_comparison *comparison)
+static bool is_able(const gn_context *context, gn_technique_kind kind, uint32_t needs)
 {
-    gn_light_traits lights = gn_subject_traits(&comparison->subject);
+    uint32_t held = gn_context_capabilities(context, kind);
+    return held && (held & needs) == needs;
+}
+
+/* A technique that is going to refuse is entered once, for its reason. */
+static gn_status enter_usual_set(gn_comparison *comparison, const gn_subject *subject)
+{
+    gn_context *context = comparison->context;
+    gn_light_traits lights = gn_subject_traits(subject);
+    uint32_t needs = gn_subject_needs(subject), entered = 0;
     const bool holds[] = {[ALWAYS] = true,
                           [IF_HARD] = !lights.has_size,
                           [IF_SOFT] = lights.has_size,
                           [IF_SUN] = lights.has_sun,
-                          [IF_WARPS] = lights.can_warp};
-    GN_TRY(GN_RESERVE(comparison->context, comparison->measurements, GN_COUNT(usual_set)));
+                          [IF_WARPS] = lights.can_warp,
+                          [IF_FEW_LIGHTS] = subject->light_count <= FEW_LIGHTS,
+                          [IF_NO_MAPS] = !is_able(context, GN_TECHNIQUE_MAP, needs)};
+    GN_TRY(GN_RESERVE(context, comparison->measurements, GN_COUNT(usual_set)));
     for (size_t i = 0; i < GN_COUNT(usual_set); i++) {
         gn_technique technique;
-        GN_TRY(gn_technique_parse(comparison->context, usual_set[i].spec, &technique));
-        if (holds[usual_set[i].when])
-            enter(comparison, &technique);
+        GN_TRY(gn_technique_parse(context, usual_set[i].spec, &technique));
+        uint32_t kind = 1u << technique.kind;
+        if (!holds[usual_set[i].when] ||
+            (entered & kind && !is_able(context, technique.kind, needs)))
+            continue;
+        enter(comparison, &technique);
+        entered |= kind;
     }
     return GN_OK;
 }
 
 static gn_status enter_techniques(gn_comparison *comparison, const gn_compare_options *options)
 {
-    if (!options->technique_count)
-        return enter_usual_set(comparison);
     GN_TRY(GN_RESERVE(comparison->context, comparison->measurements, options->technique_count));
     for (size_t i = 0; i < options->technique_count; i++) {
         const gn_technique *technique = &options->techniques[i];
@@ -210,7 +228,8 @@ static gn_status compare(session *s, const gn_subject *subject)
     gn_comparison *comparison = s->comparison;
     gn_context *context = comparison->context;
     GN_TRY(copy_subject(subject, comparison));
-    GN_TRY(enter_techniques(comparison, s->options));
+    GN_TRY(s->options->technique_count ? enter_techniques(comparison, s->options)
+                                       : enter_usual_set(comparison, subject));
     gn_device_text(context, comparison->device);
 
     GN_TRY(gn_progress(context, "compare", 0));

@@ -71,6 +71,14 @@ gn_light_traits gn_subject_traits(const gn_subject *subject)
     return traits;
 }
 
+uint32_t gn_subject_needs(const gn_subject *subject)
+{
+    uint32_t needs = gn_scene_needs(subject->scene);
+    for (size_t i = 0; i < subject->light_count; i++)
+        needs |= gn_light_needs(&subject->lights[i]);
+    return needs;
+}
+
 uint32_t gn_subject_truth_samples(const gn_subject *subject)
 {
     return gn_subject_traits(subject).has_sky ? SKY_TRUTH_SAMPLES : TRUTH_SAMPLES;

@@ -46,6 +46,9 @@ typedef struct gn_light_traits {
 
 gn_light_traits gn_subject_traits(const gn_subject *subject);
 
+/* The set of gn_capability without which a technique refuses the scene or its lights. */
+uint32_t gn_subject_needs(const gn_subject *subject);
+
 /* Enough for the truth to be converged. */
 uint32_t gn_subject_truth_samples(const gn_subject *subject);
 
