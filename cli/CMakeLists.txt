@@ -7,3 +7,10 @@ target_link_libraries(gnomon-cli PRIVATE gnomon-tools-static)
 if(TARGET gnomon-vdb)
     add_dependencies(gnomon-cli gnomon-vdb)
 endif()
+
+# The viewer opens its libraries when it starts, so the command needs none of them.
+if(GNOMON_HAVE_GLFW AND GNOMON_HAVE_CAIRO)
+    file(GLOB viewer_sources CONFIGURE_DEPENDS ../viewer/*.c)
+    target_sources(gnomon-cli PRIVATE ${viewer_sources})
+endif()
+target_link_libraries(gnomon-cli PRIVATE tools-features)

@@ -14,6 +14,10 @@
             return tried;                                                                          \
     } while (0)
 
+enum {
+    MAX_FLAGS = 64
+};
+
 /* All that the command line said. A subcommand reads the fields of its own flags. */
 typedef struct arguments {
     const char **scenes;
@@ -33,7 +37,8 @@ typedef struct arguments {
     uint32_t threads;
     bool wants_gpu, color, json, stats, help;
 
-    void *settings; /* the subcommand's own */
+    const char *values[MAX_FLAGS]; /* as last typed, in the order of the subcommand's flags */
+    void *settings;                /* the subcommand's own */
 } arguments;
 
 typedef struct flag {
@@ -75,6 +80,6 @@ typedef struct command {
 } command;
 
 extern const command render_command, query_command, compare_command, advise_command, shader_command,
-    info_command, techniques_command;
+    view_command, info_command, techniques_command;
 
 #endif

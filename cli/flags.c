@@ -10,7 +10,6 @@
 #include <strings.h>
 
 enum {
-    MAX_FLAGS = 64,
     MAX_THREADS = 1024,
     NAME_SIZE = 64
 };
@@ -241,6 +240,7 @@ static gn_status read_words(gn_context *context, const command *chosen, char *co
         seen[index] = true;
         if (found->value && !value && i + 1 < count && strncmp(words[i + 1], "--", 2) != 0)
             value = words[++i];
+        given->values[index] = value;
         TRY(apply_flag(context, found, value, given));
     }
     return GN_OK;

@@ -1,4 +1,6 @@
 /* gnomon render: scenes in, a picture out. */
+#include "render.h"
+
 #include "flags.h"
 #include "maps.h"
 #include "staging.h"
@@ -112,8 +114,8 @@ static void note_shading(const arguments *given, const gn_stage *stage,
              options->ambient.z, options->fill.x, options->fill.y, options->fill.z);
 }
 
-static gn_status stage_picture(const arguments *given, bool is_linear, world *loaded,
-                               gn_render_options *options)
+gn_status stage_picture(const arguments *given, bool is_linear, world *loaded,
+                        gn_render_options *options)
 {
     gn_stage stage;
     TRY(world_stage(given, gn_pass_describe(options->pass)->needs_lights, loaded, &stage));
@@ -230,6 +232,23 @@ static gn_status run_render(gn_context *context, const arguments *given)
     return status;
 }
 
+const flag exposure_flag = {"--exposure", NULL, "X",
+                            "multiplies the lights [auto: metered for PNG, else 1]",
+                            .read = read_exposure};
+const flag ambient_flag = {"--ambient", NULL, "X|R,G,B",
+                           "the light in shadows [0.16,0.19,0.24; less indoors]",
+                           .read = read_ambient};
+const flag fill_flag = {"--fill", NULL, "X|R,G,B",
+                        "light from the camera [0, unless it was put indoors]", .read = read_fill};
+const flag background_flag = {"--background", NULL, "X|R,G,B",
+                              "the colour of the sky [0.42,0.56,0.78]", .read = read_background};
+const flag fog_flag = {"--fog", NULL, "DENSITY",
+                       "the share of light that fog scatters in a unit of length [0]",
+                       .read = read_fog};
+const flag anisotropy_flag = {"--anisotropy", NULL, "G",
+                              "forward scattering [auto: 0.4 in fog, 0 in smoke]",
+                              .read = read_anisotropy};
+
 static const flag *const flags[] = {
     &(const flag){"--output", "-o", "FILE", ".png, .exr, .npy or .svg [the scene's name, as .png]",
                   .offset = offsetof(arguments, output)},
@@ -242,21 +261,15 @@ static const flag *const flags[] = {
     &ground_flag,
     &(const flag){"--aa", NULL, "N", "samples in a pixel, for shaded and catcher [5]",
                   .read = read_aa},
-    &(const flag){"--exposure", NULL, "X", "multiplies the lights [auto: metered for PNG, else 1]",
-                  .read = read_exposure},
-    &(const flag){"--ambient", NULL, "X|R,G,B",
-                  "the light in shadows [0.16,0.19,0.24; less indoors]", .read = read_ambient},
-    &(const flag){"--fill", NULL, "X|R,G,B", "light from the camera [0, unless it was put indoors]",
-                  .read = read_fill},
-    &(const flag){"--background", NULL, "X|R,G,B", "the colour of the sky [0.42,0.56,0.78]",
-                  .read = read_background},
+    &exposure_flag,
+    &ambient_flag,
+    &fill_flag,
+    &background_flag,
     &shading_flag,
     &bounces_flag,
     &paths_flag,
-    &(const flag){"--fog", NULL, "DENSITY",
-                  "the share of light that fog scatters in a unit of length [0]", .read = read_fog},
-    &(const flag){"--anisotropy", NULL, "G", "forward scattering [auto: 0.4 in fog, 0 in smoke]",
-                  .read = read_anisotropy},
+    &fog_flag,
+    &anisotropy_flag,
     &(const flag){"--dump-maps", NULL, "DIR",
                   "with -t map, write each light's maps there as pictures",
                   .offset = offsetof(arguments, map_folder)},

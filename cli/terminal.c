@@ -21,6 +21,7 @@ enum {
 
 static atomic_int interrupt;
 static bool notes_are_silent;
+static gn_context_options diversion;
 
 static struct {
     bool is_enabled, is_shown;
@@ -53,6 +54,8 @@ static void clear_progress(void)
 static bool show_progress(void *user, const char *task, double done)
 {
     (void)user;
+    if (diversion.on_progress)
+        return diversion.on_progress(diversion.user, task, done);
     if (!progress.is_enabled)
         return !interrupt;
     if (!progress.task || strcmp(task, progress.task) == 0) {
@@ -80,6 +83,10 @@ void print_plain(FILE *stream, const char *text)
 static void show_message(void *user, gn_status status, const char *text)
 {
     (void)user;
+    if (diversion.on_message) {
+        diversion.on_message(diversion.user, status, text);
+        return;
+    }
     if (status == GN_OK ? notes_are_silent : status == GN_ERROR_CANCELLED)
         return;
     clear_progress();
@@ -112,6 +119,12 @@ gn_context_options terminal_context_options(uint32_t threads)
     options.on_message = show_message;
     options.on_progress = show_progress;
     return options;
+}
+
+void terminal_divert(const gn_context_options *listener)
+{
+    clear_progress();
+    diversion = listener ? *listener : (gn_context_options){0};
 }
 
 static void count_time(void)

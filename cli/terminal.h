@@ -21,6 +21,10 @@ void print_plain(FILE *stream, const char *text);
 /* Options that send a context's messages and progress here. */
 gn_context_options terminal_context_options(uint32_t threads);
 
+/* Sends those to the listener's callbacks instead, until it is called with NULL. No call into the
+ * library may be under way. */
+void terminal_divert(const gn_context_options *listener);
+
 /* Counts the time from now on toward the phase `name`, which may have run before. */
 void enter_phase(const char *name);
 void print_stats(void);

@@ -58,6 +58,8 @@ gnomon_optional(GDAL libgdal-dev gdal.h gdal gdal)
 gnomon_open_by_name(GDAL)
 gnomon_optional(CAIRO libcairo2-dev cairo.h cairo cairo)
 gnomon_open_by_name(CAIRO)
+gnomon_optional(GLFW libglfw3-dev GLFW/glfw3.h glfw) # for the command's viewer alone
+gnomon_open_by_name(GLFW)
 
 include(CheckLanguage)
 check_language(CXX)

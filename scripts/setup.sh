@@ -14,7 +14,10 @@ packages_of() {
         echo liberfa-dev libgdal-dev tzdata
         # Optional: labelled pictures.
         echo fonts-dejavu-core libcairo2-dev
+        # Optional: the viewer, and the examples that open a window.
+        echo fonts-dejavu-core libepoxy-dev libglfw3-dev
         # Optional: tests.
+        echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 xclip xdotool xvfb
         echo chromium chromium-driver python3-selenium
         echo glslang-tools libcmocka-dev libembree-dev
         ;;

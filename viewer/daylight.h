@@ -1,0 +1,31 @@
+/* The time of day, and the sun that goes with it. */
+#ifndef VIEWER_DAYLIGHT_H
+#define VIEWER_DAYLIGHT_H
+
+#include "basics.h"
+
+typedef struct daylight {
+    const gn_model *model;
+    viewer_calendar calendar;
+    gn_period *period; /* for its clock and its air; made when first needed */
+    double time;
+    char text[GN_TIME_SIZE]; /* of that time */
+    gn_sun_position position;
+
+    bool leads;       /* the sun is where the time put it */
+    double intensity; /* that it has by day */
+} daylight;
+
+/* Moves the time on by some seconds, and puts `sun` where it then stands. At night it is out. */
+gn_status daylight_advance(daylight *day, double seconds, gn_light *sun);
+
+/* The same, to some hours after midnight. */
+gn_status daylight_set_hours(daylight *day, double hours, gn_light *sun);
+double daylight_hours(const daylight *day);
+
+/* Call it before the sun is moved in another way. */
+void daylight_let_go(daylight *day, gn_light *sun);
+
+void daylight_release(daylight *day);
+
+#endif
