@@ -104,3 +104,9 @@ if(GNOMON_TOOLS AND NOT GNOMON_SANITIZE)
     add_executable(count-triangles EXCLUDE_FROM_ALL install/count_triangles.c)
     target_link_libraries(count-triangles PRIVATE gnomon-tools)
 endif()
+
+if(GNOMON_SANITIZE)
+    get_property(all_tests DIRECTORY PROPERTY TESTS)
+    set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT
+        LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+endif()

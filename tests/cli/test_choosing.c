@@ -7,9 +7,10 @@
 /* Each of the words, which end with NULL, comes after the one before. */
 static void assert_in_order(const char *text, const char *const *words)
 {
-    for (; *words; words++)
-        if (!(text = strstr(text, *words)))
-            fail_msg("'%s' is missing or out of order", *words);
+    for (; *words && strstr(text, *words); words++)
+        text = strstr(text, *words);
+    if (*words)
+        fail_msg("'%s' is missing or out of order", *words);
 }
 
 static void compare_prints_a_table_or_json(void **state)
@@ -33,7 +34,8 @@ static void compare_prints_a_table_or_json(void **state)
 static void compare_writes_a_contact_sheet(void **state)
 {
     (void)state;
-    if (!GN_HAVE_CAIRO || !GN_HAVE_ZLIB)
+    test_skip_without_png_writer();
+    if (!GN_HAVE_CAIRO)
         skip();
     assert_run("compare yard.obj -t map:size=64:bias=9 -o sheet.png" SUN VIEW, 0, "");
     const size_t width = 1072, height = 675;

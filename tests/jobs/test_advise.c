@@ -177,6 +177,12 @@ static void without_a_gpu_work_stands_in_for_time(void **state)
                  i % 2 ? "size=256:cascades=1" : "size=176:cascades=2", filters[i / 2]);
         assert_true(error_of(*state, &subject, spec) > 0.9 * advice.choice.mean_error);
     }
+
+    options.needs = GN_NEED_SOFT;
+    options.work = (gn_work){128 * 128, 1, 8};
+    assert_ok(gn_advise(*state, &subject, &options, &advice));
+    assert_true(advice.meets_all && advice.technique.filter == GN_FILTER_CONTACT);
+    assert_memory_equal(&advice.choice.work, &options.work, sizeof options.work);
     gn_scene_destroy((gn_scene *)subject.scene);
 }
 

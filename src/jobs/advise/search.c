@@ -186,6 +186,20 @@ static gn_status climb_from(const search *s, const char *spec)
     return climb(s, &technique, STEPS_PER_OCTAVE);
 }
 
+/* From keys that often win and, if those are too dear at any size, from the cheapest. */
+static gn_status start_maps(const search *s)
+{
+    if (!s->keeps_soft)
+        GN_TRY(climb_from(s, "map:size=1024:cascades=2:filter=nearest"));
+    if (s->lights.has_size)
+        GN_TRY(climb_from(s, "map:size=1024:cascades=2:filter=contact:width=1:samples=8"));
+    const gn_trial *best = gn_trials_best(s->trials, GN_KIND_BIT(GN_TECHNIQUE_MAP));
+    if (!best || gn_trial_load(s->trials, best) <= 1)
+        return GN_OK;
+    return climb_from(s, s->keeps_soft ? "map:size=512:cascades=1:filter=contact:width=1:samples=4"
+                                       : "map:size=512:cascades=1:filter=nearest:samples=4");
+}
+
 /* Keys that were found to matter come first. Each list ends with GN_NONE. */
 static const struct {
     size_t offset;
@@ -273,10 +287,7 @@ gn_status gn_trials_search(gn_trials *trials, bool keeps_soft)
 {
     search s = {.trials = trials, .lights = trials->counsel->lights, .keeps_soft = keeps_soft};
     GN_TRY(climb_from(&s, "ray:samples=16"));
-    if (!keeps_soft)
-        GN_TRY(climb_from(&s, "map:size=1024:cascades=2:filter=nearest"));
-    if (s.lights.has_size)
-        GN_TRY(climb_from(&s, "map:size=1024:cascades=2:filter=contact:width=1:samples=8"));
+    GN_TRY(start_maps(&s));
     static const char *const others[] = {"deep:size=512:samples=1", "deep:size=512:samples=4",
                                          "volume:count=zpass:samples=1", "planar:samples=1",
                                          "scanline:samples=1"};
