@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig)
 
 add_subdirectory(src)
+add_subdirectory(src/gl)
 if(GNOMON_TOOLS)
     include(cmake/Tools.cmake)
     add_subdirectory(cli)

@@ -1,4 +1,5 @@
 /* gnomon info: what this build and machine offer and, given scenes, what they hold. */
+#include "device.h"
 #include "flags.h"
 #include "json.h"
 #include "terminal.h"
@@ -60,6 +61,37 @@ static void print_label(const char *label)
     printf("%-18s", label);
 }
 
+/* The GPU that --device gpu would use. */
+typedef struct gpu_facts {
+    bool exists, is_software;
+    char renderer[256], version[256];
+    char lack[512]; /* why there is none */
+} gpu_facts;
+
+static void keep_message(void *user, gn_status status, const char *text)
+{
+    (void)status;
+    gpu_facts *facts = user;
+    snprintf(facts->lack, sizeof facts->lack, "%s", text);
+}
+
+static gpu_facts find_gpu(void)
+{
+    gpu_facts facts = {.lack = NO_GPU_BUILT};
+    gn_context_options options = {
+        .threads = 1, .on_message = keep_message, .user = &facts, .device = gpu_device()};
+    gn_context *context;
+    facts.exists = options.device && gn_context_create(&options, &context) == GN_OK;
+    if (!facts.exists)
+        return facts;
+    gn_device_info info = gn_context_device_info(context);
+    facts.is_software = info.is_software;
+    snprintf(facts.renderer, sizeof facts.renderer, "%s", info.renderer);
+    snprintf(facts.version, sizeof facts.version, "%s", info.version);
+    gn_context_destroy(context);
+    return facts;
+}
+
 static void print_machine(const gn_context *context)
 {
     print_label("version");
@@ -73,7 +105,14 @@ static void print_machine(const gn_context *context)
             printf(" %s", gn_simd_name(tier));
     puts(")");
     print_label("devices");
-    puts("cpu");
+    gpu_facts gpu = find_gpu();
+    puts(gpu.exists ? "cpu gpu" : "cpu");
+    print_label("gpu");
+    if (gpu.exists)
+        printf("%s, OpenGL %s%s\n", gpu.renderer, gpu.version,
+               gpu.is_software ? "; this is software, and slower than --device cpu" : "");
+    else
+        printf("none: %s\n", gpu.lack);
 }
 
 static void print_model(const gn_model *model, bool is_up_guessed)
@@ -126,7 +165,19 @@ static void describe_machine(json *out, const gn_context *context)
     json_close(out, ']');
     json_open(out, "devices", '[');
     json_string(out, NULL, "cpu");
+    gpu_facts gpu = find_gpu();
+    if (gpu.exists)
+        json_string(out, NULL, "gpu");
     json_close(out, ']');
+    if (!gpu.exists) {
+        json_string(out, "gpu", NULL);
+        return;
+    }
+    json_open(out, "gpu", '{');
+    json_string(out, "renderer", gpu.renderer);
+    json_string(out, "version", gpu.version);
+    json_bool(out, "software", gpu.is_software);
+    json_close(out, '}');
 }
 
 static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
@@ -214,7 +265,7 @@ const command info_command = {
     .usage = "[SCENE...] [FLAGS]",
     .details =
         "Prints the counts, bounds, up axis, lights and cameras of the scenes, placed together.\n"
-        "Without a scene, prints the version, threads and vector tier.\n",
+        "Without a scene, prints the version, threads, vector tier and GPU.\n",
     .examples = "  gnomon info\n"
                 "  gnomon info model.glb\n"
                 "  gnomon info city.ply tower.glb:at=40,25,0 --json\n",

@@ -1,4 +1,5 @@
 /* Picks a subcommand, reads its flags, runs it, and turns the outcome into an exit status. */
+#include "device.h"
 #include "flags.h"
 #include "help.h"
 #include "terminal.h"
@@ -36,9 +37,9 @@ static gn_status find_command(gn_context *context, const char *name, const comma
 
 static gn_status run_job(const command *chosen, const arguments *given)
 {
-    if (given->wants_gpu)
-        return FAIL(GN_ERROR_UNSUPPORTED, "this build has no device 'gpu'; use --device cpu");
     gn_context_options options = terminal_context_options(given->threads);
+    if (given->wants_gpu && !(options.device = gpu_device()))
+        return FAIL(GN_ERROR_UNSUPPORTED, NO_GPU_BUILT);
     gn_context *context;
     TRY(gn_context_create(&options, &context));
     gn_status status = chosen->run(context, given);

@@ -1,27 +1,43 @@
 /* gnomon techniques: what each technique can do, and its keys. */
+#include "device.h"
 #include "flags.h"
 #include "help.h"
 #include "json.h"
 #include "terminal.h"
 
-/* The name of the `index`th capability if the technique has it, or NULL. */
-static const char *capability_of(const gn_technique_info *technique, unsigned index)
+static void print_capabilities(const char *label, uint32_t set)
 {
-    gn_capability capability = (gn_capability)(1u << index);
-    return technique->capabilities & capability ? gn_capability_name(capability) : NULL;
+    printf("    %s", label);
+    for (uint32_t left = set; left; left &= left - 1)
+        printf("%s%s", left == set ? " " : ", ", gn_capability_name((gn_capability)(left & -left)));
+    putchar('\n');
 }
 
-static void print_technique(const gn_technique_info *technique)
+static uint32_t gpu_capabilities(gn_technique_kind kind)
 {
-    printf("%s: %s\n    capabilities:", technique->table.name, technique->table.help);
-    const char *separator = " ";
-    for (unsigned i = 0; i < GN_CAPABILITY_COUNT; i++)
-        if (capability_of(technique, i)) {
-            printf("%s%s", separator, capability_of(technique, i));
-            separator = ", ";
-        }
-    putchar('\n');
+    return gpu_device() ? gn_device_capabilities(gpu_device(), kind) : 0;
+}
+
+static void print_technique(gn_technique_kind kind)
+{
+    const gn_technique_info *technique = gn_technique_describe(kind);
+    printf("%s: %s\n", technique->table.name, technique->table.help);
+    print_capabilities("capabilities:", technique->capabilities);
+    uint32_t on_gpu = gpu_capabilities(kind), lacking = technique->capabilities & ~on_gpu;
+    if (!on_gpu)
+        puts("    devices: cpu only");
+    else
+        print_capabilities(lacking ? "devices: cpu, gpu; the gpu lacks:" : "devices: cpu, gpu",
+                           lacking);
     print_keys(&technique->table);
+}
+
+static void describe_capabilities(json *out, const char *key, uint32_t set)
+{
+    json_open(out, key, '[');
+    for (; set; set &= set - 1)
+        json_string(out, NULL, gn_capability_name((gn_capability)(set & -set)));
+    json_close(out, ']');
 }
 
 static void describe_key(json *out, const gn_option *key)
@@ -47,16 +63,19 @@ static void describe_key(json *out, const gn_option *key)
     json_close(out, '}');
 }
 
-static void describe_technique(json *out, const gn_technique_info *technique)
+static void describe_technique(json *out, gn_technique_kind kind)
 {
+    const gn_technique_info *technique = gn_technique_describe(kind);
     json_open(out, NULL, '{');
     json_string(out, "name", technique->table.name);
     json_string(out, "help", technique->table.help);
-    json_open(out, "capabilities", '[');
-    for (unsigned i = 0; i < GN_CAPABILITY_COUNT; i++)
-        if (capability_of(technique, i))
-            json_string(out, NULL, capability_of(technique, i));
+    describe_capabilities(out, "capabilities", technique->capabilities);
+    json_open(out, "devices", '[');
+    json_string(out, NULL, "cpu");
+    if (gpu_capabilities(kind))
+        json_string(out, NULL, "gpu");
     json_close(out, ']');
+    describe_capabilities(out, "gpu_capabilities", gpu_capabilities(kind));
     json_open(out, "keys", '[');
     for (size_t i = 0; i < technique->table.count; i++)
         describe_key(out, &technique->table.options[i]);
@@ -73,7 +92,7 @@ static gn_status run_techniques(gn_context *context, const arguments *given)
     if (!given->json) {
         for (gn_technique_kind kind = 0; gn_technique_describe(kind); kind++) {
             fputs(kind ? "\n" : "", stdout);
-            print_technique(gn_technique_describe(kind));
+            print_technique(kind);
         }
         return GN_OK;
     }
@@ -81,7 +100,7 @@ static gn_status run_techniques(gn_context *context, const arguments *given)
     json_open(&out, NULL, '{');
     json_open(&out, "techniques", '[');
     for (gn_technique_kind kind = 0; gn_technique_describe(kind); kind++)
-        describe_technique(&out, gn_technique_describe(kind));
+        describe_technique(&out, kind);
     json_close(&out, ']');
     json_close(&out, '}');
     return GN_OK;
@@ -91,7 +110,7 @@ const command techniques_command = {
     .name = "techniques",
     .summary = "list the ways to compute shadows, and their keys",
     .usage = "[--json]",
-    .details = "Lists each technique with what it can do and its keys, for use with -t.\n",
+    .details = "Lists each technique with what it can do on each device, and its keys for -t.\n",
     .examples = "  gnomon techniques\n"
                 "  gnomon techniques --json | jq -r '.techniques[].name'\n",
     .flags = (const flag *const[]){&json_flag, &help_flag, NULL},

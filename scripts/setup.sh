@@ -16,6 +16,8 @@ packages_of() {
         echo fonts-dejavu-core libcairo2-dev
         # Optional: the viewer, and the examples that open a window.
         echo fonts-dejavu-core libepoxy-dev libglfw3-dev
+        # Optional: the GPU device, and a software driver on which it runs anywhere.
+        echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri libopengl0
         # Optional: tests.
         echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 xclip xdotool xvfb
         echo chromium chromium-driver python3-selenium

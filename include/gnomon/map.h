@@ -17,6 +17,16 @@ typedef enum gn_map_kind {
     GN_MAP_CUBE_FACE /* one of six, which look along +x, -x, +y, -y, +z and -z */
 } gn_map_kind;
 
+/* What keeps a surface from shadowing itself. Move a receiver along its normal by `normal` texels.
+ * Move it toward the light by `constant`, by `texels` texels, and by `slope` times what its surface
+ * rises over one texel. A filter that does not compare each tap with the receiver's own plane, as
+ * hardware does not, must add `reach` to `slope`. */
+typedef struct gn_map_biases {
+    double texel;    /* a texel's side as a length, where the matrix gives w = 1; it grows as w */
+    double constant; /* a length */
+    double texels, slope, normal, reach;
+} gn_map_biases;
+
 typedef struct gn_map {
     gn_map_kind kind;
     uint32_t size; /* texels a side */
@@ -33,13 +43,29 @@ typedef struct gn_map {
 
     bool is_in_focus;    /* if not, queries neither draw nor use it */
     uint64_t draw_count; /* so far; a map is drawn again only when a focus moves it */
+
+    gn_map_biases biases;
 } gn_map;
+
+/* Like gn_shadow_focus, but draws nothing: for an engine that draws its own casters. */
+GN_API gn_status gn_shadow_map_fit(gn_shadow *shadow, const gn_focus *focus);
 
 /* As the last focus left it; 0 for other techniques. */
 GN_API size_t gn_shadow_map_count(const gn_shadow *shadow);
 
 /* Describes a map, and draws nothing. */
 GN_API gn_status gn_shadow_map(const gn_shadow *shadow, size_t index, gn_map *map);
+
+/* What the shaders of gnomon/glsl.h need beside a map's textures. */
+typedef struct gn_map_uniforms {
+    /* layout(std140) uniform Map { gn_map_frame frame; gn_filtering filtering; } */
+    uint32_t block[84];
+    gn_vec3 origin; /* subtract it from the positions that you look up */
+} gn_map_uniforms;
+
+/* Draws the map first if need be. With the filter `contact`, it waits for a GPU. */
+GN_API gn_status gn_shadow_map_uniforms(const gn_shadow *shadow, size_t index,
+                                        gn_map_uniforms *uniforms);
 
 typedef enum gn_map_content {
     GN_MAP_NEARNESS, /* as the matrix gives it; minus infinity where there is no caster */

@@ -26,6 +26,8 @@ typedef struct gn_deep_map {
     gn_map_frame frame;
     gn_deep_texel *texels;
     gn_knot *knots; /* the first two belong to no texel, and are 1 */
+    size_t knot_count;
+    gn_resident *resident;
 
     /* Of surfaces: the nearness of the first in each texel, then of the last in another layer.
      * They give a slope to receivers that have no normal. */

@@ -31,7 +31,8 @@ struct gn_device {
     void (*follow_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
     quad (*transmit_ray)(const gn_world *world, const gn_ray *ray, float reach);
 
-    /* Whole polygons, for planar and scan-line shadows. Projecting sets the chart's boxes. */
+    /* Whole polygons, for planar and scan-line shadows. Projecting sets the chart's boxes; a
+     * device that walks the world's own trees instead leaves it out. */
     gn_status (*project_sheaves)(gn_context *context, gn_chart *chart);
     gn_status (*draw_planes)(const gn_query *query, const gn_chart *chart, const gn_floor *floors,
                              size_t count);
@@ -52,6 +53,13 @@ struct gn_device {
      * or 0 if edge on. Placing fills a pass's pixels, and writes V for all but cast shadows. */
     void (*face_light)(const gn_placement *placement, const gn_emitter *light, int8_t *facings);
     gn_status (*place_receivers)(const gn_query *query, const gn_count_pass *pass);
+
+    /* A device with memory of its own has these in place of placing and counting, and of drawing
+     * depth and pyramids. The first also writes V. */
+    gn_status (*count_volume)(const gn_query *query, const gn_count_pass *pass);
+    gn_status (*hold_maps)(gn_context *context, const gn_map_room *room, gn_resident **resident);
+    gn_status (*draw_map)(const gn_depth_pass *pass, const gn_drawn_map *map);
+    gn_status (*copy_map)(gn_context *context, const gn_drawn_map *map, gn_map_copy copy);
 
     /* Shadow maps: what is made from the depths, and then V, or the share of one map in it. */
     gn_status (*build_pyramid)(gn_context *context, gn_drawn_map *map);

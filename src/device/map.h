@@ -14,7 +14,36 @@ typedef struct gn_drawn_map {
     gn_texel_array depths;
     gn_texel_array pyramid; /* as in kernels/map/contact.h */
     gn_texel_array layers;  /* as in kernels/map/prefiltered.h */
+
+    /* If set, the device holds all the texels, in this slot of what it made for a gn_map_room. */
+    gn_resident *resident;
+    size_t slot;
 } gn_drawn_map;
+
+typedef struct gn_map_room {
+    size_t size, count;
+    int layer_count; /* of each map */
+    bool has_pyramid;
+} gn_map_room;
+
+/* Rows of a map's depths, or of the nearest cells of its pyramid, to be copied from the device. */
+typedef struct gn_map_copy {
+    bool is_of_pyramid;
+    size_t first_row, row_count;
+    float *texels; /* packed */
+} gn_map_copy;
+
+/* The structs of kernels/map/uniforms.h in GLSL's std140 layout. */
+typedef struct gn_packed_frame {
+    uint32_t words[72];
+} gn_packed_frame;
+
+typedef struct gn_packed_filtering {
+    uint32_t words[12];
+} gn_packed_filtering;
+
+GN_SHARED gn_packed_frame gn_frame_pack(const gn_map_frame *f);
+GN_SHARED gn_packed_filtering gn_filtering_pack(const gn_filtering *f);
 
 typedef struct gn_map_lookup {
     const gn_drawn_map *maps[GN_MAX_MAPS]; /* each takes its share before the next */

@@ -15,11 +15,21 @@ typedef struct gn_projection {
     double x[4], y[4], z[4], w[4];
 } gn_projection;
 
+static inline gn_vec3 gn_row_direction(const double row[4])
+{
+    return (gn_vec3){row[0], row[1], row[2]};
+}
+
+static inline double gn_row_apply(const double row[4], gn_vec3 p)
+{
+    return row[0] * p.x + row[1] * p.y + row[2] * p.z + row[3];
+}
+
 /* What a lens in the local frame sees. Nearness is 1 / depth in perspective, and else -depth. */
 gn_projection gn_lens_projection(const gn_lens *lens);
 
 /* Positive if front faces run from +x toward +y in the picture. */
-double gn_projection_determinant(const gn_projection *p);
+GN_SHARED double gn_projection_determinant(const gn_projection *p);
 
 /* A front face has its corners counter-clockwise in its mesh, as the projection's eye sees it. A
  * mirror in the projection or in an instance makes no difference. */

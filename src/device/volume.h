@@ -4,7 +4,7 @@
 
 #include "base/lanes_ints.h"
 #include "device/raster.h"
-#include "scene/emitter.h"
+#include "scene/query.h"
 
 /* Silhouette edges, in the local frame. An edge's multiplicity is the number of triangles that run
  * along it from its first end to its second, less those that run back, when all are turned to face
@@ -22,7 +22,27 @@ typedef struct gn_volume {
     gn_side_group *sides;
     size_t side_count;
     gn_tree tree; /* each leaf is one group */
+    gn_resident *resident;
 } gn_volume;
+
+/* Takes a point to where `projection` puts its shadow at infinity. */
+GN_SHARED gn_projection gn_volume_project_shadows(const gn_volume *volume,
+                                                  gn_projection projection);
+
+/* How far from its pixel's ray a receiver may be, relative to its coordinates. */
+#define GN_STRAY_SHARE 0x1p-18f
+
+/* The eye that a query's receivers are measured from. An orthographic one is level with the origin.
+ */
+typedef struct gn_volume_eye {
+    float position[3];
+    float tolerance; /* how far a receiver may be from its ray, whatever its depth */
+} gn_volume_eye;
+
+GN_SHARED gn_volume_eye gn_volume_eye_of(const gn_query *query);
+
+/* Reports receivers that are further off than that. */
+GN_SHARED gn_status gn_volume_refuse_strays(const gn_context *context);
 
 /* The first two both give the number of triangles between a receiver and the light. */
 typedef enum gn_counting {

@@ -60,7 +60,7 @@ static inline uint32_t gn_sky_sample_count(const gn_emitter *sky, uint32_t sampl
     return (sky->reach > 0 ? 2 : 4) * samples;
 }
 
-gn_sky_sample gn_sky_sample_at(const gn_emitter *sky, uint32_t index, uint32_t count);
+GN_SHARED gn_sky_sample gn_sky_sample_at(const gn_emitter *sky, uint32_t index, uint32_t count);
 
 /* V where nothing is in the way, for a normal of unit length. */
 static inline float gn_sky_open_share(const gn_emitter *sky, const float normal[3])

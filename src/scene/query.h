@@ -8,6 +8,14 @@
 
 #include <gnomon/shadow.h>
 
+/* An output on the device may be the mean of `count` queries, which come in the order of `index`.
+ */
+typedef struct gn_term {
+    uint32_t index, count;
+    const gn_emitter *sky; /* if set, the query's light is this `sample` of it */
+    gn_sky_sample sample;
+} gn_term;
+
 typedef struct gn_query {
     const gn_world *world;
     const gn_emitter *emitter;
@@ -23,7 +31,7 @@ typedef struct gn_query {
     /* If set, receivers and output are in the device's own memory, which this describes. The arrays
      * above then only say which of them exist. */
     const void *on_device;
-    uint32_t term, term_count; /* if more than 1, such an output is the mean of that many queries */
+    gn_term term;
 } gn_query;
 
 gn_status gn_query_prepare(const gn_world *world, const gn_emitter *emitter,
@@ -35,6 +43,19 @@ static inline size_t gn_query_place(const gn_query *query, size_t x, size_t y)
     const gn_window *window = &query->receivers.window;
     size_t row_length = query->is_folded ? query->receivers.width : window->whole_width;
     return window->y * window->whole_width + window->x + y * row_length + x;
+}
+
+/* Between two values of a depth image, which run from 0 to 1; 0 for true floats. */
+static inline float gn_depth_step(gn_depth_format format)
+{
+    if (format == GN_DEPTH_FLOAT32)
+        return 0;
+    return format == GN_DEPTH_UNORM16 ? 0x1p-16f : 0x1p-24f;
+}
+
+static inline bool gn_depth_far_is_one(gn_depth_convention convention)
+{
+    return convention <= GN_DEPTH_DIRECT3D;
 }
 
 /* Element (x, y) of a strided array. */

@@ -54,8 +54,8 @@ GN_INLINE gn_bits gn_node_children(const gn_node *node)
     return used;
 }
 
-void gn_node_set_box(gn_node *node, int child, gn_box box);
-gn_box gn_node_box(const gn_node *node, int child);
+GN_SHARED void gn_node_set_box(gn_node *node, int child, gn_box box);
+GN_SHARED gn_box gn_node_box(const gn_node *node, int child);
 
 /* Given the boxes of all leaves, sets those of all inner nodes. */
 void gn_tree_fit_inner_nodes(gn_tree *tree);

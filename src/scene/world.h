@@ -86,8 +86,15 @@ GN_INLINE gn_vec3 gn_placement_corner(const gn_placement *placement, uint32_t le
     return gn_vec3_from_floats(xyz);
 }
 
+static inline bool gn_placement_is_mirror(const gn_placement *placement)
+{
+    const float(*m)[4] = placement->to_local;
+    return gn_vec3_dot(gn_vec3_cross(gn_vec3_from_floats(m[0]), gn_vec3_from_floats(m[1])),
+                       gn_vec3_from_floats(m[2])) < 0;
+}
+
 /* Above 0, and at least the size of any local coordinate in the world. */
-double gn_world_reach(const gn_world *world);
+GN_SHARED double gn_world_reach(const gn_world *world);
 
 /* The parameters between which a ray in the local frame can meet the world's bounding sphere. */
 void gn_world_span(const gn_world *world, const gn_ray *ray, double *enter, double *leave);

@@ -51,7 +51,7 @@ static gn_status prepare_chart(const gn_shadow *shadow, const gn_emitter *positi
     const gn_charted *charted = shadow->state;
     gn_chart *chart = state;
     *chart = (gn_chart){.light = *position, .sheaves = charted->sheaves};
-    if (!charted->sheaf_count)
+    if (!charted->sheaf_count || !shadow->device->project_sheaves)
         return GN_OK;
     if (position->is_distant) {
         gn_vec3 axes[3];

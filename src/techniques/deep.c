@@ -98,6 +98,7 @@ static gn_status draw_map(const gn_shadow *shadow, const layout *maps, size_t in
                           bool is_of_media, gn_deep_map *map)
 {
     size_t size = (size_t)maps->plans.rules.size;
+    gn_resident_drop(shadow->context, &map->resident);
     GN_TRY(GN_RESERVE(shadow->context, map->texels, size * size));
     if (!is_of_media) {
         GN_TRY(GN_RESERVE(shadow->context, map->depths.texels, 2 * size * size));
@@ -204,8 +205,8 @@ static void release(gn_shadow *shadow)
 {
     deep_state *state = shadow->state;
     for (size_t i = 0; i < 2 * (size_t)GN_MAX_MAPS; i++) {
-        const gn_deep_map *map =
-            &(i % 2 ? &state->lookup.media : &state->lookup.surfaces)->maps[i / 2];
+        gn_deep_map *map = &(i % 2 ? &state->lookup.media : &state->lookup.surfaces)->maps[i / 2];
+        gn_resident_drop(shadow->context, &map->resident);
         gn_release(shadow->context, map->texels);
         gn_release(shadow->context, map->knots);
         gn_release(shadow->context, map->depths.texels);

@@ -273,11 +273,28 @@ static gn_status average(const gn_positions *positions, tally *job, void *data)
     return report(positions, positions->count);
 }
 
+/* The device keeps the sum itself. */
+static gn_status average_on_device(const gn_positions *positions, gn_query query, void *data)
+{
+    gn_term *term = &query.term;
+    *term = (gn_term){0, positions->count,
+                      .sky = query.emitter->shape == GN_EMITTER_SKY ? query.emitter : NULL};
+    for (; term->index < term->count; term->index++) {
+        if (term->sky)
+            term->sample = gn_sky_sample_at(term->sky, term->index, term->count);
+        GN_TRY(report(positions, term->index));
+        GN_TRY(query_position(positions, term->index, query, data));
+    }
+    return report(positions, positions->count);
+}
+
 gn_status gn_positions_query(const gn_positions *positions, const gn_query *query, void *data)
 {
     bool is_sky = query->emitter->shape == GN_EMITTER_SKY;
     if (positions->count == 1 && !is_sky)
         return query_position(positions, 0, *query, data);
+    if (query->on_device)
+        return average_on_device(positions, *query, data);
 
     gn_context *context = positions->shadow->context;
     bool has_color = query->world->needs & (GN_CAN_TRANSMIT | GN_CAN_SMOKE);

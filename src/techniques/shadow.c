@@ -28,7 +28,7 @@ gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
     const gn_technique_row *row;
     GN_TRY(gn_light_check(context, light));
     GN_TRY(gn_technique_find(context, &chosen, &row));
-    GN_TRY(gn_technique_require(context, row, capabilities_needed(world, light)));
+    GN_TRY(gn_technique_require(context, chosen.kind, capabilities_needed(world, light)));
     if (light->kind == GN_LIGHT_SKY && (row == &gn_map_technique || row == &gn_deep_technique))
         row = &gn_sky_maps_technique;
 
@@ -64,7 +64,7 @@ void gn_shadow_destroy(gn_shadow *shadow)
     gn_release(shadow->context, shadow);
 }
 
-gn_status gn_shadow_focus(gn_shadow *shadow, const gn_focus *focus)
+gn_status gn_focus_check(const gn_shadow *shadow, const gn_focus *focus)
 {
     if (!shadow || !focus)
         return GN_FAIL(shadow ? shadow->context : NULL, GN_ERROR_ARGUMENT, "the focus is NULL");
@@ -73,6 +73,12 @@ gn_status gn_shadow_focus(gn_shadow *shadow, const gn_focus *focus)
     if (focus->bounds && !gn_bounds_is_empty(*focus->bounds) &&
         !gn_vec3_is_finite(gn_bounds_size(*focus->bounds)))
         return GN_FAIL(shadow->context, GN_ERROR_ARGUMENT, "the bounds in focus are not finite");
+    return GN_OK;
+}
+
+gn_status gn_shadow_focus(gn_shadow *shadow, const gn_focus *focus)
+{
+    GN_TRY(gn_focus_check(shadow, focus));
     return shadow->row->focus ? shadow->row->focus(shadow, focus) : GN_OK;
 }
 
@@ -85,11 +91,11 @@ gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receiv
     GN_TRY(gn_query_prepare(shadow->world, &shadow->emitter, receivers, output, &query));
     query.on_device = on_device;
     if (!receivers->camera)
-        GN_TRY(gn_technique_require(shadow->context, shadow->row,
+        GN_TRY(gn_technique_require(shadow->context, shadow->technique.kind,
                                     GN_CAN_QUERY_POINTS |
                                         capabilities_needed(shadow->world, &shadow->light)));
     if (output->is_weighted)
-        GN_TRY(gn_technique_require(shadow->context, shadow->row, GN_CAN_WEIGH_LIGHT));
+        GN_TRY(gn_technique_require(shadow->context, shadow->technique.kind, GN_CAN_WEIGH_LIGHT));
     return receivers->width ? shadow->row->query(shadow, &query) : GN_OK;
 }
 

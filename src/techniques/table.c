@@ -103,11 +103,9 @@ static bool is_able(const gn_context *context, gn_technique_kind kind, uint32_t 
     return held && (held & needed) == needed;
 }
 
-gn_status gn_technique_require(gn_context *context, const gn_technique_row *row, uint32_t needed)
+gn_status gn_technique_require(gn_context *context, gn_technique_kind kind, uint32_t needed)
 {
-    gn_technique_kind kind = 0;
-    while (rows[kind] != row)
-        kind++;
+    const gn_technique_row *row = rows[kind];
     if (is_able(context, kind, needed))
         return GN_OK;
     char able[GN_SPEC_SIZE] = "";

@@ -47,11 +47,13 @@ GN_SHARED gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receive
 /* Stands in for `map` and `deep` under a sky. */
 extern const gn_technique_row gn_sky_maps_technique;
 
+gn_status gn_focus_check(const gn_shadow *shadow, const gn_focus *focus);
+
 /* Fails if the kind is unknown or a key is out of range. */
 gn_status gn_technique_find(gn_context *context, const gn_technique *technique,
                             const gn_technique_row **row);
 
-/* Fails, naming the techniques that can, unless the row has all capabilities in `needed`. */
-gn_status gn_technique_require(gn_context *context, const gn_technique_row *row, uint32_t needed);
+/* Fails, naming the techniques that can, unless this one has all of `needed` on the device. */
+gn_status gn_technique_require(gn_context *context, gn_technique_kind kind, uint32_t needed);
 
 #endif

@@ -70,7 +70,7 @@ static void bad_input_exits_with_1(void **state)
     assert_run("render nan.obj -o a.npy", 1, "nan.obj");
     assert_run("info range.obj", 1, "range.obj");
     assert_run("render missing.obj -o no/a.npy", 1, "folder does not exist");
-    assert_run("render yard.obj --device gpu", 1, "'gpu'");
+    assert_run("render yard.obj --device gpu -t scanline -o a.npy", 1, "'gpu'");
     assert_run("info \033[2J.obj", 1, "?[2J.obj");
     assert_int_equal(test_sandbox_count(), 3);
 }

@@ -29,7 +29,7 @@ printf 'v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf 1 2 3 4\n' >quad.obj
 penumbra='sees 0.0 .* sees 0.1 .* sees 0.5 .* sees 0.9 .* sees 1.0 '
 
 echo "The libraries define only gn_ names, and the core needs only the C library"
-for name in gnomon gnomon-tools; do
+for name in gnomon gnomon-tools $([ ! -e "$lib/libgnomon-gl.a" ] || echo gnomon-gl); do
     nm -j -D --defined-only "$lib/lib$name.so" >>symbols
     nm -j -g --defined-only "$lib/lib$name.a" >>symbols
 done

@@ -98,7 +98,7 @@ GN_INLINE block find_depths(const gn_tile *tile, const gn_depth_image *image, in
 /* Stored values as 0 at the far plane and 1 at the near one, unless they are linear. */
 GN_INLINE lanes decode_depths(const gn_depth_image *image, lanes stored)
 {
-    bool far_is_one = image->convention <= GN_DEPTH_DIRECT3D;
+    bool far_is_one = gn_depth_far_is_one(image->convention);
     if (image->format == GN_DEPTH_FLOAT32 || image->format == GN_DEPTH_FLOAT32_FROM_24)
         return far_is_one ? 1 - stored : stored;
     int32_t most = image->format == GN_DEPTH_UNORM16 ? 0xffff : 0xffffff;
@@ -109,19 +109,15 @@ GN_INLINE lanes decode_depths(const gn_depth_image *image, lanes stored)
 /* Depths along the view's axis, at the near end of what each value may stand for; NaN for holes. */
 GN_INLINE lanes read_depths(const gn_query *query, block stored, int part)
 {
-    static const float steps[] = {[GN_DEPTH_UNORM16] = 0x1p-16f,
-                                  [GN_DEPTH_UNORM24] = 0x1p-24f,
-                                  [GN_DEPTH_UNORM24_HIGH] = 0x1p-24f,
-                                  [GN_DEPTH_FLOAT32_FROM_24] = 0x1p-24f};
     const gn_depth_image *image = &query->receivers.depth;
     const gn_lens *lens = &query->lens;
-    bool far_is_one = image->convention <= GN_DEPTH_DIRECT3D;
+    bool far_is_one = gn_depth_far_is_one(image->convention);
     float near = (float)lens->near_plane, far = (float)lens->far_plane;
     lanes value = decode_depths(
         image, lanes_load_quads(stored.first + part / 4 * stored.row_stride, stored.row_stride));
     lanes depth = value;
-    lanes nearness =
-        value + steps[image->format] + (far_is_one ? lanes_splat(ROUNDING / 2) : value * ROUNDING);
+    lanes nearness = value + gn_depth_step(image->format) +
+                     (far_is_one ? lanes_splat(ROUNDING / 2) : value * ROUNDING);
     if (image->convention != GN_DEPTH_LINEAR)
         depth = lens->is_perspective ? 1 / (1 / far + nearness * (1 / near - 1 / far))
                                      : far - nearness * (far - near);

@@ -14,9 +14,8 @@
 /* The least cosine between a view ray and a normal that is taken at its word. */
 #define GRAZING (1.0f / 128)
 
-/* How far from its ray a receiver may be: in pixels, and relative to its coordinates. */
+/* How far from its ray a receiver may be, in pixels. */
 #define STRAY_PIXELS 2
-#define STRAY_SHARE 0x1p-18f
 
 void GN_TIERED(gn_face_light)(const gn_placement *placement, const gn_emitter *light,
                               int8_t *facings)
@@ -66,7 +65,7 @@ GN_INLINE lanes find_nearness(const placer *p, const gn_tile *tile, int packet, 
     }
     lanes3 aside = lanes3_step(from_eye, direction, -depth);
     *is_stray =
-        lanes_less(STRAY_PIXELS * pixel + STRAY_SHARE * lanes3_magnitude(point) + p->tolerance,
+        lanes_less(STRAY_PIXELS * pixel + GN_STRAY_SHARE * lanes3_magnitude(point) + p->tolerance,
                    lanes3_magnitude(aside));
 
     lanes cosine = -lanes3_dot(normal, direction);
@@ -120,17 +119,14 @@ gn_status GN_TIERED(gn_place_receivers)(const gn_query *query, const gn_count_pa
 {
     const gn_lens *lens = &query->lens;
     gn_context *context = query->world->context;
-    gn_vec3 eye = lens->eye;
-    if (!lens->is_perspective)
-        eye = gn_vec3_step(eye, lens->forward, -gn_vec3_dot(eye, lens->forward));
-    double size = query->world->magnitude + gn_vec3_length(eye) + gn_vec3_length(query->to_local);
+    gn_volume_eye eye = gn_volume_eye_of(query);
     atomic_bool has_strays = false;
     placer p = {.pass = pass,
                 .empty = pass->counting == GN_COUNT_SIDES ? -FLT_MAX : NAN,
                 .pixel = (float)gn_vec3_length(lens->down),
-                .tolerance = (float)(4 * query->receivers.tolerance + STRAY_SHARE * size),
+                .tolerance = eye.tolerance,
                 .has_strays = &has_strays};
-    gn_vec3_to_floats(eye, p.eye);
+    memcpy(p.eye, eye.position, sizeof p.eye);
 
     /* Sides are seen outside a spot's cone too. */
     gn_query seen = *query;
@@ -139,9 +135,5 @@ gn_status GN_TIERED(gn_place_receivers)(const gn_query *query, const gn_count_pa
     seen.emitter = &light;
     GN_TRY(gn_parallel_for(context, &(gn_loop){empty_row, &p, .count = pass->height}));
     GN_TRY(gn_each_tile(&seen, &(gn_tile_kernel){place_tile, &p, .effort = 1}));
-    if (has_strays)
-        return GN_FAIL(context, GN_ERROR_ARGUMENT,
-                       "receivers: the positions are not what `camera` sees at its pixels; check "
-                       "the camera and the order of the rows, or use 'ray'");
-    return GN_OK;
+    return has_strays ? gn_volume_refuse_strays(context) : GN_OK;
 }

@@ -36,6 +36,13 @@ gn_status gn_shadow_map(const gn_shadow *shadow, size_t index, gn_map *map)
                     .fade_start = plan->fade_start,
                     .fade_end = plan->fade_end,
                     .is_in_focus = plan->is_in_focus};
+    gn_filtering filtering = gn_filtering_of(shadow);
+    map->biases = (gn_map_biases){.texel = fmax(plan->fit.texel_x, plan->fit.texel_y),
+                                  .constant = filtering.constant_bias,
+                                  .texels = filtering.texel_bias,
+                                  .slope = filtering.slope_bias,
+                                  .normal = filtering.normal_offset,
+                                  .reach = filtering.follows_plane ? filtering.reach : 0};
     const gn_projection *p = &plan->fit.projection;
     const double *const rows[] = {p->x, p->y, p->z, p->w};
     for (size_t i = 0; i < GN_COUNT(rows); i++)
@@ -44,6 +51,43 @@ gn_status gn_shadow_map(const gn_shadow *shadow, size_t index, gn_map *map)
     pthread_mutex_lock(&atlas->lock);
     map->draw_count = atlas->pages[index].draw_count;
     pthread_mutex_unlock(&atlas->lock);
+    return GN_OK;
+}
+
+gn_status gn_shadow_map_fit(gn_shadow *shadow, const gn_focus *focus)
+{
+    GN_TRY(gn_focus_check(shadow, focus));
+    GN_TRY(check_map(shadow, 0, focus));
+    return gn_atlas_replan(shadow, focus);
+}
+
+gn_status gn_shadow_drawn_map(const gn_shadow *shadow, size_t index, const gn_drawn_map **map)
+{
+    GN_TRY(check_map(shadow, index, map));
+    *map = &((const gn_atlas *)shadow->state)->pages[index].map;
+    return gn_atlas_draw(shadow, index);
+}
+
+gn_status gn_shadow_map_uniforms(const gn_shadow *shadow, size_t index, gn_map_uniforms *uniforms)
+{
+    const gn_drawn_map *map;
+    GN_TRY(check_map(shadow, index, uniforms));
+    GN_TRY(gn_shadow_drawn_map(shadow, index, &map));
+    gn_map_frame frame = map->frame;
+    if (map->resident && gn_map_filter_of(shadow) == GN_FILTER_CONTACT) {
+        float cells[GN_MAX_MAP_SIZE / GN_PYRAMID_CELL];
+        size_t top = (size_t)(gn_pyramid_level_count(frame.cells) - 1) * (size_t)frame.cells;
+        GN_TRY(shadow->device->copy_map(shadow->context, map, (gn_map_copy){true, top, 1, cells}));
+        frame.nearest = *cells;
+    }
+    gn_filtering filtering = gn_filtering_of(shadow);
+    struct {
+        gn_packed_frame frame;
+        gn_packed_filtering filtering;
+    } block = {gn_frame_pack(&frame), gn_filtering_pack(&filtering)};
+    _Static_assert(sizeof block == sizeof uniforms->block, "see gnomon/map.h");
+    memcpy(uniforms->block, &block, sizeof block);
+    uniforms->origin = shadow->world->origin;
     return GN_OK;
 }
 
@@ -56,10 +100,17 @@ gn_status gn_shadow_map_read(const gn_shadow *shadow, size_t index, gn_map_conte
     GN_TRY(gn_atlas_draw(shadow, index));
     const gn_atlas *atlas = shadow->state;
     const gn_map_plan *plan = &atlas->plans.maps[index];
+    const gn_drawn_map *map = &atlas->pages[index].map;
+    gn_texel_array depths = map->depths;
+    if (map->resident) { /* the caller's array is converted in place */
+        gn_map_copy copy = {false, 0, shadow->technique.size, texels};
+        GN_TRY(shadow->device->copy_map(shadow->context, map, copy));
+        depths = (gn_texel_array){texels, (int32_t)shadow->technique.size, 0};
+    }
     gn_distance_rows rows = gn_distance_rows_of(&plan->fit);
     double start = plan->kind == GN_MAP_ORTHOGRAPHIC ? plan->distances.low : 0;
     for (uint32_t y = 0; y < shadow->technique.size; y++) {
-        const float *row = gn_texel_row(atlas->pages[index].map.depths, 0, (int)y);
+        const float *row = gn_texel_row(depths, 0, (int)y);
         for (uint32_t x = 0; x < shadow->technique.size; x++) {
             bool is_empty = row[x] <= GN_EMPTY_TEXEL;
             gn_vec3 point = {x + 0.5, y + 0.5, row[x]};

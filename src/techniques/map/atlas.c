@@ -5,6 +5,11 @@
 
 #include <unistd.h>
 
+static bool needs_pyramid(gn_map_filter filter)
+{
+    return filter == GN_FILTER_CONTACT || gn_filter_is_prefiltered(filter);
+}
+
 /* The textures of one map, without their texels, which lie in one block in this order. */
 static gn_drawn_map lay_out(const gn_shadow *shadow, size_t *floats)
 {
@@ -12,7 +17,7 @@ static gn_drawn_map lay_out(const gn_shadow *shadow, size_t *floats)
     size_t size = shadow->technique.size, cells = gn_divide_up(size, GN_PYRAMID_CELL);
     size_t row = (gn_divide_up(size, GN_GROUP) + 1) * GN_GROUP;
     gn_drawn_map map = {.depths = {NULL, (int32_t)row, row * size}};
-    if (filter == GN_FILTER_CONTACT || gn_filter_is_prefiltered(filter)) {
+    if (needs_pyramid(filter)) {
         size_t layer = cells * cells * (size_t)gn_pyramid_level_count((int)cells);
         map.pyramid =
             (gn_texel_array){NULL, (int32_t)cells, gn_divide_up(layer, GN_GROUP) * GN_GROUP};
@@ -58,12 +63,29 @@ static gn_status allocate_texels(const gn_shadow *shadow, gn_drawn_map *map)
     return GN_OK;
 }
 
+static gn_status draw_on_device(const gn_shadow *shadow, const gn_depth_pass *pass, size_t index)
+{
+    gn_atlas *atlas = shadow->state;
+    gn_map_filter filter = gn_map_filter_of(shadow);
+    if (!atlas->resident) {
+        atlas->room = (gn_map_room){shadow->technique.size, atlas->plans.count,
+                                    gn_filter_layer_count(filter, (int)shadow->technique.terms),
+                                    needs_pyramid(filter)};
+        GN_TRY(shadow->device->hold_maps(shadow->context, &atlas->room, &atlas->resident));
+    }
+    gn_drawn_map *map = &atlas->pages[index].map;
+    map->resident = atlas->resident;
+    map->slot = index;
+    return shadow->device->draw_map(pass, map);
+}
+
 static gn_status draw_depths(const gn_shadow *shadow, const gn_map_plan *plan, gn_drawn_map *map)
 {
     static const gn_raster_faces faces[] = {[GN_FACES_BOTH] = GN_RASTER_BOTH,
                                             [GN_FACES_FRONT] = GN_RASTER_FRONT,
                                             [GN_FACES_BACK] = GN_RASTER_BACK};
-    if (!map->depths.texels)
+    bool is_on_device = shadow->device->hold_maps;
+    if (!map->depths.texels && !is_on_device)
         GN_TRY(allocate_texels(shadow, map));
     gn_depth_pass pass = {.world = shadow->world,
                           .projection = plan->fit.projection,
@@ -74,6 +96,9 @@ static gn_status draw_depths(const gn_shadow *shadow, const gn_map_plan *plan, g
                           .height = shadow->technique.size,
                           .row_length = (size_t)map->depths.row_length};
     memcpy(pass.near_plane, plan->fit.near_plane, sizeof pass.near_plane);
+    if (is_on_device)
+        return draw_on_device(shadow, &pass,
+                              (size_t)(plan - ((gn_atlas *)shadow->state)->plans.maps));
     GN_TRY(shadow->device->draw_depth(&pass));
     return map->pyramid.layer_length ? shadow->device->build_pyramid(shadow->context, map) : GN_OK;
 }
@@ -97,11 +122,31 @@ static double nearest_distance(const gn_map_plan *plan, const gn_drawn_map *map)
     return least;
 }
 
+static gn_status find_nearest_distance(const gn_shadow *shadow, const gn_map_plan *plan,
+                                       gn_drawn_map map, double *least)
+{
+    size_t cells = (size_t)map.frame.cells;
+    float *copy = NULL;
+    gn_status status = GN_OK;
+    if (map.resident) {
+        GN_TRY(GN_RESERVE(shadow->context, copy, cells * cells));
+        status =
+            shadow->device->copy_map(shadow->context, &map, (gn_map_copy){true, 0, cells, copy});
+        map.pyramid = (gn_texel_array){copy, (int32_t)cells, 0};
+    }
+    if (status == GN_OK)
+        *least = nearest_distance(plan, &map);
+    gn_release(shadow->context, copy);
+    return status;
+}
+
 static gn_status draw_layers(const gn_shadow *shadow, const gn_map_plan *plan, gn_drawn_map *map)
 {
     gn_span distances = plan->distances;
+    double nearest = -INFINITY;
     if (!plan->is_fixed)
-        distances.low = fmax(distances.low, nearest_distance(plan, map));
+        GN_TRY(find_nearest_distance(shadow, plan, *map, &nearest));
+    distances.low = fmax(distances.low, nearest);
     gn_frame_span(&map->frame, plan, distances);
     gn_filtering filtering = gn_filtering_of(shadow);
     return shadow->device->blur_map(shadow->context, map, gn_map_filter_of(shadow), &filtering);
@@ -144,6 +189,10 @@ gn_status gn_atlas_replan(const gn_shadow *shadow, const gn_focus *focus)
     gn_atlas *atlas = shadow->state;
     gn_map_plans plans;
     GN_TRY(gn_map_plan_all(shadow, focus, &plans));
+    if (atlas->resident && plans.count > atlas->room.count) {
+        gn_resident_drop(shadow->context, &atlas->resident);
+        atlas->plans.count = 0; /* so that none is kept */
+    }
     for (size_t i = 0; i < plans.count; i++) {
         const gn_map_plan *old = &atlas->plans.maps[i], *plan = &plans.maps[i];
         gn_atlas_page *page = &atlas->pages[i];
@@ -173,6 +222,7 @@ void gn_atlas_release(const gn_shadow *shadow)
     gn_atlas *atlas = shadow->state;
     for (size_t i = 0; i < GN_MAX_MAPS; i++)
         gn_release_as_spare(shadow->context, atlas->pages[i].map.depths.texels);
+    gn_resident_drop(shadow->context, &atlas->resident);
     gn_release(shadow->context, atlas->samples.batches);
     pthread_mutex_destroy(&atlas->lock);
 }

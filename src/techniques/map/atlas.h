@@ -17,6 +17,9 @@ typedef struct gn_atlas {
     gn_atlas_page pages[GN_MAX_MAPS];
     gn_samples samples; /* of the light, if penumbras follow its size */
 
+    gn_resident *resident; /* the texels of all pages, on a device that holds them */
+    gn_map_room room;
+
     /* A focus draws its maps at once. Without one, the first query does, under this lock. */
     pthread_mutex_t lock;
 } gn_atlas;
@@ -27,6 +30,10 @@ gn_status gn_atlas_replan(const gn_shadow *shadow, const gn_focus *focus);
 /* Draws one map, or all that are in focus, unless that has been done. Safe from many threads. */
 gn_status gn_atlas_draw(const gn_shadow *shadow, size_t index);
 gn_status gn_atlas_draw_focus(const gn_shadow *shadow);
+
+/* Checks the caller's arguments, and draws that map if need be. */
+GN_SHARED gn_status gn_shadow_drawn_map(const gn_shadow *shadow, size_t index,
+                                        const gn_drawn_map **map);
 
 /* The maps in focus, which must have been drawn. */
 gn_map_lookup gn_atlas_lookup(const gn_shadow *shadow);

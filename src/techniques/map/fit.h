@@ -53,14 +53,4 @@ gn_map_fit gn_fit_warped(const gn_fit_rules *rules, const gn_light_space *space,
 gn_map_fit gn_fit_ball(const gn_fit_rules *rules, const gn_light_space *space, gn_vec3 centre,
                        double radius);
 
-static inline gn_vec3 gn_row_direction(const double row[4])
-{
-    return (gn_vec3){row[0], row[1], row[2]};
-}
-
-static inline double gn_row_apply(const double row[4], gn_vec3 p)
-{
-    return row[0] * p.x + row[1] * p.y + row[2] * p.z + row[3];
-}
-
 #endif

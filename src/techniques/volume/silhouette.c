@@ -128,6 +128,7 @@ gn_status gn_volume_build(const gn_world *world, const gn_emitter *light, gn_vol
 
 void gn_volume_release(gn_context *context, gn_volume *volume)
 {
+    gn_resident_drop(context, &volume->resident);
     gn_release(context, volume->tree.nodes);
     gn_release(context, volume->sides);
 }

@@ -49,6 +49,8 @@ static gn_status query_position(const void *state, const gn_query *query, void *
     const gn_device *device = gn_context_device(context);
     gn_count_pass *pass = data;
     pass->volume = state;
+    if (device->count_volume)
+        return device->count_volume(query, pass);
     GN_TRY(device->place_receivers(query, pass));
     GN_TRY(device->draw_counts(pass));
     return gn_parallel_for(
@@ -94,7 +96,7 @@ static gn_status count(const gn_shadow *shadow, const gn_query *query, gn_counti
                           .width = r->width,
                           .height = r->height,
                           .row_length = gn_divide_up(r->width, GN_GROUP) * GN_GROUP};
-    size_t rows = gn_divide_up(r->height, GN_GROUP) * GN_GROUP;
+    size_t rows = shadow->device->count_volume ? 0 : gn_divide_up(r->height, GN_GROUP) * GN_GROUP;
     pass.pixels = gn_allocate(shadow->context, rows * pass.row_length, sizeof *pass.pixels);
     if (!pass.pixels)
         return GN_ERROR_MEMORY;

@@ -274,6 +274,7 @@ static gn_status draw_tiles(drawing *job)
         map->knots[1] = (gn_knot){0, 1, 1, 1};
         job->claimed = job->filled;
         GN_TRY(gn_parallel_for(context, &loop));
+        map->knot_count = job->claimed;
         if (job->claimed <= job->capacity)
             return GN_OK;
         if (job->capacity >= GN_MAX_KNOTS)

@@ -1,26 +1,17 @@
 /* Fills the projected polygons of planar shadows, a tile of receivers at a time.
  *
- * In a plane's own frame, the matrix that projects from the light takes (u, v, h) to the
- * homogeneous point (u - s h, v - t h, 1 - k h). Polygons are filled without dividing by the last
- * (Olano and Greer, 1997), and clipped by their interpolated h, as a GPU's clip distances are. */
+ * Polygons are filled without dividing by their last coordinate (Olano and Greer, 1997), and
+ * clipped by their interpolated height, as a GPU's clip distances are. */
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/polygons/sheaf.h"
 
 /* A receiver whose normal is further than this cosine from a plane's merely crosses it. */
 #define LEAST_ALIGNMENT 0.7f
 
-typedef struct projector {
-    float across[4], along[4], height[4]; /* the height is positive on the light's side */
-    float s, t, k;
-    float thickness, lowest, highest; /* casters count between the last two heights */
-    bool hides_eye;                   /* the camera sees the plane's unlit side */
-    gn_rectangle patch;               /* at the frame's origin */
-} projector;
-
 typedef struct planes_job {
     const gn_chart *chart;
     gn_leeway leeway;
-    projector projectors[GN_MAX_PLANES];
+    gn_projector projectors[GN_MAX_PLANES];
     size_t count;
 } planes_job;
 
@@ -43,12 +34,12 @@ typedef struct canvas {
     gn_group corners[3][4], boxes[SIDES]; /* of the sheaf being drawn */
     float box[SIDES];
     gn_bits lit[GN_GROUP], lit_packets;
-    const projector *projector;
+    const gn_projector *projector;
     const gn_sheaf *sheaves;
     uint32_t last_sheaf; /* that darkened the rest of a tile, and so may well cover the next */
 } canvas;
 
-GN_INLINE projected project(const projector *m, lanes3 p)
+GN_INLINE projected project(const gn_projector *m, lanes3 p)
 {
     lanes h = lanes3_apply_row(m->height, p);
     return (projected){lanes3_dot(lanes3_splat(m->across), p) - m->s * h,
@@ -58,7 +49,7 @@ GN_INLINE projected project(const projector *m, lanes3 p)
 /* Projects one part of a sheaf, and gives the members whose shadows may reach the tile. */
 GN_INLINE gn_bits project_part(canvas *self, gn_sheaf sheaf, int part)
 {
-    const projector *m = self->projector;
+    const gn_projector *m = self->projector;
     lanes x[3], y[3], h[3];
     for (int i = 0; i < 3; i++) {
         projected p = project(m, gn_sheaf_corners(sheaf, i, part));
@@ -176,7 +167,7 @@ GN_INLINE gn_group least_of_packets(gn_group values[GN_GROUP])
 /* Moves those of the `waiting` receivers that lie in the plane to the canvas. */
 static void choose_receivers(canvas *self, gn_tile *tile, gn_bits waiting[GN_GROUP])
 {
-    const projector m = *self->projector;
+    const gn_projector m = *self->projector;
     bool has_normals = tile->query->receivers.normals;
     gn_bits packets = 0;
     for (int packet = 0; packet < GN_GROUP; packet++) {
@@ -209,7 +200,7 @@ static void choose_receivers(canvas *self, gn_tile *tile, gn_bits waiting[GN_GRO
 
 static void project_receivers(canvas *self, const gn_tile *tile)
 {
-    const projector m = *self->projector;
+    const gn_projector m = *self->projector;
     gn_group sides[SIDES][GN_GROUP];
     for (int packet = 0; packet < GN_GROUP; packet++)
         GN_EACH_PART (part) {
@@ -239,7 +230,7 @@ static void project_receivers(canvas *self, const gn_tile *tile)
 
 static gn_rectangle patch_of_receivers(const canvas *self)
 {
-    const projector *m = self->projector;
+    const gn_projector *m = self->projector;
     gn_rectangle patch = m->patch;
     double size = gn_quad_magnitude(quad_load(self->box)) + fabsf(self->box[MINUS_HIGH_Y]);
     double rounding = (size + fabsf(m->height[3])) * (1 + fabsf(m->s) + fabsf(m->t)) * 0x1p-20;
@@ -289,45 +280,11 @@ static void draw_tile(const void *data, gn_tile *tile, void *scratch)
     }
 }
 
-/* Fails if the light lies in the plane. */
-static bool aim_projector(const gn_query *query, const gn_floor *floor, projector *m)
-{
-    const gn_emitter *emitter = query->emitter;
-    gn_vec3 light = gn_vec3_from_floats(emitter->centre);
-    double weight = !emitter->is_distant, slack = gn_contact_slack(query->world);
-    double height = gn_vec3_dot(floor->normal, light) + weight * floor->offset;
-    if (fabs(height) <= weight * (floor->thickness + slack) + (1 - weight) * 0x1p-22)
-        return false;
-    gn_vec3 up = gn_vec3_scale(floor->normal, copysign(1, height));
-    double offset = floor->offset * copysign(1, height);
-    height = fabs(height);
-
-    *m = (projector){.height[3] = (float)offset,
-                     .k = (float)(weight / height),
-                     .thickness = (float)floor->thickness,
-                     .lowest = (float)(floor->thickness + slack),
-                     .highest = (float)(weight ? height * (1 - 0x1p-16) - slack : 0x1p42),
-                     .patch.centre = gn_vec3_scale(up, -offset)};
-    gn_vec3 *axes = m->patch.axes;
-    gn_vec3_basis(up, &axes[0], &axes[1]);
-    gn_vec3_to_floats(axes[0], m->across);
-    gn_vec3_to_floats(axes[1], m->along);
-    gn_vec3_to_floats(up, m->height);
-    m->s = (float)(gn_vec3_dot(axes[0], light) / height);
-    m->t = (float)(gn_vec3_dot(axes[1], light) / height);
-
-    const gn_lens *lens = &query->lens;
-    if (query->receivers.camera)
-        m->hides_eye = lens->is_perspective ? gn_vec3_dot(up, lens->eye) + offset < 0
-                                            : gn_vec3_dot(up, lens->forward) > 0;
-    return true;
-}
-
 gn_status GN_TIERED(gn_draw_planes)(const gn_query *query, const gn_chart *chart,
                                     const gn_floor *floors, size_t count)
 {
     planes_job job = {chart, .leeway = gn_leeway_of(query)};
     for (size_t i = 0; i < count; i++)
-        job.count += aim_projector(query, &floors[i], &job.projectors[job.count]);
+        job.count += gn_projector_aim(query, &floors[i], &job.projectors[job.count]);
     return gn_each_tile(query, &(gn_tile_kernel){draw_tile, &job, .scratch_size = sizeof(canvas)});
 }

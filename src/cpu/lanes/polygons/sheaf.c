@@ -132,32 +132,3 @@ bool gn_chart_walk(const gn_chart *chart, const gn_rectangle *patch, gn_sheaf_vi
         self.box.low[2] = -INFINITY;
     return walk_node(&self, &chart->tree.nodes[chart->tree.node_count - 1]);
 }
-
-/* The step between two values of a depth image, which run from 0 to 1 unless they are linear. */
-static double depth_step(const gn_depth_image *image)
-{
-    if (!image->values || image->convention == GN_DEPTH_LINEAR)
-        return 0;
-    return image->format == GN_DEPTH_UNORM16 ? 0x1p-16 : 0x1p-22;
-}
-
-gn_leeway gn_leeway_of(const gn_query *query)
-{
-    const gn_receivers *r = &query->receivers;
-    const gn_lens *lens = &query->lens;
-    double least = 4 * r->tolerance + 2 * gn_contact_slack(query->world);
-    if (r->positions)
-        least += gn_vec3_length(query->to_local) * 0x1p-20;
-    gn_leeway leeway = {.per_size = 0x1p-18f};
-    if (r->camera && (r->depth.values || !r->normals)) {
-        double pixel_share = gn_vec3_length(lens->down) / 8, step = depth_step(&r->depth);
-        gn_vec3_to_floats(lens->eye, leeway.eye);
-        leeway.per_distance = (float)(0x1p-19 + (lens->is_perspective ? pixel_share : 0));
-        if (!lens->is_perspective)
-            least += pixel_share + (step > 0 ? 2 * step * (lens->far_plane - lens->near_plane) : 0);
-        else if (step > 0) /* the largest coordinate squared is at least a third of the whole */
-            leeway.per_square_distance = (float)(6 * step / lens->near_plane);
-    }
-    leeway.least = (float)least;
-    return leeway;
-}

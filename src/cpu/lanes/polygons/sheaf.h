@@ -3,7 +3,7 @@
 #define GN_CPU_LANES_POLYGONS_SHEAF_H
 
 #include "cpu/lanes/tile.h"
-#include "device/chart.h"
+#include "device/planes.h"
 
 GN_INLINE gn_bits gn_sheaf_members(gn_sheaf sheaf)
 {
@@ -47,17 +47,6 @@ typedef bool gn_sheaf_visitor(void *data, uint32_t sheaf);
 #define gn_chart_walk GN_TIERED(gn_chart_walk)
 bool gn_chart_walk(const gn_chart *chart, const gn_rectangle *patch, gn_sheaf_visitor *visit,
                    void *data);
-
-/* How far a tile's positions may be from the surfaces that they stand for: by their own rounding
- * and tolerance, and by the move off the surface that allows for those. */
-typedef struct gn_leeway {
-    float least, per_size;                   /* the size is a position's largest coordinate */
-    float per_distance, per_square_distance; /* from the eye */
-    float eye[3];
-} gn_leeway;
-
-#define gn_leeway_of GN_TIERED(gn_leeway_of)
-gn_leeway gn_leeway_of(const gn_query *query);
 
 GN_INLINE lanes gn_leeway_at(const gn_leeway *leeway, lanes3 points)
 {

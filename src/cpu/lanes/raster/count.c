@@ -28,23 +28,6 @@ typedef struct counter {
     const gn_bin_projection *cap_projection;
 } counter;
 
-/* A point's shadow at infinity is in the direction p - light, or away from a sun. */
-static gn_projection project_shadows(const gn_count_pass *pass)
-{
-    const gn_emitter *light = &pass->volume->light;
-    gn_projection far = pass->projection;
-    double *rows[] = {far.x, far.y, far.z, far.w};
-    for (size_t i = 0; i < GN_COUNT(rows); i++) {
-        rows[i][3] = 0;
-        rows[i][3] = -gn_row_apply(rows[i], gn_vec3_from_floats(light->centre));
-        if (light->is_distant) {
-            rows[i][0] = rows[i][1] = rows[i][2] = 0;
-            rows[i][3] *= gn_world_reach(pass->volume->world);
-        }
-    }
-    return far;
-}
-
 /* `sign` is 1 to count what is in front, and -1 for what is behind. */
 static void aim(counter *c, float sign)
 {
@@ -228,8 +211,8 @@ static void count_bin(void *data, size_t index, void *scratch)
 
 gn_status GN_TIERED(gn_draw_counts)(const gn_count_pass *pass)
 {
-    job work = {pass, project_shadows(pass), .first_column = pass->x / GN_BIN_SIDE,
-                .first_row = pass->y / GN_BIN_SIDE};
+    job work = {pass, gn_volume_project_shadows(pass->volume, pass->projection),
+                .first_column = pass->x / GN_BIN_SIDE, .first_row = pass->y / GN_BIN_SIDE};
     work.bins_across = gn_divide_up(pass->x + pass->width, GN_BIN_SIDE) - work.first_column;
     size_t bins_down = gn_divide_up(pass->y + pass->height, GN_BIN_SIDE) - work.first_row;
     return gn_parallel_for(pass->volume->world->context,

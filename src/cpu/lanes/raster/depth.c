@@ -16,19 +16,12 @@ typedef struct painter {
     int turns;
 } painter;
 
-static bool is_mirror(const gn_placement *placement)
-{
-    const float(*m)[4] = placement->to_local;
-    return gn_vec3_dot(gn_vec3_cross(gn_vec3_from_floats(m[0]), gn_vec3_from_floats(m[1])),
-                       gn_vec3_from_floats(m[2])) < 0;
-}
-
 static void draw_leaf(void *data, const gn_placement *placement, uint32_t link)
 {
     const painter *p = data;
     gn_leaf leaf;
     gn_leaf_load(&leaf, placement, link, (gn_axes){0, 1, 2, 1});
-    bool is_reversed = p->turns != GN_TURN_EITHER && is_mirror(placement);
+    bool is_reversed = p->turns != GN_TURN_EITHER && gn_placement_is_mirror(placement);
     gn_bin_draw(p->bin, &(gn_batch){
                             .points = {leaf.corners[0], leaf.corners[1], leaf.corners[2]},
                             .projections = {&p->projection, &p->projection, &p->projection},

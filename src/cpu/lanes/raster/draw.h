@@ -67,11 +67,6 @@ typedef struct gn_homogeneous {
     double near; /* its side of the near plane */
 } gn_homogeneous;
 
-GN_INLINE double gn_row_apply(const double row[4], gn_vec3 p)
-{
-    return row[0] * p.x + row[1] * p.y + row[2] * p.z + row[3];
-}
-
 GN_INLINE gn_homogeneous gn_batch_corner(const gn_batch *batch, int member, int corner)
 {
     const gn_group *xyz = batch->points[corner];
