@@ -9,6 +9,7 @@
 #include "gl/state.h"
 
 #include <pthread.h>
+#include <string.h>
 
 /* Buffers that are filled anew for each use. */
 typedef enum gn_gl_buffer {
