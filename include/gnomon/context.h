@@ -73,8 +73,9 @@ GN_API gn_device_info gn_context_device_info(const gn_context *context);
 /* Waits for the device. A GPU may still be drawing after a focus, or a query into a texture. */
 GN_API void gn_context_finish(gn_context *context);
 
-/* The bytes that all objects made from the context hold now. With the C library's allocator, the
- * context also keeps the memory of up to six destroyed shadow maps, 64 MB each at most, for reuse.
+/* The bytes that all objects made from the context hold now, with their maps on a GPU. With the C
+ * library's allocator, the context also keeps the memory of up to six destroyed shadow maps, 64 MB
+ * each at most, for reuse.
  */
 GN_API size_t gn_context_memory(const gn_context *context);
 

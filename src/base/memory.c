@@ -59,6 +59,12 @@ void *gn_allocate(gn_context *context, size_t count, size_t size)
     return (char *)header + GN_ALIGNMENT;
 }
 
+void gn_count_device_memory(gn_context *context, ptrdiff_t bytes)
+{
+    atomic_fetch_add(&context->bytes_held, (size_t)bytes);
+    gn_watch_note_memory(context);
+}
+
 void *gn_allocate_zeroed(gn_context *context, size_t count, size_t size)
 {
     void *memory = gn_allocate(context, count, size);

@@ -15,6 +15,9 @@ GN_SHARED void *gn_allocate_zeroed(gn_context *context, size_t count, size_t siz
 GN_SHARED void *gn_duplicate(gn_context *context, const void *source, size_t count, size_t size);
 GN_SHARED void gn_release(gn_context *context, void *memory);
 
+/* Counts memory that a device holds for an object among the context's, or if negative no longer. */
+GN_SHARED void gn_count_device_memory(gn_context *context, ptrdiff_t bytes);
+
 /* For large blocks that come and go with every frame, whose pages the C library would hand back
  * and fault in again each time. The context keeps a few, until another size is wanted or it is
  * destroyed. A host's allocator gets every block back at once, and may pool them itself. */

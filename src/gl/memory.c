@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-/* Larger textures are not kept. */
-#define MOST_SPARE_TEXELS (1 << 26)
+/* In bytes. Larger textures are not kept. */
+#define LARGEST_SPARE (1 << 28)
 
 /* Enough for what any shader declares of a block that it then does not use. */
 #define LEAST_BUFFER_SIZE 4096
@@ -45,6 +45,12 @@ void gn_gl_bind_texture(GLuint unit, GLenum target, GLuint name)
     glBindTexture(target, name);
 }
 
+/* Every format in use has four bytes a texel. */
+static ptrdiff_t bytes_of(const gn_gl_texture *texture)
+{
+    return (ptrdiff_t)4 * texture->width * texture->height * (texture->layers + !texture->layers);
+}
+
 static bool take_spare(gn_gl *gl, gn_gl_texture *texture)
 {
     for (gn_gl_texture *spare = gl->spares; spare < gl->spares + GN_GL_SPARE_TEXTURES; spare++)
@@ -57,10 +63,8 @@ static bool take_spare(gn_gl *gl, gn_gl_texture *texture)
     return false;
 }
 
-gn_status gn_gl_texture_take(gn_gl *gl, gn_gl_texture *texture)
+static gn_status create_texture(gn_gl *gl, gn_gl_texture *texture)
 {
-    if (take_spare(gl, texture))
-        return GN_OK;
     if (texture->width > gl->largest_texture || texture->height > gl->largest_texture ||
         texture->layers > gl->most_layers)
         return GN_FAIL(gl->context, GN_ERROR_LIMIT,
@@ -94,12 +98,21 @@ gn_status gn_gl_texture_take(gn_gl *gl, gn_gl_texture *texture)
     return status;
 }
 
+gn_status gn_gl_texture_take(gn_gl *gl, gn_gl_texture *texture)
+{
+    if (!take_spare(gl, texture))
+        GN_TRY(create_texture(gl, texture));
+    gn_count_device_memory(gl->context, bytes_of(texture));
+    return GN_OK;
+}
+
 void gn_gl_texture_give_back(gn_gl *gl, gn_gl_texture *texture)
 {
     GLuint dropped = texture->name;
-    if (dropped &&
-        (double)texture->width * texture->height * (texture->layers + !texture->layers) <=
-            MOST_SPARE_TEXELS) {
+    if (!dropped)
+        return;
+    gn_count_device_memory(gl->context, -bytes_of(texture));
+    if (bytes_of(texture) <= LARGEST_SPARE) {
         size_t gap = 0;
         while (gap + 1 < GN_GL_SPARE_TEXTURES && gl->spares[gap].name)
             gap++;

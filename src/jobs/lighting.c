@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "techniques/technique.h"
 
 enum {
     BLOCK_SIZE = 4096
@@ -14,8 +15,9 @@ enum {
 /* A light whose angular radius has a smaller sine than this changes no shading by over 2%. */
 #define WIDEST_CENTRED 0.087
 
-gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const gn_light *lights,
-                             size_t count, const gn_technique *technique, gn_lighting **lighting)
+static gn_status create(gn_context *context, const gn_scene *scene, const gn_light *lights,
+                        size_t count, const gn_technique *technique, bool is_on_cpu,
+                        gn_lighting **lighting)
 {
     *lighting = NULL;
     if (!lights || count == 0)
@@ -28,7 +30,8 @@ gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const g
     made->technique = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
     for (; made->count < count; made->count++) {
         gn_lamp *lamp = &made->lamps[made->count];
-        gn_status status = gn_shadow_create(scene, &lights[made->count], technique, &lamp->shadow);
+        gn_status status = (is_on_cpu ? gn_shadow_create_on_cpu : gn_shadow_create)(
+            scene, &lights[made->count], technique, &lamp->shadow);
         if (status != GN_OK) {
             gn_lighting_destroy(made);
             return status;
@@ -40,6 +43,19 @@ gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const g
         technique && !(gn_technique_describe(technique->kind)->capabilities & GN_CAN_QUERY_POINTS);
     *lighting = made;
     return GN_OK;
+}
+
+gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const gn_light *lights,
+                             size_t count, const gn_technique *technique, gn_lighting **lighting)
+{
+    return create(context, scene, lights, count, technique, false, lighting);
+}
+
+gn_status gn_lighting_create_on_cpu(gn_context *context, const gn_scene *scene,
+                                    const gn_light *lights, size_t count, const gn_technique *ray,
+                                    gn_lighting **lighting)
+{
+    return create(context, scene, lights, count, ray, true, lighting);
 }
 
 void gn_lighting_destroy(gn_lighting *lighting)

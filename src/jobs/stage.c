@@ -7,6 +7,7 @@
 #include "jobs/framing.h"
 #include "jobs/lighting.h"
 #include "model/model.h"
+#include "techniques/technique.h"
 
 #include <gnomon/render.h>
 
@@ -47,7 +48,7 @@ static gn_status add_levels(stager *job, const gn_light *light)
     gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
     technique.samples = light->kind == GN_LIGHT_SKY ? 8 : 4;
     gn_shadow *shadow;
-    GN_TRY(gn_shadow_create(job->survey.scene, light, &technique, &shadow));
+    GN_TRY(gn_shadow_create_on_cpu(job->survey.scene, light, &technique, &shadow));
     gn_receivers receivers = gn_receivers_of_view(&picture->view, picture->hits);
     gn_status status = gn_shadow_query(shadow, &receivers, job->visibility);
     gn_shadow_destroy(shadow);
@@ -235,8 +236,8 @@ static gn_status illuminate_globally(stager *job, size_t *lit)
     gn_lighting *lighting = NULL;
     gn_irradiance *irradiance = NULL;
     if (model->light_count)
-        GN_TRY(gn_lighting_create(model->context, job->survey.scene, model->lights,
-                                  model->light_count, NULL, &lighting));
+        GN_TRY(gn_lighting_create_on_cpu(model->context, job->survey.scene, model->lights,
+                                         model->light_count, NULL, &lighting));
     gn_status status =
         gn_irradiance_create(model, job->survey.scene, lighting, &options, &irradiance);
     if (status == GN_OK)

@@ -14,8 +14,8 @@ static uint32_t capabilities_needed(const gn_world *world, const gn_light *light
     return gn_light_needs(light) | world->needs;
 }
 
-gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
-                           const gn_technique *technique, gn_shadow **shadow)
+static gn_status create(const gn_scene *scene, const gn_light *light, const gn_technique *technique,
+                        bool is_on_cpu, gn_shadow **shadow)
 {
     if (shadow)
         *shadow = NULL;
@@ -28,7 +28,8 @@ gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
     const gn_technique_row *row;
     GN_TRY(gn_light_check(context, light));
     GN_TRY(gn_technique_find(context, &chosen, &row));
-    GN_TRY(gn_technique_require(context, chosen.kind, capabilities_needed(world, light)));
+    const gn_device *device = is_on_cpu ? gn_context_cpu(context) : gn_context_device(context);
+    GN_TRY(gn_technique_require(context, device, chosen.kind, capabilities_needed(world, light)));
     if (light->kind == GN_LIGHT_SKY && (row == &gn_map_technique || row == &gn_deep_technique))
         row = &gn_sky_maps_technique;
 
@@ -39,7 +40,7 @@ gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
         return GN_ERROR_MEMORY;
     }
     *made = (gn_shadow){.context = context,
-                        .device = gn_context_device(context),
+                        .device = device,
                         .world = gn_world_retain(world),
                         .light = *light,
                         .emitter = gn_emitter_from_light(light, world->origin),
@@ -52,6 +53,18 @@ gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
     else
         gn_shadow_destroy(made);
     return status;
+}
+
+gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
+                           const gn_technique *technique, gn_shadow **shadow)
+{
+    return create(scene, light, technique, false, shadow);
+}
+
+gn_status gn_shadow_create_on_cpu(const gn_scene *scene, const gn_light *light,
+                                  const gn_technique *ray, gn_shadow **shadow)
+{
+    return create(scene, light, ray, true, shadow);
 }
 
 void gn_shadow_destroy(gn_shadow *shadow)
@@ -91,11 +104,12 @@ gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receiv
     GN_TRY(gn_query_prepare(shadow->world, &shadow->emitter, receivers, output, &query));
     query.on_device = on_device;
     if (!receivers->camera)
-        GN_TRY(gn_technique_require(shadow->context, shadow->technique.kind,
+        GN_TRY(gn_technique_require(shadow->context, shadow->device, shadow->technique.kind,
                                     GN_CAN_QUERY_POINTS |
                                         capabilities_needed(shadow->world, &shadow->light)));
     if (output->is_weighted)
-        GN_TRY(gn_technique_require(shadow->context, shadow->technique.kind, GN_CAN_WEIGH_LIGHT));
+        GN_TRY(gn_technique_require(shadow->context, shadow->device, shadow->technique.kind,
+                                    GN_CAN_WEIGH_LIGHT));
     return receivers->width ? shadow->row->query(shadow, &query) : GN_OK;
 }
 

@@ -97,20 +97,21 @@ uint32_t gn_context_capabilities(const gn_context *context, gn_technique_kind ki
     return gn_device_capabilities(context ? context->options.device : NULL, kind);
 }
 
-static bool is_able(const gn_context *context, gn_technique_kind kind, uint32_t needed)
+static bool is_able(const gn_device *device, gn_technique_kind kind, uint32_t needed)
 {
-    uint32_t held = gn_context_capabilities(context, kind);
+    uint32_t held = gn_device_capabilities(device, kind);
     return held && (held & needed) == needed;
 }
 
-gn_status gn_technique_require(gn_context *context, gn_technique_kind kind, uint32_t needed)
+gn_status gn_technique_require(gn_context *context, const gn_device *device, gn_technique_kind kind,
+                               uint32_t needed)
 {
     const gn_technique_row *row = rows[kind];
-    if (is_able(context, kind, needed))
+    if (is_able(device, kind, needed))
         return GN_OK;
     char able[GN_SPEC_SIZE] = "";
     for (gn_technique_kind other = 0; other < GN_TECHNIQUE_KIND_COUNT; other++)
-        if (is_able(context, other, needed))
+        if (is_able(device, other, needed))
             gn_text_append(able, sizeof able, "%s'%s'", *able ? " or " : "",
                            rows[other]->info.table.name);
     const char *name = row->info.table.name;
@@ -119,7 +120,7 @@ gn_status gn_technique_require(gn_context *context, gn_technique_kind kind, uint
         return GN_FAIL(context, GN_ERROR_UNSUPPORTED, "technique '%s' cannot %s; use %s", name,
                        capabilities[gn_bits_first(lacking)].task,
                        *able ? able : "'ray' on device 'cpu'");
-    uint32_t held = gn_context_capabilities(context, kind);
+    uint32_t held = gn_device_capabilities(device, kind);
     return GN_FAIL(context, GN_ERROR_UNSUPPORTED,
                    "technique '%s' cannot %s on device '%s'; use %s%sdevice 'cpu'", name,
                    held ? capabilities[gn_bits_first(needed & ~held)].task : "run",

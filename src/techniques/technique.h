@@ -40,6 +40,12 @@ extern const gn_technique_row gn_ray_technique;
 extern const gn_technique_row gn_volume_technique;
 extern const gn_technique_row gn_scanline_technique, gn_planar_technique;
 
+/* A shadow of the technique `ray` that uses the CPU whatever the context's device. It is for what
+ * must be the same on every device: staging a scene, and the truth that techniques are judged by.
+ */
+GN_SHARED gn_status gn_shadow_create_on_cpu(const gn_scene *scene, const gn_light *light,
+                                            const gn_technique *ray, gn_shadow **shadow);
+
 /* gn_shadow_query_into, for receivers and an output that may be `on_device`: see gn_query. */
 GN_SHARED gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receivers,
                                        const gn_output *output, const void *on_device);
@@ -54,6 +60,7 @@ gn_status gn_technique_find(gn_context *context, const gn_technique *technique,
                             const gn_technique_row **row);
 
 /* Fails, naming the techniques that can, unless this one has all of `needed` on the device. */
-gn_status gn_technique_require(gn_context *context, gn_technique_kind kind, uint32_t needed);
+gn_status gn_technique_require(gn_context *context, const gn_device *device, gn_technique_kind kind,
+                               uint32_t needed);
 
 #endif

@@ -112,8 +112,9 @@ static gn_status time_frame(const gn_rig *rig, const gn_technique *technique, si
 
     double start = milliseconds();
     gn_lighting *lighting;
-    GN_TRY(gn_lighting_create(rig->context, subject->scene, subject->lights, subject->light_count,
-                              technique, &lighting));
+    bool is_truth = !technique || technique == &rig->truth_technique;
+    GN_TRY((is_truth ? gn_lighting_create_on_cpu : gn_lighting_create)(
+        rig->context, subject->scene, subject->lights, subject->light_count, technique, &lighting));
     gn_status status = gn_lighting_focus(lighting, &(gn_focus){.view = &view});
     gn_context_finish(rig->context);
     double prepared = milliseconds();

@@ -142,7 +142,7 @@ gn_status gn_volume_mesh_create(const gn_scene *scene, const gn_light *light, gn
     if (!mesh)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "gn_volume_mesh_create: `mesh` is NULL");
     GN_TRY(gn_light_check(context, light));
-    GN_TRY(gn_technique_require(context, GN_TECHNIQUE_VOLUME, world->needs));
+    GN_TRY(gn_technique_require(context, NULL, GN_TECHNIQUE_VOLUME, world->needs));
     builder *b = gn_allocate(context, 1, sizeof *b);
     if (!b)
         return GN_ERROR_MEMORY;
