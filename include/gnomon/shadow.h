@@ -65,6 +65,10 @@ typedef struct gn_receivers {
     /* Samples are seeded by a receiver's place in the whole set, so a set that is queried in parts
      * gives the same result as in one call. */
     gn_window window;
+
+    /* Says that neighbours in the grid are close in space, which is otherwise found by sampling it.
+     * This affects only speed. */
+    bool is_picture;
 } gn_receivers;
 
 /* Where results go: `channels` floats for each receiver, row by row. */

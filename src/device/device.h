@@ -3,9 +3,11 @@
 #ifndef GN_DEVICE_DEVICE_H
 #define GN_DEVICE_DEVICE_H
 
+#include "device/bundle.h"
 #include "device/chart.h"
 #include "device/deep.h"
 #include "device/map.h"
+#include "device/relief.h"
 #include "device/volume.h"
 #include "scene/query.h"
 #include "scene/samples.h"
@@ -44,6 +46,10 @@ struct gn_device {
     gn_status (*read_receivers)(const gn_query *query, gn_receiver *receivers, bool *wanted);
     gn_status (*trace_polygons)(const gn_query *query, const bool *wanted, gn_triangle_ref *seen);
     gn_status (*write_shade)(const gn_query *query, const bool *is_shaded);
+
+    /* Many suns of no size: on any receivers, and on a raster's cells. */
+    gn_status (*trace_bundle)(const gn_bundle *bundle);
+    gn_status (*sweep_relief)(const gn_sweep_pass *pass);
 
     /* The rasteriser. */
     gn_status (*draw_depth)(const gn_depth_pass *pass);

@@ -56,7 +56,7 @@ static bool fold_list(gn_query *query, size_t width)
 
 bool gn_query_find_image(gn_query *query)
 {
-    if (query->receivers.camera || is_image(query))
+    if (query->receivers.camera || query->receivers.is_picture || is_image(query))
         return true;
     size_t count = query->receivers.height == 1 ? query->receivers.width : 0;
     for (size_t width = GN_GROUP; width <= gn_size_min(count / 64, WIDEST_FOLD); width++)
@@ -114,22 +114,33 @@ static void sort_spots(gn_spot *spots, gn_spot *spare, size_t count, int depth)
             sort_spots(spots + start, spare, ends[cell] - start, depth + 1);
 }
 
+static bool is_solid(const gn_spot *spot)
+{
+    return fabsf(spot->xyz[0]) + fabsf(spot->xyz[1]) + fabsf(spot->xyz[2]) < 1e30f;
+}
+
+void gn_spots_sort(gn_spot *spots, size_t count)
+{
+    size_t solid = 0, holes = 0;
+    for (size_t i = 0; i < count; i++) {
+        gn_spot spot = spots[i];
+        spots[is_solid(&spot) ? solid++ : count + holes++] = spot;
+    }
+    memcpy(spots + solid, spots + count, holes * sizeof *spots);
+    if (solid > GN_GROUP)
+        sort_spots(spots, spots + count, solid, 0);
+}
+
 void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots)
 {
     size_t width = query->receivers.width, x = first % width, y = first / width;
-    size_t solid = 0, holes = 0;
     for (uint32_t number = 0; number < count; number++) {
-        gn_spot spot = {.number = number};
-        gn_query_read_position(query, x, y, spot.xyz);
-        bool is_solid = fabsf(spot.xyz[0]) + fabsf(spot.xyz[1]) + fabsf(spot.xyz[2]) < 1e30f;
-        spots[is_solid ? solid : count - 1 - holes] = spot;
-        solid += is_solid;
-        holes += !is_solid;
+        spots[number].number = number;
+        gn_query_read_position(query, x, y, spots[number].xyz);
         if (++x == width) {
             x = 0;
             y++;
         }
     }
-    if (solid > GN_GROUP)
-        sort_spots(spots, spots + count, solid, 0);
+    gn_spots_sort(spots, count);
 }

@@ -14,8 +14,10 @@ typedef struct gn_spot {
  * list that is such an image, flattened, is given its rows back; the results stay the same. */
 GN_SHARED bool gn_query_find_image(gn_query *query);
 
-/* Sorts `count` receivers, from number `first` in row order, along a space-filling curve, with the
- * holes last. `spots` has room for twice `count`. */
+/* Sorts spots along a space-filling curve, with the holes last. There is room for twice `count`. */
+GN_SHARED void gn_spots_sort(gn_spot *spots, size_t count);
+
+/* The same for `count` receivers, from number `first` in row order. */
 GN_SHARED void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
 
 #endif

@@ -26,10 +26,8 @@ static const char *depth_fault(const gn_receivers *r)
     return NULL;
 }
 
-static const char *find_fault(const gn_receivers *r, const gn_output *output)
+static const char *find_fault(const gn_receivers *r)
 {
-    if (!r || !output)
-        return "the receivers or the output are NULL";
     if (r->width && !r->height)
         return "`height` is 0; a list of points has height 1";
     if (!r->width)
@@ -40,13 +38,37 @@ static const char *find_fault(const gn_receivers *r, const gn_output *output)
         return "`tolerance` must be a finite number, 0 or more";
     if (!gn_vec3_is_finite(r->origin))
         return "`origin` is not finite";
-    if (!output->values)
-        return "there is nowhere to put the results";
-    if (output->channels > 3 || output->channels == 2)
-        return "the output must have 1 or 3 channels";
-    if (output->is_weighted && (!r->normals || r->depth.values))
-        return "a weighted output needs positions and normals";
     return r->depth.values ? depth_fault(r) : NULL;
+}
+
+gn_status gn_receivers_settle(gn_context *context, gn_receivers *r)
+{
+    const char *fault = find_fault(r);
+    if (fault)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "receivers: %s", fault);
+    if (r->width && r->height > MAX_RECEIVERS / r->width)
+        return GN_FAIL(context, GN_ERROR_LIMIT,
+                       "%zu x %zu receivers are past the limit of %zu in one call", r->width,
+                       r->height, MAX_RECEIVERS);
+    fill_strides(&r->position_stride, &r->position_row_stride,
+                 3 * (r->positions ? sizeof(float) : sizeof(double)), r->width);
+    fill_strides(&r->normal_stride, &r->normal_row_stride, 3 * sizeof(float), r->width);
+    fill_strides(&r->depth.stride, &r->depth.row_stride,
+                 r->depth.format == GN_DEPTH_UNORM16 ? 2 : 4, r->width);
+    return GN_OK;
+}
+
+static const char *output_fault(const gn_receivers *r, const gn_output *output)
+{
+    if (!r || !output)
+        return "the receivers or the output are NULL";
+    if (r->width && !output->values)
+        return "there is nowhere to put the results";
+    if (r->width && (output->channels > 3 || output->channels == 2))
+        return "the output must have 1 or 3 channels";
+    if (r->width && output->is_weighted && (!r->normals || r->depth.values))
+        return "a weighted output needs positions and normals";
+    return NULL;
 }
 
 static gn_status prepare_lens(gn_query *query)
@@ -69,29 +91,21 @@ static gn_status prepare_lens(gn_query *query)
 gn_status gn_query_prepare(const gn_world *world, const gn_emitter *emitter,
                            const gn_receivers *receivers, const gn_output *output, gn_query *query)
 {
-    const char *fault = find_fault(receivers, output);
+    const char *fault = output_fault(receivers, output);
     if (fault)
         return GN_FAIL(world->context, GN_ERROR_ARGUMENT, "receivers: %s", fault);
-    if (receivers->width && receivers->height > MAX_RECEIVERS / receivers->width)
-        return GN_FAIL(world->context, GN_ERROR_LIMIT,
-                       "%zu x %zu receivers are past the limit of %zu in one call",
-                       receivers->width, receivers->height, MAX_RECEIVERS);
 
     *query = (gn_query){world, emitter, *receivers, *output,
                         .to_local = gn_vec3_sub(receivers->origin, world->origin)};
     gn_receivers *r = &query->receivers;
     gn_output *out = &query->output;
+    GN_TRY(gn_receivers_settle(world->context, r));
     if (r->camera && r->width)
         GN_TRY(prepare_lens(query));
     if (!r->window.whole_width)
         r->window.whole_width = r->width;
     if (!out->channels)
         out->channels = 1;
-    fill_strides(&r->position_stride, &r->position_row_stride,
-                 3 * (r->positions ? sizeof(float) : sizeof(double)), r->width);
-    fill_strides(&r->normal_stride, &r->normal_row_stride, 3 * sizeof(float), r->width);
-    fill_strides(&r->depth.stride, &r->depth.row_stride,
-                 r->depth.format == GN_DEPTH_UNORM16 ? 2 : 4, r->width);
     fill_strides(&out->stride, &out->row_stride, out->channels * sizeof(float), r->width);
     return GN_OK;
 }

@@ -34,6 +34,9 @@ typedef struct gn_query {
     gn_term term;
 } gn_query;
 
+/* Checks receivers, and fills in their strides. */
+GN_SHARED gn_status gn_receivers_settle(gn_context *context, gn_receivers *receivers);
+
 gn_status gn_query_prepare(const gn_world *world, const gn_emitter *emitter,
                            const gn_receivers *receivers, const gn_output *output, gn_query *query);
 

@@ -74,6 +74,7 @@ static void place_frame(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
         beam->spread = (float)((aim->spread + size * GN_FRAME_SLACK) / fabs(rise)) + GN_FRAME_SLACK;
     }
     beam->frame = gn_frame_through(axes, anchor, aim->slope_x, aim->slope_y);
+    beam->frame.turn = aim->turn;
 }
 
 GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool converges)
@@ -301,6 +302,9 @@ static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t li
         lanes3 c = gn_frame_apply(&beam->frame, triangles.corners[2]);
         lanes bottom = lanes_min3(a.z, b.z, c.z), top = lanes_max3(a.z, b.z, c.z);
         lanes margin = (top - bottom) * GN_FRAME_SLACK;
+        if (beam->frame.turn.is_set) /* a far corner's rounding in x may have gone to y */
+            margin +=
+                (lanes3_magnitude(a) + lanes3_magnitude(b) + lanes3_magnitude(c)) * GN_FRAME_SLACK;
         gn_boxes bounds = {
             {lanes_min3(a.x, b.x, c.x) - margin, lanes_min3(a.y, b.y, c.y) - margin, bottom},
             {lanes_max3(a.x, b.x, c.x) + margin, lanes_max3(a.y, b.y, c.y) + margin, top}};

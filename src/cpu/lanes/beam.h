@@ -93,6 +93,7 @@ typedef struct gn_aim {
     gn_vec3 apex; /* no ray goes beyond its z */
     float spread; /* how far rays stray from the apex, or from that line's slopes */
     float reach;  /* above 0: no ray goes further along z */
+    gn_turn turn; /* optional; `spread` is measured after it */
 } gn_aim;
 
 /* Makes the keys of the live receivers, which start at `points`. There must be some. */

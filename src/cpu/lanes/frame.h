@@ -11,29 +11,38 @@
 /* Covers the rounding of frames and of the triangle test, relative to the numbers involved. */
 #define GN_FRAME_SLACK 0x1p-20f
 
+/* A linear map of x and y after the shear, which makes nothing longer. */
+typedef struct gn_turn {
+    bool is_set;
+    float rows[2][2];
+} gn_turn;
+
 typedef struct gn_frame {
     gn_axes axes;
     float slope_x, slope_y;
     float offset[3];
+    gn_turn turn;
 } gn_frame;
 
 /* The frame of the line through `point`, whose axes are in turn, with z = 0 there. */
 GN_INLINE gn_frame gn_frame_through(gn_axes axes, gn_vec3 point, float slope_x, float slope_y)
 {
-    return (gn_frame){axes,
-                      slope_x,
-                      slope_y,
-                      {(float)(slope_x * point.z - point.x), (float)(slope_y * point.z - point.y),
-                       (float)(-axes.sign * point.z)}};
+    return (gn_frame){axes, slope_x, slope_y,
+                      .offset = {(float)(slope_x * point.z - point.x),
+                                 (float)(slope_y * point.z - point.y),
+                                 (float)(-axes.sign * point.z)}};
 }
 
 /* `p` has its axes in turn. In the result, z grows along the rays. */
 GN_INLINE lanes3 gn_frame_apply(const gn_frame *frame, lanes3 p)
 {
-    return (lanes3){
-        lanes_mul_add(lanes_splat(-frame->slope_x), p.z, p.x) + frame->offset[0],
-        lanes_mul_add(lanes_splat(-frame->slope_y), p.z, p.y) + frame->offset[1],
-        lanes_mul_add(lanes_splat(frame->axes.sign), p.z, lanes_splat(frame->offset[2]))};
+    p = (lanes3){lanes_mul_add(lanes_splat(-frame->slope_x), p.z, p.x) + frame->offset[0],
+                 lanes_mul_add(lanes_splat(-frame->slope_y), p.z, p.y) + frame->offset[1],
+                 lanes_mul_add(lanes_splat(frame->axes.sign), p.z, lanes_splat(frame->offset[2]))};
+    if (!frame->turn.is_set)
+        return p;
+    const float(*m)[2] = frame->turn.rows;
+    return (lanes3){m[0][0] * p.x + m[0][1] * p.y, m[1][0] * p.x + m[1][1] * p.y, p.z};
 }
 
 /* A tree, and the map from its coordinates to a frame's. */
@@ -62,6 +71,15 @@ GN_INLINE gn_framed_tree gn_frame_tree(const gn_frame *frame, const gn_world *wo
         framed.magnitudes[i] =
             (quad_abs(framed.rows[i]) + quad_abs(offset)) * (quad){1, 1, 1, GN_FRAME_SLACK};
         framed.rows[i] += offset;
+    }
+    if (frame->turn.is_set) {
+        quad x = framed.rows[0], y = framed.rows[1];
+        quad room = (framed.magnitudes[0] + framed.magnitudes[1]) *
+                    (quad){GN_FRAME_SLACK, GN_FRAME_SLACK, GN_FRAME_SLACK, 1};
+        for (int i = 0; i < 2; i++) {
+            framed.rows[i] = frame->turn.rows[i][0] * x + frame->turn.rows[i][1] * y;
+            framed.magnitudes[i] = quad_abs(framed.rows[i]) * (quad){1, 1, 1, 0} + room;
+        }
     }
     return framed;
 }

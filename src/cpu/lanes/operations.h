@@ -23,6 +23,8 @@ gn_status GN_TIERED(gn_read_receivers)(const gn_query *query, gn_receiver *recei
 gn_status GN_TIERED(gn_trace_polygons)(const gn_query *query, const bool *wanted,
                                        gn_triangle_ref *seen);
 gn_status GN_TIERED(gn_write_shade)(const gn_query *query, const bool *is_shaded);
+gn_status GN_TIERED(gn_trace_bundle)(const gn_bundle *bundle);
+gn_status GN_TIERED(gn_sweep_relief)(const gn_sweep_pass *pass);
 gn_status GN_TIERED(gn_draw_depth)(const gn_depth_pass *pass);
 gn_status GN_TIERED(gn_draw_counts)(const gn_count_pass *pass);
 void GN_TIERED(gn_face_light)(const gn_placement *placement, const gn_emitter *light,

@@ -178,7 +178,8 @@ gn_status GN_TIERED(gn_trace_sky)(const gn_query *query, uint32_t samples)
     for (uint32_t i = 0; i < count; i++)
         list[i] = gn_sky_sample_at(query->emitter, i, count);
     sky_job job = {gn_hard_kernel(), list, count};
-    gn_tile_kernel kernel = {trace_tile, &job, sizeof(sky_tile) + job.hard.scratch_size, count};
+    gn_tile_kernel kernel = {trace_tile, &job, sizeof(sky_tile) + job.hard.scratch_size,
+                             .effort = count};
     gn_status status = gn_each_tile(query, &kernel);
     gn_release(context, list);
     return status;

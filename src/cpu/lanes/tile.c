@@ -31,11 +31,13 @@ static size_t whole_groups(size_t bytes)
 static void process_tile(const job *work, gn_tile *tile, const gn_bits present[GN_GROUP])
 {
     gn_tile_read(tile, present);
-    if (tile->packets) {
+    tile->present = present;
+    if (tile->packets || work->kernel->writes_results) {
         work->kernel->run(work->kernel->data, tile, kernel_scratch(tile));
         tile->starts_run = false;
     }
-    gn_tile_write(tile, present);
+    if (!work->kernel->writes_results)
+        gn_tile_write(tile, present);
 }
 
 /* The first `count` bits, of at most `most`; none if `count` has wrapped below zero. */

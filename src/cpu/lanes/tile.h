@@ -29,8 +29,9 @@ typedef struct gn_tile {
     gn_bits packets; /* those with a wanted receiver; in the others only `wanted` may be read */
 
     const gn_query *query;
-    size_t x, y;          /* of an image's tile: its first pixel */
-    const gn_spot *spots; /* of a sorted tile, else NULL; their numbers count from `first` */
+    const gn_bits *present; /* by packet, the lanes that stand for a receiver or a hole */
+    size_t x, y;            /* of an image's tile: its first pixel */
+    const gn_spot *spots;   /* of a sorted tile, else NULL; their numbers count from `first` */
     size_t first;
     bool starts_run; /* the scratch holds nothing from an earlier tile */
 } gn_tile;
@@ -39,7 +40,8 @@ typedef struct gn_tile_kernel {
     void (*run)(const void *data, gn_tile *tile, void *scratch);
     const void *data;
     size_t scratch_size;
-    uint32_t effort; /* roughly, in hard shadow rays a receiver; keeps cancelling prompt */
+    uint32_t effort;     /* roughly, in hard shadow rays a receiver; keeps cancelling prompt */
+    bool writes_results; /* it calls gn_tile_write itself, and runs for tiles of holes too */
 } gn_tile_kernel;
 
 #define gn_each_tile GN_TIERED(gn_each_tile)

@@ -227,7 +227,7 @@ static void look_up_tile(const void *data, gn_tile *tile, void *scratch)
 gn_status GN_TIERED(gn_look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup)
 {
     lookup_job job = {lookup, gn_hard_kernel()};
-    return gn_each_tile(
-        query,
-        &(gn_tile_kernel){look_up_tile, &job, sizeof(lookup_scratch) + job.tracer.scratch_size, 1});
+    return gn_each_tile(query, &(gn_tile_kernel){look_up_tile, &job,
+                                                 sizeof(lookup_scratch) + job.tracer.scratch_size,
+                                                 .effort = 1});
 }
