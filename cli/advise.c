@@ -246,6 +246,8 @@ static const flag *const flags[] = {
     &light_flag,
     &camera_flag,
     &up_flag,
+    &time_flag,
+    &clip_flag,
     &ground_flag,
     &json_flag,
     &threads_flag,

@@ -18,6 +18,12 @@ enum {
     MAX_FLAGS = 64
 };
 
+typedef struct frame_range {
+    bool are_given, are_all;
+    uint32_t first, last;
+    double rate; /* a second; 0 unless given */
+} frame_range;
+
 /* All that the command line said. A subcommand reads the fields of its own flags. */
 typedef struct arguments {
     const char **scenes;
@@ -33,6 +39,11 @@ typedef struct arguments {
     gn_up_axis up;
     gn_ground ground;
     gn_render_options render; /* exposure, ambient.x and fill.x may be GN_AUTO */
+
+    const char *clip;
+    double time, shutter;
+    bool has_time;
+    frame_range frames;
 
     uint32_t threads;
     bool wants_gpu, color, json, stats, help;

@@ -162,6 +162,8 @@ static const flag *const flags[] = {
     &light_flag,
     &camera_flag,
     &up_flag,
+    &time_flag,
+    &clip_flag,
     &ground_flag,
     &(const flag){"--runs", NULL, "N", "of each technique [5, or 3 of a slow one]",
                   .read = read_runs},

@@ -4,8 +4,8 @@
 
 #include "cli.h"
 
-extern const flag light_flag, technique_flag, camera_flag, size_flag, up_flag, threads_flag,
-    device_flag, json_flag, stats_flag, help_flag;
+extern const flag light_flag, technique_flag, camera_flag, size_flag, up_flag, time_flag, clip_flag,
+    shutter_flag, threads_flag, device_flag, json_flag, stats_flag, help_flag;
 
 /* These set the fields of `render` that gn_irradiance_options also has. */
 extern const flag shading_flag, bounces_flag, paths_flag;

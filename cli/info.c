@@ -151,6 +151,13 @@ static void print_model(const gn_model *model, bool is_up_guessed)
         print_plain(stdout, model->cameras[i].name);
         printf("' %s\n", spec);
     }
+    for (size_t i = 0; i < gn_model_clip_count(model); i++) {
+        gn_clip clip = gn_model_clip(model, i);
+        print_label("clip");
+        putchar('\'');
+        print_plain(stdout, clip.name);
+        printf("' %g to %g s\n", clip.start, clip.end);
+    }
 }
 
 static void describe_machine(json *out, const gn_context *context)
@@ -215,6 +222,16 @@ static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
         json_close(out, '}');
     }
     json_close(out, ']');
+    json_open(out, "clips", '[');
+    for (size_t i = 0; i < gn_model_clip_count(model); i++) {
+        gn_clip clip = gn_model_clip(model, i);
+        json_open(out, NULL, '{');
+        json_string(out, "name", clip.name);
+        json_number(out, "start", clip.start);
+        json_number(out, "end", clip.end);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
 }
 
 static void describe(const gn_context *context, const arguments *given, const gn_model *model,
@@ -264,13 +281,13 @@ const command info_command = {
     .summary = "describe scenes, or this build and machine",
     .usage = "[SCENE...] [FLAGS]",
     .details =
-        "Prints the counts, bounds, up axis, lights and cameras of the scenes, placed together.\n"
+        "Prints the counts, bounds, up axis, lights, cameras and clips of the scenes together.\n"
         "Without a scene, prints the version, threads, vector tier and GPU.\n",
     .examples = "  gnomon info\n"
                 "  gnomon info model.glb\n"
                 "  gnomon info city.ply tower.glb:at=40,25,0 --json\n",
-    .flags = (const flag *const[]){&json_flag, &up_flag, &threads_flag, &device_flag, &stats_flag,
-                                   &help_flag, NULL},
+    .flags = (const flag *const[]){&json_flag, &up_flag, &time_flag, &clip_flag, &threads_flag,
+                                   &device_flag, &stats_flag, &help_flag, NULL},
     .topics = TOPIC_PLACEMENT,
     .run = run_info,
 };

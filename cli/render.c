@@ -2,6 +2,7 @@
 #include "render.h"
 
 #include "flags.h"
+#include "frames.h"
 #include "maps.h"
 #include "staging.h"
 #include "terminal.h"
@@ -87,18 +88,18 @@ static gn_status read_anisotropy(gn_context *context, const char *text, argument
                 -GN_MAX_ANISOTROPY, GN_MAX_ANISOTROPY, text);
 }
 
-/* NAME.png in the current folder. A file of that name may well be the model's texture, so one that
+/* NAME.EXT in the current folder. A file of that name may well be the model's texture, so one that
  * exists is left alone, and the picture gets a number. */
-static void name_after_scene(const char *scene, char path[PATH_MAX])
+static void name_after_scene(const char *scene, const char *extension, char path[PATH_MAX])
 {
     size_t length = scene_path_length(scene);
     const char *slash = memrchr(scene, '/', length), *name = slash ? slash + 1 : scene;
     const char *dot = memrchr(name, '.', (size_t)(scene + length - name));
     int stem = (int)((dot && dot > name ? dot : scene + length) - name);
-    snprintf(path, PATH_MAX, "%.*s.png", stem, name);
+    snprintf(path, PATH_MAX, "%.*s.%s", stem, name, extension);
     struct stat existing;
     for (unsigned number = 2; lstat(path, &existing) == 0; number++)
-        snprintf(path, PATH_MAX, "%.*s-%u.png", stem, name, number);
+        snprintf(path, PATH_MAX, "%.*s-%u.%s", stem, name, number, extension);
 }
 
 /* Prints what was not given, as flags that can be pasted back. */
@@ -130,45 +131,6 @@ gn_status stage_picture(const arguments *given, bool is_linear, world *loaded,
     return GN_OK;
 }
 
-static void note_range(const gn_render_options *options, gn_bounds range)
-{
-    if (options->pass == GN_PASS_DEPTH)
-        NOTE("black to white is %g to %g; .exr and .npy keep the numbers", range.min.x,
-             range.max.x);
-    if (options->pass == GN_PASS_POSITION)
-        NOTE("black to white is %g,%g,%g to %g,%g,%g; .exr and .npy keep the numbers", range.min.x,
-             range.min.y, range.min.z, range.max.x, range.max.y, range.max.z);
-}
-
-static gn_status write_rows(void *writer, const float *rows, size_t count)
-{
-    enter_phase("write");
-    gn_status status = gn_image_writer_append(writer, rows, count);
-    enter_phase("render");
-    return status;
-}
-
-static gn_status write_picture(gn_context *context, const world *loaded,
-                               const gn_render_options *options, const char *path, bool is_linear)
-{
-    enter_phase("render");
-    gn_image_layout layout;
-    TRY(gn_render_layout(loaded->model, loaded->scene, options, &layout));
-    if (!is_linear)
-        note_range(options, layout.range);
-
-    defer_interrupts();
-    gn_image_writer *writer;
-    TRY(gn_image_writer_create(context, path, &layout, &writer));
-    gn_status status = gn_render(loaded->model, loaded->scene, loaded->lighting, options,
-                                 &(gn_row_sink){write_rows, writer});
-    enter_phase("write");
-    if (status == GN_OK)
-        status = gn_image_writer_finish(writer);
-    gn_image_writer_destroy(writer);
-    return status;
-}
-
 /* A vector drawing can only be of planar shadows, so that is its default technique. */
 static gn_status draw_to(gn_context *context, arguments given, const char *path, world *loaded)
 {
@@ -180,6 +142,8 @@ static gn_status draw_to(gn_context *context, arguments given, const char *path,
     if (given.render.pass != GN_PASS_SHADED && given.render.pass != GN_PASS_SHADOW)
         return FAIL(GN_ERROR_ARGUMENT, "%s: a vector drawing shows shadows, not the %s pass", path,
                     gn_pass_describe(given.render.pass)->name);
+    if (given.frames.are_given)
+        return FAIL(GN_ERROR_ARGUMENT, "%s: a vector drawing has no --frames; give --time", path);
     TRY(gn_drawing_check_path(context, path));
 
     gn_render_options options = given.render;
@@ -193,25 +157,22 @@ static gn_status draw_to(gn_context *context, arguments given, const char *path,
     return gn_drawing_write(loaded->scene, loaded->lighting, &view, path);
 }
 
-static gn_status render_to(gn_context *context, const arguments *given, const char *path,
-                           world *loaded)
+static gn_status render_to(gn_context *context, arguments *given, const char *path, world *loaded)
 {
     bool is_linear;
     TRY(check_not_an_input(given, path));
     if (gn_drawing_is_path(path))
         return draw_to(context, *given, path, loaded);
-    TRY(gn_image_check_path(context, path, &is_linear));
+    TRY(check_pictures(context, given, path, &is_linear));
 
     if (given->map_folder)
         TRY(prepare_map_folder(context, given));
 
     gn_render_options options = given->render;
     const gn_pass_info *pass = gn_pass_describe(options.pass);
-    TRY(world_load(context, given, !pass->needs_looks, loaded));
+    TRY(load_for_pictures(context, given, !pass->needs_looks, loaded));
     TRY(stage_picture(given, is_linear, loaded, &options));
-    if (pass->needs_lights && loaded->model->light_count) /* else its materials emit */
-        TRY(world_light(context, given, loaded));
-    TRY(write_picture(context, loaded, &options, path, is_linear));
+    TRY(write_pictures(context, given, loaded, &options, path, is_linear));
     if (given->map_folder && loaded->lighting)
         TRY(dump_maps(context, loaded->lighting, given->map_folder));
     if (!given->output)
@@ -225,9 +186,11 @@ static gn_status run_render(gn_context *context, const arguments *given)
         return FAIL(GN_ERROR_ARGUMENT, "render needs a scene file");
     char path[PATH_MAX];
     if (!given->output)
-        name_after_scene(given->scenes[0], path);
+        name_after_scene(given->scenes[0], given->frames.are_given ? "webp" : "png", path);
     world loaded = {0};
-    gn_status status = render_to(context, given, given->output ? given->output : path, &loaded);
+    arguments completed = *given;
+    gn_status status =
+        render_to(context, &completed, given->output ? given->output : path, &loaded);
     world_release(&loaded);
     return status;
 }
@@ -250,7 +213,7 @@ const flag anisotropy_flag = {"--anisotropy", NULL, "G",
                               .read = read_anisotropy};
 
 static const flag *const flags[] = {
-    &(const flag){"--output", "-o", "FILE", ".png, .exr, .npy or .svg [the scene's name, as .png]",
+    &(const flag){"--output", "-o", "FILE", ".png, .exr, .npy, .svg or .webp [the scene's name]",
                   .offset = offsetof(arguments, output)},
     &(const flag){"--pass", NULL, "NAME", "what the picture shows [shaded]", .read = read_pass},
     &size_flag,
@@ -258,6 +221,11 @@ static const flag *const flags[] = {
     &technique_flag,
     &camera_flag,
     &up_flag,
+    &time_flag,
+    &clip_flag,
+    &shutter_flag,
+    &frames_flag,
+    &fps_flag,
     &ground_flag,
     &(const flag){"--aa", NULL, "N", "samples in a pixel, for shaded and catcher [5]",
                   .read = read_aa},
@@ -293,6 +261,7 @@ const command render_command = {
         "  gnomon render sponza.glb --light sun:toward=0.3,1,0.22:angle=0.53 -o sponza.png\n"
         "  gnomon render room.obj --light rect:at=0,2.4,0:u=1,0,0:v=0,0,1 -t ray:samples=256\n"
         "  gnomon render city.ply --camera eye=0,-400,200:target=0,0,0 --pass shadow -o v.npy\n"
+        "  gnomon render fox.glb --clip Run --frames all --shutter 1/24 -o run.webp\n"
         "  gnomon render product.glb --pass catcher --size 3840x2160 -o shadow.png\n",
     .flags = flags,
     .topics = TOPIC_PLACEMENT | TOPIC_PASSES | TOPIC_LIGHTS | TOPIC_CAMERA | TOPIC_TECHNIQUES,

@@ -40,6 +40,7 @@ gn_status world_stage(const arguments *given, bool lists_lights, world *loaded, 
         .camera = loaded->camera,
         .aspect = (double)given->render.width / (double)given->render.height,
         .ground = given->ground,
+        .sweep = loaded->has_sweep ? &loaded->sweep : NULL,
         .bounces = given->render.pass == GN_PASS_SHADED ? given->render.bounces : 0};
     TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, stage)));
 

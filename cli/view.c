@@ -60,6 +60,8 @@ static const flag *const flags[] = {
     &technique_flag,
     &camera_flag,
     &up_flag,
+    &time_flag,
+    &clip_flag,
     &ground_flag,
     &(const flag){"--when", NULL, "TIME",
                   "put the sun where it then stands: 2027-06-21T16:00+02:00",

@@ -1,6 +1,7 @@
 /* Loads what `render`, `query` and `info` work on. */
 #include "world.h"
 
+#include "playback.h"
 #include "terminal.h"
 
 #include <limits.h>
@@ -143,15 +144,21 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
         gn_model_load(context, given->scenes, given->scene_count, &options, &loaded->model)));
 
     if (given->light_count)
-        loaded->model->light_count = 0;
+        gn_model_remove_lights(loaded->model);
     for (size_t i = 0; i < given->light_count; i++)
         TRY(gn_model_add_light(loaded->model, &given->lights[i]));
     loaded->camera = given->has_camera ? &given->camera : NULL;
     if (given->camera_name)
         TRY(find_camera(context, given->camera_name, loaded));
 
+    if (given->has_time || given->clip || given->shutter > 0) {
+        TRY(world_choose_playback(given, loaded));
+        TRY(world_pose(loaded));
+    }
     enter_phase("build");
     TRY(blame_input(gn_model_build_scene(loaded->model, &loaded->scene)));
+    if (given->shutter > 0) /* now for the scene's time keys */
+        TRY(world_pose(loaded));
     for (size_t i = 0; i < given->light_count; i++)
         if (given->lights[i].kind == GN_LIGHT_SKY)
             return world_settle_up(given, loaded);
@@ -161,8 +168,9 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
 gn_status world_light(gn_context *context, const arguments *given, world *loaded)
 {
     enter_phase("lights");
-    return gn_lighting_create(context, loaded->scene, loaded->model->lights,
-                              loaded->model->light_count, &given->technique, &loaded->lighting);
+    (void)context;
+    return gn_lighting_create_for_model(loaded->model, loaded->scene, &given->technique,
+                                        &loaded->lighting);
 }
 
 void world_release(world *loaded)

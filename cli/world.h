@@ -9,6 +9,12 @@ typedef struct world {
     gn_scene *scene;
     gn_lighting *lighting;
     const gn_camera *camera; /* the one that --camera names, or NULL */
+
+    /* If the command line asks for any time of the animation. */
+    gn_playback playback;
+    gn_clip playing;
+    gn_bounds sweep; /* of what moves, through all frames */
+    bool has_sweep;
 } world;
 
 /* `loaded` must be zero at first. Release it whether or not these succeed. */

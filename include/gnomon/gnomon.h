@@ -16,6 +16,7 @@
 #include <gnomon/heights.h>
 #include <gnomon/light.h>
 #include <gnomon/map.h>
+#include <gnomon/motion.h>
 #include <gnomon/options.h>
 #include <gnomon/patches.h>
 #include <gnomon/planar.h>

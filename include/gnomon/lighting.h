@@ -3,7 +3,7 @@
 #ifndef GNOMON_LIGHTING_H
 #define GNOMON_LIGHTING_H
 
-#include <gnomon/shadow.h>
+#include <gnomon/model.h>
 
 typedef struct gn_lighting gn_lighting;
 
@@ -11,6 +11,11 @@ typedef struct gn_lighting gn_lighting;
 GN_API gn_status gn_lighting_create(gn_context *context, const gn_scene *scene,
                                     const gn_light *lights, size_t count,
                                     const gn_technique *technique, gn_lighting **lighting);
+
+/* The same for a model's lights and its scene, with the shutter that gn_model_pose last gave it. */
+GN_API gn_status gn_lighting_create_for_model(const gn_model *model, const gn_scene *scene,
+                                              const gn_technique *technique,
+                                              gn_lighting **lighting);
 GN_API void gn_lighting_destroy(gn_lighting *lighting);
 
 /* The shadow of one light, or NULL past the last. */

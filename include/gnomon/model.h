@@ -107,6 +107,7 @@ typedef struct gn_model {
     size_t light_count;
     gn_model_camera *cameras;
     size_t camera_count;
+    struct gn_animation *animation; /* the library's own; see gnomon/animation.h */
 } gn_model;
 
 GN_API gn_status gn_model_create(gn_context *context, gn_model **model);

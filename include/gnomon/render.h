@@ -37,6 +37,9 @@ typedef struct gn_looks gn_looks;
 GN_API gn_status gn_looks_create(const gn_model *model, gn_looks **looks);
 GN_API void gn_looks_destroy(gn_looks *looks);
 
+/* After gn_model_pose: makes anew only what depends on the vertices that clips move. */
+GN_API gn_status gn_looks_follow_pose(gn_looks *looks);
+
 #define GN_MAX_PIXEL_SAMPLES 64
 #define GN_MAX_FOG 1e12
 #define GN_MAX_ANISOTROPY 0.95

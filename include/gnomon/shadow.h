@@ -69,6 +69,10 @@ typedef struct gn_receivers {
     /* Says that neighbours in the grid are close in space, which is otherwise found by sampling it.
      * This affects only speed. */
     bool is_picture;
+
+    /* Optional, packed row by row: what each receiver lies on. A shadow with a shutter reads their
+     * ids, to carry receivers along with what moves. Without them it searches for the surface. */
+    const gn_hit *hits;
 } gn_receivers;
 
 /* Where results go: `channels` floats for each receiver, row by row. */

@@ -20,6 +20,9 @@ typedef struct gn_stage_options {
     /* Those of the picture. Any take the place of ambient light, and let materials be the only
      * lights. A sun that is added then comes with a sky. */
     uint32_t bounces;
+
+    const gn_bounds
+        *sweep; /* optional: where an animation goes, which the camera and the ground allow for */
 } gn_stage_options;
 
 typedef struct gn_stage {

@@ -4,11 +4,12 @@
 #define GNOMON_TOOLS_H
 
 #include <gnomon/advise.h>
+#include <gnomon/animation.h>
 #include <gnomon/compare.h>
 #include <gnomon/drawing.h>
 #include <gnomon/film.h>
-#include <gnomon/glb.h>
 #include <gnomon/geo.h>
+#include <gnomon/glb.h>
 #include <gnomon/gnomon.h>
 #include <gnomon/image.h>
 #include <gnomon/lighting.h>

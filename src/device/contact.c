@@ -48,35 +48,56 @@ static double distance_to_segment(gn_vec3 point, gn_vec3 a, gn_vec3 b)
     return gn_vec3_length(gn_vec3_step(offset, along, -t));
 }
 
-static bool is_within(const facet *f, gn_vec3 point, double distance)
+/* The distance to a facet if that is at most `limit`, and otherwise infinity. */
+static double distance_within(const facet *f, gn_vec3 point, double limit)
 {
-    distance += f->rounding;
-    if (fabs(height_above(f, point)) > distance || gn_vec3_dot(f->normal, f->normal) == 0)
-        return false;
+    double height = fabs(height_above(f, point)), least = INFINITY;
+    if (height > limit || gn_vec3_dot(f->normal, f->normal) == 0)
+        return INFINITY;
     bool is_over = true;
     for (int i = 0; i < 3; i++) {
         gn_vec3 a = f->corners[i], b = f->corners[(i + 1) % 3];
         if (gn_vec3_dot(gn_vec3_cross(gn_vec3_sub(b, a), gn_vec3_sub(point, a)), f->normal) >= 0)
             continue;
-        if (distance_to_segment(point, a, b) <= distance)
-            return true;
+        least = fmin(least, distance_to_segment(point, a, b));
         is_over = false;
     }
-    return is_over;
+    return is_over ? height : least <= limit ? least : INFINITY;
 }
 
-/* Looks for a surface near `origin` that the ray has not yet come out of at `hit`. */
+static bool is_within(const facet *f, gn_vec3 point, double distance)
+{
+    return isfinite(distance_within(f, point, distance + f->rounding));
+}
+
+/* Visits the triangles within `distance` of `origin`, until a visit returns true. */
 typedef struct search {
+    bool (*visit)(struct search *s, gn_triangle_ref triangle);
     const gn_world *world;
     gn_vec3 origin, direction, hit;
     double distance;
+    bool takes_glass;
+    gn_triangle_ref nearest;
 } search;
 
-static bool is_beneath(const search *s, const facet *f)
+/* Whether it is a surface that the ray has not yet come out of at `hit`. */
+static bool is_beneath(search *s, gn_triangle_ref triangle)
 {
-    double risen = height_above(f, s->hit) * copysign(1, gn_vec3_dot(f->normal, s->direction));
-    return risen <= f->rounding + s->world->magnitude * 0x1p-21 &&
-           is_within(f, s->origin, s->distance);
+    facet f = facet_of(triangle);
+    double risen = height_above(&f, s->hit) * copysign(1, gn_vec3_dot(f.normal, s->direction));
+    return risen <= f.rounding + s->world->magnitude * 0x1p-21 &&
+           is_within(&f, s->origin, s->distance);
+}
+
+static bool keep_nearest(search *s, gn_triangle_ref triangle)
+{
+    facet f = facet_of(triangle);
+    double distance = distance_within(&f, s->origin, s->distance);
+    if (isfinite(distance)) {
+        s->distance = distance;
+        s->nearest = triangle;
+    }
+    return false;
 }
 
 static bool box_is_near(const search *s, const gn_placement *placement, const gn_node *node,
@@ -96,7 +117,7 @@ static bool box_is_near(const search *s, const gn_placement *placement, const gn
 }
 
 /* `placement` is NULL in the world's own tree. */
-static bool search_link(const search *s, const gn_placement *placement, uint32_t link)
+static bool search_link(search *s, const gn_placement *placement, uint32_t link)
 {
     if (!gn_link_is_leaf(link)) {
         const gn_node *node = &(placement ? placement->shape->tree : s->world->tree).nodes[link];
@@ -108,22 +129,30 @@ static bool search_link(const search *s, const gn_placement *placement, uint32_t
     }
     if (!placement) {
         placement = &s->world->placements[gn_leaf_first(link)];
-        return !gn_shape_is_probed(placement->shape) &&
+        return (s->takes_glass ? placement->shape->corners != NULL
+                               : !gn_shape_is_probed(placement->shape)) &&
                search_link(s, placement, placement->shape->tree.node_count - 1);
     }
-    for (int member = 0; member < (int)gn_leaf_count(link); member++) {
-        facet f = facet_of((gn_triangle_ref){placement, link, member});
-        if (is_beneath(s, &f))
+    for (int member = 0; member < (int)gn_leaf_count(link); member++)
+        if (s->visit(s, (gn_triangle_ref){placement, link, member}))
             return true;
-    }
     return false;
+}
+
+gn_triangle_ref gn_contact_nearest(const gn_world *world, gn_vec3 point, double *distance)
+{
+    search s = {keep_nearest, world, point, .distance = *distance, .takes_glass = true};
+    if (world->placement_count)
+        search_link(&s, NULL, world->tree.node_count - 1);
+    *distance = s.distance;
+    return s.nearest;
 }
 
 static bool is_still_beneath(const gn_query *query, gn_vec3 origin, gn_vec3 direction,
                              const facet *f)
 {
     /* The receiver has already slid toward the light by its tolerance. */
-    search s = {query->world, origin, gn_vec3_normalize(direction),
+    search s = {is_beneath, query->world, origin, gn_vec3_normalize(direction),
                 .distance = 2 * query->receivers.tolerance + gn_contact_slack(query->world)};
     if (is_within(f, origin, s.distance))
         return true;

@@ -38,4 +38,8 @@ static inline float gn_contact_range(const gn_query *query)
  * triangle's plane lies; or 0 if the triangle is the receiver's own surface or holds the light. */
 int gn_contact_side(const gn_query *query, const gn_shadow_ray *ray, gn_triangle_ref triangle);
 
+/* The triangle nearest a point of the local frame, and its `distance`; or one with no placement if
+ * there is none within the `distance` given. */
+gn_triangle_ref gn_contact_nearest(const gn_world *world, gn_vec3 point, double *distance);
+
 #endif

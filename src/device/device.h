@@ -6,6 +6,7 @@
 #include "device/bundle.h"
 #include "device/chart.h"
 #include "device/deep.h"
+#include "device/exposure.h"
 #include "device/map.h"
 #include "device/relief.h"
 #include "device/volume.h"
@@ -77,6 +78,9 @@ struct gn_device {
     /* Deep shadow maps. */
     gn_status (*draw_deep_map)(const gn_deep_pass *pass);
     gn_status (*look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup);
+
+    /* The mean of V over a shutter. */
+    gn_status (*expose)(const gn_query *query, const gn_exposure *exposure);
 };
 
 #endif

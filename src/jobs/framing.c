@@ -137,6 +137,8 @@ gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect)
         take_in_model(survey, gn_survey_bottom(survey) + height / 10 + survey->size / 1e6, &fit);
     if (gn_bounds_is_empty(fit.taken))
         take_in_model(survey, -INFINITY, &fit);
+    for (int i = 0; !gn_bounds_is_empty(survey->sweep) && i < 8; i++)
+        take_in(&fit, gn_bounds_corner(survey->sweep, i));
     gn_vec3 eye = apex_of(&fit);
     if (!gn_vec3_is_finite(eye) ||
         gn_vec3_length(gn_vec3_sub(eye, fit.origin)) < survey->size / 1e6)

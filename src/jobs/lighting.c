@@ -5,6 +5,8 @@
 #include "base/parallel.h"
 #include "techniques/technique.h"
 
+#include <gnomon/animation.h>
+
 enum {
     BLOCK_SIZE = 4096
 };
@@ -15,9 +17,10 @@ enum {
 /* A light whose angular radius has a smaller sine than this changes no shading by over 2%. */
 #define WIDEST_CENTRED 0.087
 
-static gn_status create(gn_context *context, const gn_scene *scene, const gn_light *lights,
-                        size_t count, const gn_technique *technique, bool is_on_cpu,
-                        gn_lighting **lighting)
+/* `model` may be NULL. If its pose has a shutter, the shadows get that. */
+static gn_status create(gn_context *context, const gn_model *model, const gn_scene *scene,
+                        const gn_light *lights, size_t count, const gn_technique *technique,
+                        bool is_on_cpu, gn_lighting **lighting)
 {
     *lighting = NULL;
     if (!lights || count == 0)
@@ -30,8 +33,13 @@ static gn_status create(gn_context *context, const gn_scene *scene, const gn_lig
     made->technique = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
     for (; made->count < count; made->count++) {
         gn_lamp *lamp = &made->lamps[made->count];
-        gn_status status = (is_on_cpu ? gn_shadow_create_on_cpu : gn_shadow_create)(
-            scene, &lights[made->count], technique, &lamp->shadow);
+        gn_shutter shutter;
+        bool is_blurred = model && gn_model_shutter(model, made->count, &shutter);
+        gn_status status =
+            is_on_cpu
+                ? gn_shadow_create_on_cpu(scene, &lights[made->count], technique, &lamp->shadow)
+                : gn_shadow_create_blurred(scene, &lights[made->count], technique,
+                                           is_blurred ? &shutter : NULL, &lamp->shadow);
         if (status != GN_OK) {
             gn_lighting_destroy(made);
             return status;
@@ -48,14 +56,21 @@ static gn_status create(gn_context *context, const gn_scene *scene, const gn_lig
 gn_status gn_lighting_create(gn_context *context, const gn_scene *scene, const gn_light *lights,
                              size_t count, const gn_technique *technique, gn_lighting **lighting)
 {
-    return create(context, scene, lights, count, technique, false, lighting);
+    return create(context, NULL, scene, lights, count, technique, false, lighting);
 }
 
 gn_status gn_lighting_create_on_cpu(gn_context *context, const gn_scene *scene,
                                     const gn_light *lights, size_t count, const gn_technique *ray,
                                     gn_lighting **lighting)
 {
-    return create(context, scene, lights, count, ray, true, lighting);
+    return create(context, NULL, scene, lights, count, ray, true, lighting);
+}
+
+gn_status gn_lighting_create_for_model(const gn_model *model, const gn_scene *scene,
+                                       const gn_technique *technique, gn_lighting **lighting)
+{
+    return create(model->context, model, scene, model->lights, model->light_count, technique, false,
+                  lighting);
 }
 
 void gn_lighting_destroy(gn_lighting *lighting)
@@ -105,6 +120,7 @@ gn_receivers gn_receivers_of_view(const gn_view *view, const gn_hit *hits)
         .normal_stride = sizeof *hits,
         .camera = &view->camera,
         .window = view->window,
+        .hits = hits,
     };
 }
 

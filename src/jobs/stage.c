@@ -304,6 +304,11 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
         GN_TRY(gn_survey_guess_up(survey, given, &model->up));
     gn_model_set_up(model, model->up);
     GN_TRY(gn_survey_study(survey));
+    if (options->sweep && !gn_bounds_is_empty(*options->sweep)) {
+        survey->sweep = *options->sweep;
+        survey->bounds = gn_bounds_union(survey->bounds, survey->sweep);
+        survey->size = fmax(survey->size, gn_vec3_length(gn_bounds_size(survey->bounds)));
+    }
 
     shot chosen;
     bool is_indoors = false;

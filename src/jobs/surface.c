@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "jobs/lighting.h"
 #include "jobs/smooth.h"
+#include "model/animation/animation.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -52,6 +53,19 @@ gn_status gn_looks_create(const gn_model *model, gn_looks **looks)
         *looks = NULL;
     }
     return status;
+}
+
+gn_status gn_looks_follow_pose(gn_looks *looks)
+{
+    const gn_model *model = looks->model;
+    for (uint32_t i = 0; i < model->mesh_count; i++) {
+        if (model->meshes[i].normals || !gn_model_mesh_deforms(model, i))
+            continue;
+        gn_release(model->context, looks->made_normals[i]);
+        looks->made_normals[i] = NULL;
+        GN_TRY(gn_smooth_normals(model->context, &model->meshes[i], &looks->made_normals[i]));
+    }
+    return GN_OK;
 }
 
 void gn_looks_destroy(gn_looks *looks)

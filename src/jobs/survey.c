@@ -14,7 +14,10 @@ typedef struct elevation {
 
 gn_status gn_survey_begin(const gn_model *model, const gn_scene *scene, gn_survey *survey)
 {
-    *survey = (gn_survey){.model = model, .scene = scene, .bounds = gn_model_bounds(model)};
+    *survey = (gn_survey){.model = model,
+                          .scene = scene,
+                          .bounds = gn_model_bounds(model),
+                          .sweep = gn_bounds_empty()};
     if (gn_bounds_is_empty(survey->bounds))
         survey->bounds = (gn_bounds){{0, 0, 0}, {0, 0, 0}};
     double diagonal = gn_vec3_length(gn_bounds_size(survey->bounds));

@@ -11,6 +11,7 @@ typedef struct gn_survey {
     const gn_scene *scene;
     gn_thumbnail *thumbnail; /* the last one taken */
     gn_bounds bounds;        /* never empty */
+    gn_bounds sweep;         /* where the model will move; often empty */
     double size;             /* their diagonal, or 1 if that is 0 */
 
     /* Set by gn_survey_study. */

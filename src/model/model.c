@@ -3,6 +3,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "model/animation/animation.h"
 
 #include <string.h>
 
@@ -54,6 +55,7 @@ void gn_model_destroy(gn_model *model)
         gn_release(context, model->textures[i].rgba);
     for (size_t i = 0; i < model->camera_count; i++)
         gn_release(context, model->cameras[i].name);
+    gn_animation_destroy(context, model->animation);
     gn_release(context, model->meshes);
     gn_release(context, model->instances);
     gn_release(context, model->materials);

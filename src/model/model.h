@@ -80,8 +80,8 @@ gn_vec3 gn_model_mesh_landmark(const gn_model_mesh *mesh, size_t index);
 /* Of `count` balls; `radii` may be NULL. */
 gn_bounds gn_balls_bounds(const float *centres, const float *radii, size_t count);
 
-/* Moves the instances, lights, cameras, up axis, units and precision into a new model: a part,
- * whose instances still name the meshes of `model`. */
+/* Moves the instances, lights, cameras, animation, up axis, units and precision into a new model: a
+ * part, whose instances still name the meshes of `model`. */
 gn_status gn_model_split(gn_model *model, gn_model **part);
 
 /* Adds what a part split from `model` shows. The transform must not stretch or shear. */

@@ -3,6 +3,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "model/animation/animation.h"
 
 gn_transform gn_transform_upright(gn_up_axis from, gn_up_axis to)
 {
@@ -55,6 +56,7 @@ static gn_camera moved_camera(gn_camera camera, const gn_transform *transform)
 gn_status gn_model_place(gn_model *model, const gn_model *part, const gn_transform *transform,
                          bool with_cameras)
 {
+    GN_TRY(gn_model_place_animation(model, part, transform, with_cameras));
     for (size_t i = 0; i < part->instance_count; i++) {
         gn_transform moved = gn_transform_compose(transform, &part->instances[i].transform);
         GN_TRY(gn_model_add_instance(model, part->instances[i].mesh, &moved));

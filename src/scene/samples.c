@@ -44,6 +44,11 @@ static uint32_t lattice_step(uint32_t count)
     return best;
 }
 
+double gn_samples_turn(bool is_round, uint32_t count)
+{
+    return is_round ? GOLDEN_SECTION : (double)lattice_step(count) / count;
+}
+
 static void set_sample(gn_sample_batch *pattern, uint32_t k, double a, double b)
 {
     pattern[k / GN_BATCH].a[k % GN_BATCH] = (float)a;

@@ -27,6 +27,9 @@ typedef struct gn_samples {
 gn_status gn_samples_create(gn_context *context, bool is_round, uint32_t count,
                             gn_samples *samples);
 
+/* How far round the disc, or along the square, each point lies from the one before: from 0 to 1. */
+double gn_samples_turn(bool is_round, uint32_t count);
+
 /* The pattern for a receiver: two rounds of multiplicative hashing. */
 static inline uint32_t gn_samples_pattern(const gn_samples *samples, uint64_t place)
 {

@@ -2,17 +2,19 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "scene/kind.h"
-#include "scene/world.h"
+#include "scene/motion/motion.h"
 
 typedef struct mesh_state {
     gn_vertices pending; /* not yet given to the shape; xyz is NULL otherwise */
     gn_edits edits;
+    gn_mesh_keys keys;
     bool is_prototype;
 } mesh_state;
 
 typedef struct instance_state {
     gn_instance instance;
     bool is_shown;
+    gn_instance_keys keys;
 } instance_state;
 
 struct gn_scene {
@@ -22,6 +24,7 @@ struct gn_scene {
     instance_state *instances;
     gn_alpha_map **alpha_maps;
     uint32_t mesh_count, instance_count, alpha_map_count;
+    size_t key_count; /* of all meshes and instances */
     gn_world *world;
 };
 
@@ -46,7 +49,10 @@ void gn_scene_destroy(gn_scene *scene)
         gn_shape_release(context, scene->shapes[i]);
         gn_release(context, scene->meshes[i].pending.xyz);
         gn_release(context, scene->meshes[i].edits.records);
+        gn_mesh_keys_release(context, &scene->meshes[i].keys);
     }
+    for (uint32_t i = 0; scene->key_count && i < scene->instance_count; i++)
+        gn_release(context, scene->instances[i].keys.keys);
     for (uint32_t i = 0; i < scene->alpha_map_count; i++)
         gn_alpha_map_release(context, scene->alpha_maps[i]);
     gn_release(context, scene->alpha_maps);
@@ -156,13 +162,38 @@ gn_status gn_scene_add_mesh(gn_scene *scene, const gn_mesh *mesh, uint32_t *id)
     return status;
 }
 
+static gn_status check_has_vertices(const gn_scene *scene, uint32_t mesh)
+{
+    GN_TRY(check_id(scene, "mesh", mesh, scene->mesh_count));
+    if (!scene->shapes[mesh]->corners)
+        return GN_FAIL(scene->context, GN_ERROR_ARGUMENT, "mesh %u is not made of triangles", mesh);
+    return GN_OK;
+}
+
+gn_status gn_scene_set_vertex_keys(gn_scene *scene, uint32_t mesh, const gn_vertex_key *keys,
+                                   size_t count)
+{
+    if (!scene)
+        return GN_ERROR_ARGUMENT;
+    GN_TRY(check_has_vertices(scene, mesh));
+    gn_mesh_keys spent, *held = &scene->meshes[mesh].keys;
+    gn_status status = gn_mesh_keys_copy(scene->context, keys, count, mesh,
+                                         scene->shapes[mesh]->vertex_count, &spent);
+    if (status == GN_OK) {
+        gn_mesh_keys copy = spent;
+        spent = *held;
+        *held = copy;
+        scene->key_count += count - spent.count;
+    }
+    gn_mesh_keys_release(scene->context, &spent);
+    return status;
+}
+
 gn_status gn_scene_update_vertices(gn_scene *scene, uint32_t mesh, const gn_mesh *vertices)
 {
     if (!scene || !vertices)
         return GN_FAIL(scene ? scene->context : NULL, GN_ERROR_ARGUMENT, "the vertices are NULL");
-    GN_TRY(check_id(scene, "mesh", mesh, scene->mesh_count));
-    if (!scene->shapes[mesh]->corners)
-        return GN_FAIL(scene->context, GN_ERROR_ARGUMENT, "mesh %u is not made of triangles", mesh);
+    GN_TRY(check_has_vertices(scene, mesh));
     if (vertices->vertex_count != scene->shapes[mesh]->vertex_count)
         return GN_FAIL(scene->context, GN_ERROR_ARGUMENT, "mesh %u has %u vertices, not %zu", mesh,
                        scene->shapes[mesh]->vertex_count, vertices->vertex_count);
@@ -195,7 +226,7 @@ gn_status gn_scene_add_instance(gn_scene *scene, uint32_t mesh, const gn_transfo
     GN_TRY(check_id(scene, "mesh", mesh, scene->mesh_count));
     GN_TRY(check_transform(scene, next, transform));
     GN_TRY(GN_RESERVE(scene->context, scene->instances, next + 1));
-    scene->instances[next] = (instance_state){{*transform, mesh, next}, true};
+    scene->instances[next] = (instance_state){{*transform, mesh, next}, .is_shown = true};
     return count_added(&scene->instance_count, id);
 }
 
@@ -206,6 +237,25 @@ gn_status gn_scene_move_instance(gn_scene *scene, uint32_t instance, const gn_tr
     GN_TRY(check_id(scene, "instance", instance, scene->instance_count));
     GN_TRY(check_transform(scene, instance, transform));
     scene->instances[instance].instance.transform = *transform;
+    return GN_OK;
+}
+
+gn_status gn_scene_set_instance_keys(gn_scene *scene, uint32_t instance,
+                                     const gn_transform_key *keys, size_t count)
+{
+    if (!scene)
+        return GN_ERROR_ARGUMENT;
+    GN_TRY(check_id(scene, "instance", instance, scene->instance_count));
+    GN_TRY(gn_keys_check(scene->context, GN_KEYED(keys, count), "instance", instance));
+    for (size_t i = 0; i < count; i++)
+        GN_TRY(check_transform(scene, instance, &keys[i].transform));
+    gn_transform_key *copy = count ? gn_duplicate(scene->context, keys, count, sizeof *keys) : NULL;
+    if (count && !copy)
+        return GN_ERROR_MEMORY;
+    gn_instance_keys *held = &scene->instances[instance].keys;
+    gn_release(scene->context, held->keys);
+    scene->key_count += count - held->count;
+    *held = (gn_instance_keys){copy, count};
     return GN_OK;
 }
 
@@ -248,6 +298,14 @@ static gn_status apply_edits(gn_scene *scene)
     return GN_OK;
 }
 
+static gn_keys_of_instance keys_of(const void *user, const gn_instance *instance)
+{
+    const gn_scene *scene = user;
+    return (gn_keys_of_instance){instance->id == GN_NONE ? (gn_instance_keys){0}
+                                                         : scene->instances[instance->id].keys,
+                                 scene->meshes[instance->mesh].keys};
+}
+
 static gn_status make_world(gn_scene *scene)
 {
     gn_instance *shown =
@@ -263,6 +321,12 @@ static gn_status make_world(gn_scene *scene)
             shown[count++] = scene->instances[i].instance;
     gn_status status = gn_world_create(scene->context, scene->shapes, scene->mesh_count, shown,
                                        count, &scene->world);
+    if (status == GN_OK && scene->key_count)
+        status = gn_world_add_motion(scene->world, shown, count, keys_of, scene);
+    if (status != GN_OK) {
+        gn_world_release(scene->world);
+        scene->world = NULL;
+    }
     gn_release(scene->context, shown);
     return status;
 }

@@ -165,6 +165,26 @@ void gn_shape_release(gn_context *context, gn_shape *shape)
     gn_release(context, shape);
 }
 
+void gn_shape_borrow(const gn_shape *lender, gn_shape *shape)
+{
+    *shape = (gn_shape){.references = 1,
+                        .kind = lender->kind,
+                        .needs = lender->needs,
+                        .item_count = lender->item_count,
+                        .tree = lender->tree,
+                        .triangle_count = lender->triangle_count,
+                        .vertex_count = lender->vertex_count,
+                        .corners = lender->corners,
+                        .numbers = lender->numbers,
+                        .indices = lender->indices,
+                        .uvs = lender->uvs,
+                        .alpha_map = lender->alpha_map,
+                        .origin = lender->origin,
+                        .box = lender->box,
+                        .magnitude = lender->magnitude};
+    memcpy(shape->transmittance, lender->transmittance, sizeof shape->transmittance);
+}
+
 /* The corners are not copied, since the update that follows writes them all. */
 gn_status gn_shape_unshare(gn_context *context, gn_shape **shape)
 {

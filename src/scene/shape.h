@@ -47,6 +47,11 @@ typedef struct gn_shape {
      * of the first corners, then of the second and third. A whole group may be read from any row.
      */
     float *corners;
+
+    /* Of a shape between two time keys: the corners are a `share` of the way to these. */
+    const float *later_corners;
+    float share;
+
     uint32_t *numbers;      /* each triangle's place in the caller's mesh */
     uint32_t (*indices)[3]; /* each triangle's vertices */
 
@@ -75,6 +80,10 @@ void gn_shape_release(gn_context *context, gn_shape *shape);
 /* Replaces a shared shape with a copy that the caller may change. */
 gn_status gn_shape_unshare(gn_context *context, gn_shape **shape);
 
+/* Starts a shape of the same triangles, with the other's corners and nodes for now. It owns
+ * nothing, so it must not outlive the other, and its one reference is never released. */
+void gn_shape_borrow(const gn_shape *lender, gn_shape *shape);
+
 typedef struct gn_shape_update {
     gn_shape *shape; /* not shared */
     gn_vertices vertices;
@@ -83,6 +92,9 @@ typedef struct gn_shape_update {
 /* Gives shapes their vertices, building or refitting their trees. After a failure it can be
  * repeated, and must be before the shapes are used. `updates` is reordered. */
 gn_status gn_shapes_update(gn_context *context, gn_shape_update *updates, size_t count);
+
+/* The same for shapes that have trees, which are only refitted. */
+gn_status gn_shapes_refit(gn_context *context, gn_shape_update *updates, size_t count);
 
 /* Whether tracers reach it through its kind, as they do all but opaque triangles. */
 GN_INLINE bool gn_shape_is_probed(const gn_shape *shape)
@@ -100,8 +112,14 @@ GN_INLINE bool gn_shape_is_clear(const gn_shape *shape)
 GN_INLINE gn_vec3 gn_shape_corner(const gn_shape *shape, uint32_t leaf, int member, int corner)
 {
     size_t count = gn_leaf_count(leaf);
-    const float *x = shape->corners + 9 * (size_t)gn_leaf_first(leaf) + 3 * count * corner + member;
-    return (gn_vec3){x[0], x[count], x[2 * count]};
+    size_t at = 9 * (size_t)gn_leaf_first(leaf) + 3 * count * corner + member;
+    float xyz[3];
+    for (int axis = 0; axis < 3; axis++, at += count) {
+        xyz[axis] = shape->corners[at];
+        if (shape->later_corners)
+            xyz[axis] += (shape->later_corners[at] - xyz[axis]) * shape->share;
+    }
+    return (gn_vec3){xyz[0], xyz[1], xyz[2]};
 }
 
 /* Alpha out of 255, at the point with weights u and v on a triangle's second and third corners.

@@ -244,3 +244,11 @@ gn_status gn_shapes_update(gn_context *context, gn_shape_update *updates, size_t
     gn_release(context, work.slices);
     return status;
 }
+
+gn_status gn_shapes_refit(gn_context *context, gn_shape_update *updates, size_t count)
+{
+    batch work = {context, updates, .update_count = count};
+    gn_status status = fit(&work);
+    gn_release(context, work.slices);
+    return status;
+}

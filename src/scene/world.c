@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "scene/motion/motion.h"
 
 static gn_transform shape_to_caller(const gn_world *world, const gn_instance *instance)
 {
@@ -99,7 +100,6 @@ static gn_status find_bounds(gn_world *world, const gn_instance *instances, size
                            instances[i].id, GN_MAX_COORDINATE);
         world->bounds = gn_bounds_union(world->bounds, each[i]);
     }
-    world->origin = gn_bounds_local_origin(world->bounds);
     return GN_OK;
 }
 
@@ -109,10 +109,11 @@ static quad to_local(const gn_world *world, gn_vec3 point)
     return (quad){(float)point.x, (float)point.y, (float)point.z};
 }
 
-static gn_status arrange(gn_world *world, const gn_instance *instances, size_t count,
-                         gn_bounds *bounds, gn_item *items)
+static gn_status arrange(gn_world *world, const gn_world *whole, const gn_instance *instances,
+                         size_t count, gn_bounds *bounds, gn_item *items)
 {
     GN_TRY(find_bounds(world, instances, count, bounds));
+    world->origin = whole ? whole->origin : gn_bounds_local_origin(world->bounds);
     gn_tree_job job = {.items = items, .leaf_size = 1};
     for (size_t i = 0; i < count; i++)
         if (!gn_bounds_is_empty(bounds[i])) {
@@ -128,11 +129,13 @@ static gn_status arrange(gn_world *world, const gn_instance *instances, size_t c
         world->placements[i] = place(world, &instances[items[i].number]);
     gn_tree_fit_items(&world->tree, items);
     summarise(world);
+    world->magnitude = whole ? whole->magnitude : world->magnitude;
     return GN_OK;
 }
 
-gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t shape_count,
-                          const gn_instance *instances, size_t instance_count, gn_world **world)
+static gn_status create(gn_context *context, const gn_world *whole, gn_shape *const *shapes,
+                        size_t shape_count, const gn_instance *instances, size_t instance_count,
+                        gn_world **world)
 {
     gn_world *made = gn_allocate(context, 1, sizeof *made);
     if (!made)
@@ -148,7 +151,7 @@ gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t s
         (items = gn_allocate(context, instance_count, sizeof *items))) {
         for (; made->shape_count < shape_count; made->shape_count++)
             made->shapes[made->shape_count] = gn_shape_retain(shapes[made->shape_count]);
-        status = arrange(made, instances, instance_count, bounds, items);
+        status = arrange(made, whole, instances, instance_count, bounds, items);
     }
     gn_release(context, items);
     gn_release(context, bounds);
@@ -157,6 +160,19 @@ gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t s
     else
         gn_world_release(made);
     return status;
+}
+
+gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t shape_count,
+                          const gn_instance *instances, size_t instance_count, gn_world **world)
+{
+    return create(context, NULL, shapes, shape_count, instances, instance_count, world);
+}
+
+gn_status gn_world_create_part(const gn_world *whole, gn_shape *const *shapes, size_t shape_count,
+                               const gn_instance *instances, size_t instance_count,
+                               gn_world **world)
+{
+    return create(whole->context, whole, shapes, shape_count, instances, instance_count, world);
 }
 
 gn_world *gn_world_retain(gn_world *world)
@@ -171,6 +187,7 @@ void gn_world_release(gn_world *world)
         return;
     gn_context *context = world->context;
     gn_resident_drop(context, &world->resident);
+    gn_motion_destroy(context, world->motion);
     for (size_t i = 0; i < world->shape_count; i++)
         gn_shape_release(context, world->shapes[i]);
     gn_release(context, world->tree.nodes);

@@ -47,6 +47,7 @@ typedef struct gn_world {
     bool has_probed_shapes;
     uint32_t needs; /* the set of gn_capability that a technique must have */
     gn_resident *resident;
+    struct gn_motion *motion; /* NULL unless something has time keys */
 } gn_world;
 
 /* An appearance as the caller gave it. */
@@ -57,6 +58,11 @@ typedef struct gn_instance {
 
 gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t shape_count,
                           const gn_instance *instances, size_t instance_count, gn_world **world);
+
+/* A world with the local frame and the magnitude of another, so that receivers suit both. */
+gn_status gn_world_create_part(const gn_world *whole, gn_shape *const *shapes, size_t shape_count,
+                               const gn_instance *instances, size_t instance_count,
+                               gn_world **world);
 gn_world *gn_world_retain(gn_world *world);
 void gn_world_release(gn_world *world);
 

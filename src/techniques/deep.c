@@ -231,6 +231,13 @@ static gn_status run_query(const gn_shadow *shadow, const gn_query *query)
     return shadow->device->look_up_deep_maps(query, &state->lookup);
 }
 
+static gn_status take(const gn_shadow *shadow, gn_take *made)
+{
+    made->kind = GN_TAKE_DEEP_MAPS;
+    made->deep_maps = &((const deep_state *)shadow->state)->lookup;
+    return draw_all(shadow);
+}
+
 #define FIELD(name) offsetof(gn_technique, name)
 
 static const gn_option options[] = {
@@ -252,4 +259,5 @@ const gn_technique_row gn_deep_technique = {
     .release = release,
     .focus = refocus,
     .query = run_query,
+    .take = take,
 };

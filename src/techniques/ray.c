@@ -26,6 +26,13 @@ static gn_status run_query(const gn_shadow *shadow, const gn_query *query)
     return shadow->device->trace_soft(query, shadow->state);
 }
 
+static gn_status take(const gn_shadow *shadow, gn_take *made)
+{
+    made->kind = GN_TAKE_RAYS;
+    made->samples = shadow->emitter.shape == GN_EMITTER_POINT ? NULL : shadow->state;
+    return GN_OK;
+}
+
 static const gn_option options[] = {
     {"samples", GN_OPTION_INTEGER, offsetof(gn_technique, samples), "64", 1, GN_MAX_SAMPLES, NULL,
      "rays from each receiver to a light that has a size"},
@@ -42,4 +49,5 @@ const gn_technique_row gn_ray_technique = {
     .prepare = prepare,
     .release = release,
     .query = run_query,
+    .take = take,
 };

@@ -22,7 +22,8 @@ struct gn_shadow {
     gn_emitter emitter;
     gn_technique technique;
     const gn_technique_row *row;
-    void *state; /* the technique's own: `state_size` bytes that start as zeros */
+    void *state;          /* the technique's own: `state_size` bytes that start as zeros */
+    struct gn_blur *blur; /* NULL unless something moves while its shutter is open */
 };
 
 /* Arguments are checked, and capabilities too, before any of these is called. */
@@ -33,7 +34,14 @@ struct gn_technique_row {
     void (*release)(gn_shadow *shadow); /* also called after `prepare` fails */
     gn_status (*focus)(gn_shadow *shadow, const gn_focus *focus); /* may be NULL */
     gn_status (*query)(const gn_shadow *shadow, const gn_query *query);
+
+    /* With GN_CAN_BLUR_MOTION: gets ready as for a query, and completes a take of the shadow. */
+    gn_status (*take)(const gn_shadow *shadow, gn_take *take);
 };
+
+/* A sharp shadow of any world, on the CPU. The arguments have been checked. */
+gn_status gn_shadow_of_world(gn_world *world, const gn_light *light, const gn_technique *technique,
+                             gn_shadow **shadow);
 
 extern const gn_technique_row gn_map_technique, gn_deep_technique;
 extern const gn_technique_row gn_ray_technique;

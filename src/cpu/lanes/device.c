@@ -26,4 +26,5 @@ const gn_device GN_TIERED(gn_cpu) = {
     .share_maps = GN_TIERED(gn_share_maps),
     .draw_deep_map = GN_TIERED(gn_draw_deep_map),
     .look_up_deep_maps = GN_TIERED(gn_look_up_deep_maps),
+    .expose = GN_TIERED(gn_expose),
 };

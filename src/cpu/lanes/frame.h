@@ -88,6 +88,16 @@ typedef struct gn_boxes {
     lanes3 low, high;
 } gn_boxes;
 
+/* Of one part's lanes, those where two boxes do not meet. */
+GN_INLINE gn_bits gn_boxes_apart(gn_boxes a, gn_boxes b, int part)
+{
+    lanes3 below = lanes3_sub(a.high, b.low), above = lanes3_sub(b.high, a.low);
+    lanes room = lanes_either_negative(lanes_either_negative(below.x, above.x),
+                                       lanes_either_negative(below.y, above.y));
+    return lanes_negative(lanes_either_negative(room, lanes_either_negative(below.z, above.z)),
+                          part);
+}
+
 GN_INLINE lanes gn_row_times(quad row, lanes3 p, lanes start)
 {
     return lanes_mul_add(

@@ -192,6 +192,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->tile = tile;
         self->last.placement = NULL;
     }
+    self->beam.world = tile->query->world; /* a shutter changes it within a run */
     gn_bits waiting[GN_GROUP] = {0};
     GN_EACH_BIT (packet, tile->packets) {
         gn_bits facing = 0;

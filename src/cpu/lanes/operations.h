@@ -40,4 +40,6 @@ gn_status GN_TIERED(gn_share_maps)(const gn_query *query, const gn_map_lookup *l
 gn_status GN_TIERED(gn_draw_deep_map)(const gn_deep_pass *pass);
 gn_status GN_TIERED(gn_look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup);
 
+gn_status GN_TIERED(gn_expose)(const gn_query *query, const gn_exposure *exposure);
+
 #endif

@@ -146,16 +146,6 @@ static void unproject(gn_tile *tile, const gn_bits present[GN_GROUP])
     }
 }
 
-/* Anything that has no length, or no finite one, becomes zero. */
-GN_INLINE lanes3 normalize(lanes3 a)
-{
-    lanes square = lanes3_dot(a, a), zero = {0};
-    lane_mask is_usable = lanes_less(zero, square) & lanes_less(square, lanes_splat(INFINITY));
-    a = lanes3_scale(a, 1 / lanes_sqrt(square));
-    return (lanes3){lanes_select(is_usable, a.x, zero), lanes_select(is_usable, a.y, zero),
-                    lanes_select(is_usable, a.z, zero)};
-}
-
 /* Toward the eye is the open side of every surface that meets in a crease. */
 GN_INLINE lanes3 move_toward_eye(const gn_query *query, lanes3 point, lanes rounding,
                                  lane_mask is_bare)
@@ -166,7 +156,7 @@ GN_INLINE lanes3 move_toward_eye(const gn_query *query, lanes3 point, lanes roun
     if (lens->is_perspective) {
         lanes3 offset = lanes3_sub(lanes3_from_vec3(lens->eye), point);
         margin *= lanes3_dot(offset, to_eye);
-        to_eye = normalize(offset);
+        to_eye = gn_unit_or_zero(offset);
     }
     if (!query->receivers.depth.values)
         margin = lanes_select(is_bare, margin, lanes_splat(0));
@@ -189,15 +179,7 @@ GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 gi
     if (!mask_to_bits(is_bare, 0))
         return point;
     lanes slide = lanes_select(is_bare, 4 * rounding + tolerance, lanes_splat(0));
-    return lanes3_step(point, normalize(gn_toward_light(query->emitter, point)), slide);
-}
-
-GN_INLINE lane_mask is_in_cone(const gn_emitter *emitter, lanes3 point)
-{
-    lanes3 to_apex = normalize(lanes3_sub(lanes3_splat(emitter->cone_apex), point));
-    lanes3 chord = lanes3_add(to_apex, lanes3_splat(emitter->cone_axis));
-    return lanes_at_most(lanes3_dot(chord, chord),
-                         lanes_splat(emitter->cone_chord * emitter->cone_chord));
+    return lanes3_step(point, gn_unit_or_zero(gn_toward_light(query->emitter, point)), slide);
 }
 
 GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits present[GN_GROUP],
@@ -231,12 +213,12 @@ GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits 
             if (!has_depths)
                 point = lanes3_add(lanes3_add(given, lanes3_splat(coarse)), lanes3_splat(fine));
             if (has_normals)
-                normal = normalize(block_load(normals, part));
+                normal = gn_unit_or_zero(block_load(normals, part));
             lane_mask is_wanted = lanes_less(size.x + size.y + size.z, lanes_splat(FARTHEST));
             lanes visibility = lanes_splat(1);
             if (query->emitter->has_cone) {
                 lane_mask is_solid = is_wanted;
-                is_wanted &= is_in_cone(query->emitter, point);
+                is_wanted &= gn_is_in_cone(query->emitter, point);
                 visibility = lanes_select(is_solid ^ is_wanted, lanes_splat(0), visibility);
             }
             lanes3_store(tile->position[packet], part,

@@ -53,6 +53,14 @@ gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel);
 gn_tile_kernel gn_hard_kernel(void);
 gn_tile_kernel gn_soft_kernel(const gn_samples *samples);
 
+/* Those of gn_look_up_maps and gn_look_up_deep_maps. */
+struct gn_map_lookup;
+struct gn_deep_lookup;
+#define gn_map_kernel GN_TIERED(gn_map_kernel)
+#define gn_deep_kernel GN_TIERED(gn_deep_kernel)
+gn_tile_kernel gn_map_kernel(const struct gn_map_lookup *lookup);
+gn_tile_kernel gn_deep_kernel(const struct gn_deep_lookup *lookup);
+
 /* What the hard kernel will try first, in its scratch. It is cleared when a run starts. */
 #define gn_hard_blocker GN_TIERED(gn_hard_blocker)
 gn_blocker *gn_hard_blocker(void *scratch);
@@ -121,6 +129,24 @@ GN_INLINE lane_mask gn_is_above_horizon(lanes3 normal, lanes3 direction)
 {
     return lanes_less(lanes_splat(0), lanes3_dot(normal, direction)) |
            lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
+}
+
+/* Anything that has no length, or no finite one, becomes zero. */
+GN_INLINE lanes3 gn_unit_or_zero(lanes3 a)
+{
+    lanes square = lanes3_dot(a, a), zero = {0};
+    lane_mask is_usable = lanes_less(zero, square) & lanes_less(square, lanes_splat(INFINITY));
+    a = lanes3_scale(a, 1 / lanes_sqrt(square));
+    return (lanes3){lanes_select(is_usable, a.x, zero), lanes_select(is_usable, a.y, zero),
+                    lanes_select(is_usable, a.z, zero)};
+}
+
+GN_INLINE lane_mask gn_is_in_cone(const gn_emitter *emitter, lanes3 point)
+{
+    lanes3 to_apex = gn_unit_or_zero(lanes3_sub(lanes3_splat(emitter->cone_apex), point));
+    lanes3 chord = lanes3_add(to_apex, lanes3_splat(emitter->cone_axis));
+    return lanes_at_most(lanes3_dot(chord, chord),
+                         lanes_splat(emitter->cone_chord * emitter->cone_chord));
 }
 
 GN_INLINE lanes3 lanes3_from_vec3(gn_vec3 a)

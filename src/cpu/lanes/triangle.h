@@ -71,11 +71,27 @@ typedef struct gn_leaf {
     uint32_t link;
 } gn_leaf;
 
+/* For a shape between two time keys, rounding just as gn_shape_corner does. */
+GN_INLINE const float *gn_leaf_blend(const gn_shape *shape, uint32_t link, float rows[9 * GN_GROUP])
+{
+    size_t first = 9 * (size_t)gn_leaf_first(link), end = 8 * gn_leaf_count(link) + GN_GROUP;
+    for (size_t i = 0; i < end; i += GN_LANES) {
+        i = i + GN_LANES > end ? end - GN_LANES : i;
+        lanes from = lanes_load(shape->corners + first + i);
+        lanes_store(rows + i,
+                    from + (lanes_load(shape->later_corners + first + i) - from) * shape->share);
+    }
+    return rows;
+}
+
 GN_INLINE void gn_leaf_load(gn_leaf *leaf, const gn_placement *placement, uint32_t link,
                             gn_axes axes)
 {
     size_t count = gn_leaf_count(link);
     const float *rows = placement->shape->corners + 9 * (size_t)gn_leaf_first(link);
+    float blended[9 * GN_GROUP];
+    if (__builtin_expect(placement->shape->later_corners != NULL, 0))
+        rows = gn_leaf_blend(placement->shape, link, blended);
     leaf->members = gn_leaf_members(link);
     leaf->placement = placement;
     leaf->link = link;

@@ -16,6 +16,7 @@ static const char *const known_extensions[] = {
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_mesh_quantization",
@@ -25,7 +26,6 @@ static const char *const known_extensions[] = {
     /* These change only looks or behaviour that no picture of ours shows. */
     "EXT_lights_image_based",
     "EXT_texture_avif",
-    "KHR_animation_pointer",
     "KHR_materials_",
     "KHR_technique",
     "KHR_texture_basisu",
@@ -142,6 +142,7 @@ static gn_status read_document(gn_gltf *gltf, const gn_file *file)
     GN_TRY(make_table(gltf, "meshes", &gltf->meshes, sizeof *gltf->meshes));
     gltf->reader->model->up = GN_UP_Y;
     gltf->reader->model->metres_per_unit = 1;
+    GN_TRY(gn_armature_create(gltf->reader->context, &gltf->armature));
     GN_TRY(gn_gltf_read_scene(gltf));
     gn_gltf_attenuate(gltf);
     return gltf->document.status;
@@ -154,6 +155,7 @@ gn_status gn_gltf_read(gn_reader *reader)
     gn_gltf gltf = {.reader = reader};
     gn_status status = read_document(&gltf, &file);
     json_decref(gltf.document.root);
+    gn_armature_release(gltf.armature);
     for (size_t i = 0; i < gltf.block_count; i++)
         gn_release(reader->context, gltf.blocks[i]);
     gn_release(reader->context, gltf.blocks);

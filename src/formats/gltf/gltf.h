@@ -4,6 +4,7 @@
 #define GN_FORMATS_GLTF_GLTF_H
 
 #include "formats/json.h"
+#include "model/animation/animation.h"
 
 typedef struct gn_bytes {
     const uint8_t *data; /* NULL until it is read */
@@ -51,13 +52,7 @@ typedef struct gn_gltf_mesh {
     size_t first, count;
 } gn_gltf_mesh;
 
-/* How a node deforms its mesh. */
-typedef struct gn_gltf_pose {
-    double *weights; /* of the morph targets */
-    size_t weight_count;
-    gn_transform *joints;
-    size_t joint_count; /* 0 without a skin */
-} gn_gltf_pose;
+static const double gn_gltf_no_change[GN_TRS_SIZE] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
 
 /* The vertices of a primitive that its triangles use. */
 typedef struct gn_gltf_vertices {
@@ -76,7 +71,8 @@ typedef struct gn_gltf {
     gn_gltf_accessor *accessors;
     gn_gltf_material *materials;
     gn_gltf_mesh *meshes;
-    uint32_t *slots; /* scratch for choosing vertices */
+    gn_armature *armature; /* the model keeps it only if the file has animations */
+    uint32_t *slots;       /* scratch for choosing vertices */
     size_t slot_count;
     void **blocks;
     size_t block_count;
@@ -122,12 +118,19 @@ gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_materi
 
 /* Darkens the materials of volumes, once the scene has placed and scaled them. */
 void gn_gltf_attenuate(gn_gltf *gltf);
-gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_gltf_pose *pose,
+gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet,
                             gn_gltf_mesh *made);
-gn_status gn_gltf_deform(gn_gltf *gltf, const gn_gltf_vertices *vertices, const gn_gltf_pose *pose,
+gn_status gn_gltf_deform(gn_gltf *gltf, const gn_gltf_vertices *vertices, const gn_puppet *puppet,
                          gn_model_mesh *mesh);
 gn_status gn_gltf_read_light(gn_gltf *gltf, gn_json node, const gn_transform *world);
 gn_status gn_gltf_read_camera(gn_gltf *gltf, gn_json node, const gn_transform *world);
+
+/* A node's own numbers at rest. The weights last as long as the armature. */
+void gn_gltf_read_trs(gn_json node, double trs[GN_TRS_SIZE]);
+gn_status gn_gltf_read_weights(gn_gltf *gltf, gn_json node, gn_pose *pose);
+
+/* Once the armature has its nodes. */
+gn_status gn_gltf_read_clips(gn_gltf *gltf);
 gn_status gn_gltf_read_scene(gn_gltf *gltf);
 
 #endif

@@ -197,7 +197,7 @@ static gn_status read_looks(builder *b, gn_json attributes)
     return GN_OK;
 }
 
-static gn_status read_primitive(builder *b, const gn_gltf_pose *pose)
+static gn_status read_primitive(builder *b, const gn_puppet *puppet)
 {
     gn_json primitive = b->vertices.primitive, attributes = gn_json_object(primitive, "attributes");
     gn_model_mesh *mesh = &b->mesh;
@@ -218,7 +218,7 @@ static gn_status read_primitive(builder *b, const gn_gltf_pose *pose)
     if (!mesh->positions)
         return GN_OK;
     GN_TRY(read_looks(b, attributes));
-    GN_TRY(gn_gltf_deform(b->gltf, &b->vertices, pose, mesh));
+    GN_TRY(gn_gltf_deform(b->gltf, &b->vertices, puppet, mesh));
     bad = gn_coordinates_find_bad(mesh->positions, 3 * mesh->vertex_count) / 3;
     if (bad < mesh->vertex_count)
         return GN_JSON_DAMAGED(primitive, "primitive %zu: vertex %zu " GN_NOT_A_COORDINATE,
@@ -226,7 +226,7 @@ static gn_status read_primitive(builder *b, const gn_gltf_pose *pose)
     return gn_reader_take_mesh(b->gltf->reader, mesh, NULL);
 }
 
-gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_gltf_pose *pose,
+gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet,
                             gn_gltf_mesh *made)
 {
     gn_model *model = gltf->reader->model;
@@ -235,7 +235,7 @@ gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_gltf_pose *pos
         builder b = {.gltf = gltf,
                      .number = i,
                      .vertices.primitive = gn_json_element(mesh, "primitives", i)};
-        gn_status status = read_primitive(&b, pose);
+        gn_status status = read_primitive(&b, puppet);
         gn_model_mesh_release(model->context, &b.mesh);
         gn_release(model->context, b.chosen);
 #if GN_HAVE_DRACO

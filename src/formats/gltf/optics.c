@@ -1,18 +1,8 @@
-/* Lights (KHR_lights_punctual) and cameras. Both look down their node's -z, whatever its scale. */
+/* Lights (KHR_lights_punctual) and cameras. */
 #include "formats/gltf/gltf.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static gn_vec3 position_of(const gn_transform *world)
-{
-    return gn_transform_point(world, (gn_vec3){0, 0, 0});
-}
-
-static gn_vec3 forward_of(const gn_transform *world)
-{
-    return gn_vec3_normalize(gn_transform_vector(world, (gn_vec3){0, 0, -1}));
-}
 
 static double degrees(double radians)
 {
@@ -26,18 +16,19 @@ gn_status gn_gltf_read_light(gn_gltf *gltf, gn_json node, const gn_transform *wo
     if (!json.value)
         return gltf->document.status;
     const char *type = gn_json_string(json, "type", "");
-    gn_vec3 at = position_of(world), forward = forward_of(world);
-    gn_light light = gn_light_point(at, 0);
+    const gn_vec3 zero = {0, 0, 0};
+    gn_light light = gn_light_point(zero, 0);
     if (strcmp(type, "directional") == 0) {
-        light = gn_light_sun(gn_vec3_sub((gn_vec3){0, 0, 0}, forward), 0);
+        light = gn_light_sun(zero, 0);
     } else if (strcmp(type, "spot") == 0) {
         gn_json spot = gn_json_object(json, "spot"); /* its angles are half widths */
         double cone = 2 * degrees(gn_json_number(spot, "outerConeAngle", GN_PI / 4));
-        light = gn_light_spot(at, gn_vec3_add(at, forward), cone, 0);
+        light = gn_light_spot(zero, zero, cone, 0);
         light.inner = 2 * degrees(gn_json_number(spot, "innerConeAngle", 0));
     } else if (strcmp(type, "point") != 0) {
         return GN_JSON_DAMAGED(json, "'%s' is no type of light", type);
     }
+    gn_light_follow(&light, world);
     double color[3] = {1, 1, 1};
     gn_json_numbers(json, "color", color, 3);
     light.color = (gn_vec3){color[0], color[1], color[2]};
@@ -54,9 +45,8 @@ gn_status gn_gltf_read_camera(gn_gltf *gltf, gn_json node, const gn_transform *w
     gn_json json = gn_gltf_follow(node, "camera", "cameras");
     if (!json.value)
         return gltf->document.status;
-    gn_vec3 eye = position_of(world);
-    gn_camera camera = gn_camera_look_at(eye, gn_vec3_add(eye, forward_of(world)));
-    camera.up = gn_vec3_normalize(gn_transform_vector(world, (gn_vec3){0, 1, 0}));
+    gn_camera camera = gn_camera_look_at((gn_vec3){0, 0, 0}, (gn_vec3){0, 0, -1});
+    gn_camera_follow(&camera, world);
     bool is_flat = strcmp(gn_json_string(json, "type", ""), "orthographic") == 0;
     gn_json lens = gn_json_object(json, is_flat ? "orthographic" : "perspective");
     if (is_flat)

@@ -2,47 +2,25 @@
  * from its roots, so depth costs no stack, and a node that is never reached lies on a cycle. */
 #include "formats/gltf/gltf.h"
 
+#include <string.h>
+
 enum {
-    TRANSLATION,
-    ROTATION,
-    SCALE,
-    TRS_COUNT
+    TRS_COUNT = 3
 };
 
+static const size_t trs_offsets[TRS_COUNT + 1] = {GN_TRS_TRANSLATION, GN_TRS_ROTATION, GN_TRS_SCALE,
+                                                  GN_TRS_SIZE};
+
 typedef struct node {
-    gn_transform world;
     bool has_parent, is_reached, is_in_scene, is_hidden;
 } node;
 
 typedef struct tree {
     gn_gltf *gltf;
-    node *nodes;
+    gn_armature *armature;
+    node *nodes; /* beside the armature's */
     size_t count;
 } tree;
-
-typedef struct trs {
-    double parts[TRS_COUNT][4];
-} trs;
-
-static const trs no_change = {{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
-static const size_t trs_sizes[TRS_COUNT] = {3, 4, 3};
-
-/* The quaternion need not have unit length: quantised ones do not quite. */
-static gn_transform from_trs(const trs *change)
-{
-    const double *t = change->parts[TRANSLATION], *q = change->parts[ROTATION];
-    const double *s = change->parts[SCALE];
-    double x = q[0], y = q[1], z = q[2], w = q[3], square = x * x + y * y + z * z + w * w;
-    double k = square == 0 ? 0 : 2 / square;
-    return (gn_transform){{
-        {(1 - k * (y * y + z * z)) * s[0], k * (x * y - z * w) * s[1], k * (x * z + y * w) * s[2],
-         t[0]},
-        {k * (x * y + z * w) * s[0], (1 - k * (x * x + z * z)) * s[1], k * (y * z - x * w) * s[2],
-         t[1]},
-        {k * (x * z - y * w) * s[0], k * (y * z + x * w) * s[1], (1 - k * (x * x + y * y)) * s[2],
-         t[2]},
-    }};
-}
 
 static gn_transform from_columns(const double m[16])
 {
@@ -52,16 +30,14 @@ static gn_transform from_columns(const double m[16])
 
 static gn_transform local_transform(gn_json json)
 {
-    static const char *const keys[TRS_COUNT] = {"translation", "rotation", "scale"};
     if (gn_json_has(json, "matrix")) {
         double columns[16] = {0};
         gn_json_numbers(json, "matrix", columns, 16);
         return from_columns(columns);
     }
-    trs change = no_change;
-    for (int i = 0; i < TRS_COUNT; i++)
-        gn_json_numbers(json, keys[i], change.parts[i], trs_sizes[i]);
-    return from_trs(&change);
+    double trs[GN_TRS_SIZE];
+    gn_gltf_read_trs(json, trs);
+    return gn_transform_from_trs(trs);
 }
 
 static gn_json node_at(const tree *t, size_t index)
@@ -107,36 +83,40 @@ static gn_status mark_scene(const tree *t)
     return t->gltf->document.status;
 }
 
-static gn_status reach(const tree *t, size_t index, const node *parent)
+/* `parent` is SIZE_MAX for a root. */
+static gn_status reach(const tree *t, size_t index, size_t parent)
 {
     gn_json json = node_at(t, index);
-    gn_transform local = local_transform(json);
     node *reached = &t->nodes[index];
-    reached->world = gn_transform_compose(&parent->world, &local);
+    gn_armature_node *placed = &t->armature->nodes[index];
+    placed->parent = parent;
+    placed->world = placed->local = local_transform(json);
+    placed->can_move = placed->trs;
     reached->is_reached = true;
-    reached->is_in_scene |= parent->is_in_scene;
     reached->is_hidden =
-        parent->is_hidden ||
         !gn_json_flag(gn_gltf_extension(json, "KHR_node_visibility"), "visible", true);
+    if (parent != SIZE_MAX) {
+        placed->world = gn_transform_compose(&t->armature->nodes[parent].world, &placed->local);
+        placed->can_move |= t->armature->nodes[parent].can_move;
+        reached->is_in_scene |= t->nodes[parent].is_in_scene;
+        reached->is_hidden |= t->nodes[parent].is_hidden;
+    }
     return t->gltf->document.status;
 }
 
 static gn_status place_nodes(const tree *t)
 {
-    size_t *queue = gn_gltf_allocate(t->gltf, t->count, sizeof *queue), queued = 0;
-    if (!queue)
-        return GN_ERROR_MEMORY;
-    const node world = {.world = gn_transform_identity()};
+    size_t *queue = t->armature->order, queued = 0;
     for (size_t i = 0; i < t->count; i++)
         if (!t->nodes[i].has_parent) {
-            GN_TRY(reach(t, i, &world));
+            GN_TRY(reach(t, i, SIZE_MAX));
             queue[queued++] = i;
         }
     for (size_t done = 0; done < queued; done++) {
         gn_json json = node_at(t, queue[done]);
         for (size_t j = 0; j < gn_json_count(json, "children"); j++, queued++) {
             GN_TRY(listed_node(t, json, "children", j, &queue[queued]));
-            GN_TRY(reach(t, queue[queued], &t->nodes[queue[done]]));
+            GN_TRY(reach(t, queue[queued], queue[done]));
         }
     }
     for (size_t i = 0; i < t->count; i++)
@@ -145,58 +125,82 @@ static gn_status place_nodes(const tree *t)
     return GN_OK;
 }
 
-/* A skinned mesh follows its joints and ignores its own node. It is posed about the first joint,
- * where `world` then puts it, so that its floats stay small. */
-static gn_status read_skin(const tree *t, gn_json skin, gn_gltf_pose *pose, gn_transform *world)
+/* A skinned mesh follows its joints and ignores its own node. Its origin is the first joint's. */
+static gn_status read_skin(const tree *t, gn_json skin, gn_puppet *puppet, bool *can_move)
 {
+    gn_armature *armature = t->armature;
     size_t count = gn_json_count(skin, "joints");
     gn_gltf_accessor binds;
     GN_TRY(gn_gltf_accessor_at(t->gltf, skin, "inverseBindMatrices", 16, &binds));
     if (binds.data && binds.count < count)
         return GN_JSON_DAMAGED(skin, "it has %zu joints but %zu matrices", count, binds.count);
-    GN_TRY(GN_RESERVE(t->gltf->reader->context, pose->joints, count));
-    gn_vec3 origin = {0, 0, 0};
+    puppet->joint_nodes = gn_armature_allocate(armature, count, sizeof *puppet->joint_nodes);
+    puppet->binds = puppet->joint_nodes
+                        ? gn_armature_allocate(armature, 2 * count, sizeof(gn_transform))
+                        : NULL;
+    if (!puppet->binds)
+        return GN_ERROR_MEMORY;
     for (uint32_t i = 0; i < count; i++) {
-        size_t index;
-        GN_TRY(listed_node(t, skin, "joints", i, &index));
+        GN_TRY(listed_node(t, skin, "joints", i, &puppet->joint_nodes[i]));
+        const gn_armature_node *joint = &armature->nodes[puppet->joint_nodes[i]];
         float stored[16] = {[0] = 1, [5] = 1, [10] = 1};
         double columns[16];
         if (binds.data)
             gn_gltf_floats(&binds, &i, 1, 16, stored);
         for (int j = 0; j < 16; j++)
             columns[j] = stored[j];
+        puppet->binds[i] = from_columns(columns);
         if (i == 0)
-            origin = gn_transform_point(&t->nodes[index].world, origin);
-        gn_transform bind = from_columns(columns);
-        gn_transform back = gn_transform_translation(gn_vec3_scale(origin, -1));
-        gn_transform joint = gn_transform_compose(&back, &t->nodes[index].world);
-        pose->joints[i] = gn_transform_compose(&joint, &bind);
+            puppet->origin = gn_transform_point(&joint->world, puppet->origin);
+        *can_move |= joint->can_move;
     }
-    pose->joint_count = count;
-    *world = gn_transform_translation(origin);
+    puppet->pose.joints = puppet->binds + count;
+    puppet->pose.joint_count = count;
     return GN_OK;
 }
 
-static gn_status read_posed_mesh(const tree *t, gn_json json, gn_json mesh, gn_gltf_pose *pose,
-                                 gn_transform *world, gn_gltf_mesh *made)
+/* The armature keeps a puppet that clips can change. */
+static gn_status read_puppet(const tree *t, gn_json json, gn_json skin, gn_puppet *puppet,
+                             gn_gltf_mesh *made)
+{
+    gn_armature *armature = t->armature;
+    bool can_move = puppet->weights;
+    GN_TRY(gn_gltf_read_weights(t->gltf, json, &puppet->pose));
+    GN_TRY(read_skin(t, skin, puppet, &can_move));
+    gn_armature_pose_puppet(armature, puppet);
+    if (can_move) {
+        GN_TRY(GN_RESERVE(armature->context, armature->puppets, armature->puppet_count + 1));
+        puppet->shown = gn_armature_allocate(
+            armature, puppet->pose.weight_count + 12 * puppet->pose.joint_count, sizeof(double));
+        if (!puppet->shown)
+            return GN_ERROR_MEMORY;
+    }
+    puppet->first_deformer = armature->deformer_count;
+    GN_TRY(gn_gltf_read_mesh(t->gltf, gn_gltf_follow(json, "mesh", "meshes"), puppet, made));
+    puppet->deformer_count = armature->deformer_count - puppet->first_deformer;
+    if (can_move)
+        armature->puppets[armature->puppet_count++] = *puppet;
+    return GN_OK;
+}
+
+/* Nodes share a mesh unless they deform it in their own way. `carrier` is what places it. */
+static gn_status read_posed_mesh(const tree *t, gn_json json, gn_json mesh,
+                                 gn_armature_node *carrier, gn_gltf_mesh *made)
 {
     gn_json first = gn_json_element(mesh, "primitives", 0);
     gn_json skin = gn_gltf_follow(json, "skin", "skins");
-    bool is_skinned = skin.value && gn_json_has(gn_json_object(first, "attributes"), "JOINTS_0");
-    bool has_weights = gn_json_has(json, "weights");
-    if (!is_skinned && !has_weights)
+    if (!gn_json_has(gn_json_object(first, "attributes"), "JOINTS_0"))
+        skin.value = NULL;
+    gn_puppet puppet = {.weights = carrier->weights};
+    bool is_shared = !skin.value && !puppet.weights && !gn_json_has(json, "weights");
+    if (is_shared)
         *made = t->gltf->meshes[mesh.index];
     if (made->is_read)
         return t->gltf->document.status;
-
-    pose->weight_count = gn_json_count(has_weights ? json : mesh, "weights");
-    GN_TRY(GN_RESERVE(t->gltf->reader->context, pose->weights, pose->weight_count));
-    gn_json_numbers(has_weights ? json : mesh, "weights", pose->weights, pose->weight_count);
-    GN_TRY(t->gltf->document.status);
-    if (is_skinned)
-        GN_TRY(read_skin(t, skin, pose, world));
-    GN_TRY(gn_gltf_read_mesh(t->gltf, mesh, pose, made));
-    if (!is_skinned && !has_weights)
+    GN_TRY(read_puppet(t, json, skin, &puppet, made));
+    if (skin.value)
+        *carrier = (gn_armature_node){.world = gn_transform_translation(puppet.origin)};
+    if (is_shared)
         t->gltf->meshes[mesh.index] = *made;
     return GN_OK;
 }
@@ -211,7 +215,8 @@ static gn_status read_instancing(gn_gltf *gltf, gn_json json, gn_gltf_accessor p
     bool counted = false;
     *count = 1;
     for (int i = 0; i < TRS_COUNT; i++) {
-        GN_TRY(gn_gltf_accessor_at(gltf, attributes, keys[i], trs_sizes[i], &parts[i]));
+        GN_TRY(gn_gltf_accessor_at(gltf, attributes, keys[i], trs_offsets[i + 1] - trs_offsets[i],
+                                   &parts[i]));
         if (!parts[i].data)
             continue;
         if (counted && parts[i].count != *count)
@@ -224,20 +229,33 @@ static gn_status read_instancing(gn_gltf *gltf, gn_json json, gn_gltf_accessor p
 
 static gn_transform instance_transform(const gn_gltf_accessor parts[TRS_COUNT], uint32_t index)
 {
-    trs change = no_change;
+    double trs[GN_TRS_SIZE];
+    memcpy(trs, gn_gltf_no_change, sizeof trs);
     for (int i = 0; i < TRS_COUNT; i++) {
         if (!parts[i].data)
             continue;
         float stored[4];
-        gn_gltf_floats(&parts[i], &index, 1, trs_sizes[i], stored);
-        for (size_t j = 0; j < trs_sizes[i]; j++)
-            change.parts[i][j] = stored[j];
+        size_t size = trs_offsets[i + 1] - trs_offsets[i];
+        gn_gltf_floats(&parts[i], &index, 1, size, stored);
+        for (size_t j = 0; j < size; j++)
+            trs[trs_offsets[i] + j] = stored[j];
     }
-    return from_trs(&change);
+    return gn_transform_from_trs(trs);
+}
+
+/* Hangs the model's things of one kind, from `first` to `end`, on a node. */
+static gn_status attach(const gn_gltf *gltf, size_t node_index, gn_follower_kind kind, size_t first,
+                        size_t end, const gn_transform *inner)
+{
+    gn_follower follower = {kind, first, &gltf->armature->nodes[node_index],
+                            gn_transform_identity(), inner ? *inner : gn_transform_identity()};
+    for (; follower.node->can_move && follower.index < end; follower.index++)
+        GN_TRY(gn_model_add_follower(gltf->reader->model, &follower));
+    return GN_OK;
 }
 
 static gn_status add_instances(gn_gltf *gltf, gn_json json, gn_gltf_mesh mesh,
-                               const gn_transform *world)
+                               const gn_armature_node *carrier)
 {
     gn_model *model = gltf->reader->model;
     gn_gltf_accessor parts[TRS_COUNT];
@@ -252,11 +270,14 @@ static gn_status add_instances(gn_gltf *gltf, gn_json json, gn_gltf_mesh mesh,
         GN_RESERVE(model->context, model->instances, model->instance_count + count * mesh.count));
     for (uint32_t i = 0; i < count; i++) {
         gn_transform local = instance_transform(parts, i);
-        gn_transform transform = gn_transform_compose(world, &local);
+        gn_transform transform = gn_transform_compose(&carrier->world, &local);
         if (!gn_transform_is_usable(&transform))
             return GN_JSON_DAMAGED(json, "a number in its transform " GN_NOT_A_COORDINATE);
         for (size_t j = 0; j < mesh.count; j++)
             GN_TRY(gn_model_add_instance(model, (uint32_t)(mesh.first + j), &transform));
+        if (carrier->can_move)
+            GN_TRY(attach(gltf, json.index, GN_FOLLOWER_INSTANCE,
+                          model->instance_count - mesh.count, model->instance_count, &local));
     }
     return GN_OK;
 }
@@ -265,28 +286,36 @@ static gn_status show_node(const tree *t, size_t index)
 {
     gn_gltf *gltf = t->gltf;
     gn_json json = node_at(t, index);
-    gn_transform world = t->nodes[index].world;
-    GN_TRY(gn_gltf_read_camera(gltf, json, &world));
+    gn_armature_node carrier = t->armature->nodes[index];
+    const gn_model *model = gltf->reader->model;
+    size_t cameras = model->camera_count, lights = model->light_count;
+    GN_TRY(gn_gltf_read_camera(gltf, json, &carrier.world));
+    GN_TRY(attach(gltf, index, GN_FOLLOWER_CAMERA, cameras, model->camera_count, NULL));
     if (t->nodes[index].is_hidden)
         return GN_OK;
-    GN_TRY(gn_gltf_read_light(gltf, json, &world));
+    GN_TRY(gn_gltf_read_light(gltf, json, &carrier.world));
+    GN_TRY(attach(gltf, index, GN_FOLLOWER_LIGHT, lights, model->light_count, NULL));
     gn_json mesh = gn_gltf_follow(json, "mesh", "meshes");
     if (!mesh.value)
         return gltf->document.status;
-    gn_gltf_pose pose = {0};
     gn_gltf_mesh made = {0};
-    gn_status status = read_posed_mesh(t, json, mesh, &pose, &world, &made);
-    gn_release(gltf->reader->context, pose.weights);
-    gn_release(gltf->reader->context, pose.joints);
-    return status == GN_OK ? add_instances(gltf, json, made, &world) : status;
+    GN_TRY(read_posed_mesh(t, json, mesh, &carrier, &made));
+    return add_instances(gltf, json, made, &carrier);
 }
 
 gn_status gn_gltf_read_scene(gn_gltf *gltf)
 {
-    tree t = {.gltf = gltf, .count = gn_json_count(gltf->root, "nodes")};
+    gn_armature *armature = gltf->armature;
+    tree t = {gltf, armature, .count = gn_json_count(gltf->root, "nodes")};
     t.nodes = gn_gltf_allocate(gltf, t.count, sizeof *t.nodes);
-    if (!t.nodes)
+    armature->nodes =
+        t.nodes ? gn_armature_allocate(armature, t.count, sizeof *armature->nodes) : NULL;
+    armature->order =
+        armature->nodes ? gn_armature_allocate(armature, t.count, sizeof *armature->order) : NULL;
+    if (!armature->order)
         return GN_ERROR_MEMORY;
+    armature->node_count = t.count;
+    GN_TRY(gn_gltf_read_clips(gltf));
     GN_TRY(find_parents(&t));
     GN_TRY(mark_scene(&t));
     GN_TRY(place_nodes(&t));

@@ -321,6 +321,7 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
         .normals = shader->normals[0],
         .camera = &view->camera,
         .window = view->window,
+        .hits = hits,
     };
     gn_output output = {.values = shader->visibility, .channels = shader->channels};
     gn_source sources[2]; /* the last and the next */

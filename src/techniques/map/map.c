@@ -65,6 +65,14 @@ static gn_status run_query(const gn_shadow *shadow, const gn_query *query)
     return shadow->device->look_up_maps(query, &lookup);
 }
 
+static gn_status take(const gn_shadow *shadow, gn_take *made)
+{
+    GN_TRY(gn_atlas_draw_focus(shadow));
+    made->kind = GN_TAKE_MAPS;
+    made->maps = gn_atlas_lookup(shadow);
+    return GN_OK;
+}
+
 static const char *const filters[] = {"auto",    "nearest",     "bilinear", "pcf",
                                       "poisson", "contact",     "variance", "exponential",
                                       "evsm",    "convolution", "moment",   NULL};
@@ -111,4 +119,5 @@ const gn_technique_row gn_map_technique = {
     .release = release,
     .focus = refocus,
     .query = run_query,
+    .take = take,
 };

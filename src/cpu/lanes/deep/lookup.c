@@ -16,11 +16,6 @@ enum {
 
 #define EACH_TAP(tap) GN_UNROLL for (int(tap) = 0; (tap) < TAPS; (tap)++)
 
-typedef struct lookup_job {
-    const gn_deep_lookup *lookup;
-    gn_tile_kernel tracer;
-} lookup_job;
-
 /* A thread's scratch: this, then the tracer's. */
 typedef struct lookup_scratch {
     _Alignas(64) bool has_traced;
@@ -205,15 +200,14 @@ GN_INLINE gn_bits look_up_part(const gn_deep_lookup *lookup, gn_tile *tile, int 
     return mask_to_bits(mask_without(faces, is_served), part);
 }
 
-static void look_up_tile(const void *data, gn_tile *tile, void *scratch)
+static void look_up_tile(const void *lookup, gn_tile *tile, void *scratch)
 {
-    const lookup_job *job = data;
     lookup_scratch *own = scratch;
     own->has_traced = !tile->starts_run && own->has_traced;
     GN_EACH_BIT (packet, tile->packets) {
         gn_bits left = 0;
         GN_EACH_PART (part)
-            left |= look_up_part(job->lookup, tile, packet, part);
+            left |= look_up_part(lookup, tile, packet, part);
         tile->wanted[packet] = left;
         tile->packets &= ~((gn_bits)!left << packet);
     }
@@ -221,13 +215,18 @@ static void look_up_tile(const void *data, gn_tile *tile, void *scratch)
         return;
     tile->starts_run = !own->has_traced;
     own->has_traced = true;
-    job->tracer.run(job->tracer.data, tile, own + 1);
+    gn_tile_kernel tracer = gn_hard_kernel();
+    tracer.run(tracer.data, tile, own + 1);
+}
+
+gn_tile_kernel gn_deep_kernel(const gn_deep_lookup *lookup)
+{
+    return (gn_tile_kernel){look_up_tile, lookup,
+                            sizeof(lookup_scratch) + gn_hard_kernel().scratch_size, .effort = 1};
 }
 
 gn_status GN_TIERED(gn_look_up_deep_maps)(const gn_query *query, const gn_deep_lookup *lookup)
 {
-    lookup_job job = {lookup, gn_hard_kernel()};
-    return gn_each_tile(query, &(gn_tile_kernel){look_up_tile, &job,
-                                                 sizeof(lookup_scratch) + job.tracer.scratch_size,
-                                                 .effort = 1});
+    gn_tile_kernel kernel = gn_deep_kernel(lookup);
+    return gn_each_tile(query, &kernel);
 }

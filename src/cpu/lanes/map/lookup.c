@@ -6,12 +6,6 @@
 #include "kernels/map/contact.h"
 #include "kernels/map/prefiltered.h"
 
-typedef struct lookup_job {
-    const gn_map_lookup *lookup;
-    gn_tile_kernel tracer;
-    size_t shown; /* the map whose share is asked for */
-} lookup_job;
-
 /* A tile is worked on in vectors, numbered from 0, and a set of them has a bit for each. */
 enum {
     VECTORS_A_PACKET = GN_GROUP / GN_LANES,
@@ -234,10 +228,14 @@ GN_INLINE void finish_vectors(gn_tile *tile, const vector_state *vectors, uint64
     }
 }
 
-GN_INLINE void look_up_tile(const lookup_job *job, gn_tile *tile, lookup_scratch *scratch,
+GN_INLINE gn_tile_kernel tracer_of(const gn_map_lookup *lookup)
+{
+    return lookup->samples ? gn_soft_kernel(lookup->samples) : gn_hard_kernel();
+}
+
+GN_INLINE void look_up_tile(const gn_map_lookup *lookup, gn_tile *tile, lookup_scratch *scratch,
                             gn_map_filter filter, int width)
 {
-    const gn_map_lookup *lookup = job->lookup;
     uint64_t started = start_vectors(tile, scratch->vectors), open = started;
     for (size_t i = 0; i < lookup->map_count && open; i++) {
         const gn_drawn_map *map = lookup->maps[i];
@@ -252,13 +250,14 @@ GN_INLINE void look_up_tile(const lookup_job *job, gn_tile *tile, lookup_scratch
         return;
     tile->starts_run = !scratch->has_traced;
     scratch->has_traced = true;
-    job->tracer.run(job->tracer.data, tile, scratch + 1);
+    gn_tile_kernel tracer = tracer_of(lookup);
+    tracer.run(tracer.data, tile, scratch + 1);
 }
 
 #define DEFINE_LOOK_UP(name, filter, width)                                                        \
-    static void name(const void *job, gn_tile *tile, void *scratch)                                \
+    static void name(const void *lookup, gn_tile *tile, void *scratch)                             \
     {                                                                                              \
-        look_up_tile(job, tile, scratch, filter, width);                                           \
+        look_up_tile(lookup, tile, scratch, filter, width);                                        \
     }
 
 DEFINE_LOOK_UP(look_up_nearest, GN_FILTER_NEAREST, 0)
@@ -291,21 +290,29 @@ static gn_tile_kernel choose_kernel(const gn_map_lookup *lookup)
     }
 }
 
+gn_tile_kernel gn_map_kernel(const gn_map_lookup *lookup)
+{
+    gn_tile_kernel kernel = choose_kernel(lookup);
+    kernel.data = lookup;
+    kernel.scratch_size = sizeof(lookup_scratch) + tracer_of(lookup).scratch_size;
+    return kernel;
+}
+
 gn_status GN_TIERED(gn_look_up_maps)(const gn_query *query, const gn_map_lookup *lookup)
 {
-    lookup_job job = {.lookup = lookup,
-                      .tracer =
-                          lookup->samples ? gn_soft_kernel(lookup->samples) : gn_hard_kernel()};
-    gn_tile_kernel kernel = choose_kernel(lookup);
-    kernel.data = &job;
-    kernel.scratch_size = sizeof(lookup_scratch) + job.tracer.scratch_size;
+    gn_tile_kernel kernel = gn_map_kernel(lookup);
     return gn_each_tile(query, &kernel);
 }
+
+typedef struct share_job {
+    const gn_map_lookup *lookup;
+    size_t shown; /* the map whose share is asked for */
+} share_job;
 
 static void share_tile(const void *data, gn_tile *tile, void *scratch)
 {
     (void)scratch;
-    const lookup_job *job = data;
+    const share_job *job = data;
     const gn_map_lookup *lookup = job->lookup;
     GN_EACH_BIT (packet, tile->packets)
         GN_EACH_PART (part) {
@@ -327,6 +334,6 @@ static void share_tile(const void *data, gn_tile *tile, void *scratch)
 
 gn_status GN_TIERED(gn_share_maps)(const gn_query *query, const gn_map_lookup *lookup, size_t shown)
 {
-    lookup_job job = {.lookup = lookup, .shown = shown};
+    share_job job = {.lookup = lookup, .shown = shown};
     return gn_each_tile(query, &(gn_tile_kernel){share_tile, .data = &job});
 }
