@@ -249,6 +249,8 @@ static const flag *const flags[] = {
     &time_flag,
     &clip_flag,
     &ground_flag,
+    &time_flag,
+    &clip_flag,
     &json_flag,
     &threads_flag,
     &device_flag,

@@ -57,6 +57,19 @@ static void advise_explains_itself(void **state)
                                      "\"budget_ms\": 1e-06", "\"reasons\"", "\"rejected\"", NULL});
 }
 
+static void a_software_renderer_is_no_gpu_to_rank_by(void **state)
+{
+    (void)state;
+    outcome result = gnomon("compare yard.obj -t ray --runs 1 --device gpu --json" SUN VIEW);
+    if (!strstr(result.output, "in software"))
+        skip();
+    assert_in_order(result.output,
+                    (const char *[]){"\"device\": \"gpu", "\"mean_error\": 0,", NULL});
+    result = gnomon("advise yard.obj --device gpu --work texels=16384 --json" SUN VIEW);
+    assert_in_order(result.output,
+                    (const char *[]){"\"counted\"", "\"device\": null", "software renderer", NULL});
+}
+
 static void bad_usage_is_named(void **state)
 {
     (void)state;
@@ -80,6 +93,7 @@ int main(void)
         yard_test(compare_prints_a_table_or_json),
         yard_test(compare_writes_a_contact_sheet),
         yard_test(advise_explains_itself),
+        yard_test(a_software_renderer_is_no_gpu_to_rank_by),
         yard_test(bad_usage_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,6 +20,7 @@ gn_status gn_trials_prepare(gn_counsel *counsel, const gn_subject *subject, gn_t
                           .are_timed = counsel->advice->basis == GN_ADVICE_TIMED};
     GN_TRY(gn_rig_prepare(counsel->context, subject, 1, gn_subject_truth_samples(subject),
                           &trials->rig));
+    trials->rig.stays_on_cpu = !trials->are_timed;
     GN_TRY(gn_rig_allocate_mask(&trials->rig, &trials->mask));
     return GN_RESERVE(counsel->context, trials->list, GN_MAX_TRIALS);
 }
@@ -60,6 +61,8 @@ gn_status gn_trials_try(gn_trials *trials, const gn_technique *technique, gn_tri
     trials->count++;
     GN_TRY(gn_technique_parse(trials->rig.context, spec.text, &fresh->technique));
     GN_TRY(run_once(trials, fresh));
+    if (trials->are_timed && fresh->runs && gn_context_device_info(trials->rig.context).is_gpu)
+        GN_TRY(run_once(trials, fresh)); /* the first run may have compiled shaders */
     gn_errors errors = {0};
     if (fresh->runs)
         GN_TRY(gn_rig_errors(&trials->rig, trials->mask, &errors));

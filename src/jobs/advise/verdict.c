@@ -170,6 +170,10 @@ static void add_cautions(const gn_trials *trials, const gn_trial *winner)
         technique->samples == trials->rig.truth_technique.samples)
         gn_counsel_say(counsel,
                        "That is the truth itself, so its own slight noise is not counted.");
+    if (trials->are_timed && gn_context_device_info(counsel->context).is_gpu)
+        gn_counsel_say(counsel,
+                       "Each time includes copying the view to the GPU and the result back, "
+                       "which an engine would not pay.");
     if (best_kin && !(kin & GN_KIND_BIT(technique->kind)))
         gn_counsel_say(counsel, "It shares no code with the renderer. The best that does is %s.",
                        best_kin->spec.text);

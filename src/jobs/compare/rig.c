@@ -112,8 +112,7 @@ static gn_status time_frame(const gn_rig *rig, const gn_technique *technique, si
 
     double start = milliseconds();
     gn_lighting *lighting;
-    bool is_truth = !technique || technique == &rig->truth_technique;
-    GN_TRY((is_truth ? gn_lighting_create_on_cpu : gn_lighting_create)(
+    GN_TRY((rig->stays_on_cpu ? gn_lighting_create_on_cpu : gn_lighting_create)(
         rig->context, subject->scene, subject->lights, subject->light_count, technique, &lighting));
     gn_status status = gn_lighting_focus(lighting, &(gn_focus){.view = &view});
     gn_context_finish(rig->context);
@@ -212,6 +211,7 @@ gn_status gn_rig_prepare(gn_context *context, const gn_subject *subject, size_t 
 {
     *rig = (gn_rig){.context = context,
                     .subject = *subject,
+                    .stays_on_cpu = true,
                     .pan = gn_divide_up(subject->width, PANS_ACROSS),
                     .truth_technique = gn_technique_default(GN_TECHNIQUE_RAY)};
     if (gn_subject_traits(subject).has_size)
@@ -226,6 +226,7 @@ gn_status gn_rig_prepare(gn_context *context, const gn_subject *subject, size_t 
     gn_run run = {0};
     GN_TRY(time_frame(rig, &rig->truth_technique, 0, rig->truth, &run));
     rig->truth_ms = run.prepare_ms + run.query_ms;
+    rig->stays_on_cpu = false;
     return GN_OK;
 }
 

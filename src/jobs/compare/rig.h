@@ -14,7 +14,8 @@
 typedef struct gn_rig {
     gn_context *context;
     gn_subject subject;
-    size_t pan; /* pixels from one frame to the next */
+    bool stays_on_cpu; /* whatever the context's device, as it does to find the truth */
+    size_t pan;        /* pixels from one frame to the next */
 
     /* The wide picture, in packed floats as a renderer holds it, which are the fastest to read. */
     size_t row_length;
