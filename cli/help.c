@@ -36,7 +36,8 @@ void print_keys(const gn_option_table *table)
 {
     static const char *const values[] = {
         [GN_OPTION_INTEGER] = "N",    [GN_OPTION_NUMBER] = "X",      [GN_OPTION_AUTO] = "X|auto",
-        [GN_OPTION_VECTOR] = "X,Y,Z", [GN_OPTION_PLANE] = "A,B,C,D", [GN_OPTION_CHOICE] = ""};
+        [GN_OPTION_VECTOR] = "X,Y,Z", [GN_OPTION_PLANE] = "A,B,C,D", [GN_OPTION_CHOICE] = "",
+        [GN_OPTION_TEXT] = "TEXT"};
     for (const gn_option *key = table->options; key < table->options + table->count; key++) {
         char label[LABEL_SIZE];
         int length = snprintf(label, sizeof label, "%s=%s", key->key, values[key->type]);

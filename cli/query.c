@@ -6,9 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Converted points and heights are no longer exact: a millimetre, or less in feet. */
+#define MAP_TOLERANCE 1e-3
+
 typedef struct query {
     world loaded;
     gn_table *table;
+    gn_vec3 *positions; /* the table's, if a map moved them */
     float *results;
 } query;
 
@@ -22,6 +26,24 @@ static gn_status focus(const arguments *given, const world *loaded, const gn_rec
     if (up.x == 0 && up.y == 0 && up.z == 0 && loaded->model->up == GN_UP_Z)
         view.camera.up.z = 1;
     return gn_lighting_focus_on_points(loaded->lighting, points, &view);
+}
+
+static gn_status import_points(query *job, gn_receivers *points)
+{
+    const gn_model_map *map = &job->loaded.model->map;
+    if (!map->is_in_degrees && (map->stretch == 0 || map->stretch == 1))
+        return GN_OK;
+    job->positions = calloc(points->width + 1, sizeof *job->positions);
+    if (!job->positions)
+        return FAIL(GN_ERROR_MEMORY, "out of memory");
+    double *numbers = &job->positions->x;
+    for (size_t i = 0; i < 3 * points->width; i++)
+        numbers[i] = points->positions ? points->positions[i] : points->positions_double[i];
+    gn_model_map_import(map, job->positions, points->width);
+    points->positions = NULL;
+    points->positions_double = numbers;
+    points->tolerance = fmax(points->tolerance, MAP_TOLERANCE) * fmax(map->stretch, 1);
+    return GN_OK;
 }
 
 static gn_status answer(gn_context *context, const arguments *given, query *job)
@@ -38,6 +60,7 @@ static gn_status answer(gn_context *context, const arguments *given, query *job)
 
     /* The mesh's vertices may have been rounded too, by `precision` on each axis. */
     gn_receivers points = job->table->points;
+    TRY(import_points(job, &points));
     points.tolerance += sqrt(3) * job->loaded.model->precision;
     TRY(blame_input(focus(given, &job->loaded, &points)));
 
@@ -65,6 +88,7 @@ static gn_status run_query(gn_context *context, const arguments *given)
     query job = {0};
     gn_status status = answer(context, given, &job);
     free(job.results);
+    free(job.positions);
     gn_table_destroy(job.table);
     world_release(&job.loaded);
     return status;

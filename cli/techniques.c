@@ -42,10 +42,13 @@ static void describe_capabilities(json *out, const char *key, uint32_t set)
 
 static void describe_key(json *out, const gn_option *key)
 {
-    static const char *const types[] = {
-        [GN_OPTION_INTEGER] = "integer",     [GN_OPTION_NUMBER] = "number",
-        [GN_OPTION_AUTO] = "number or auto", [GN_OPTION_VECTOR] = "vector",
-        [GN_OPTION_PLANE] = "plane",         [GN_OPTION_CHOICE] = "choice"};
+    static const char *const types[] = {[GN_OPTION_INTEGER] = "integer",
+                                        [GN_OPTION_NUMBER] = "number",
+                                        [GN_OPTION_AUTO] = "number or auto",
+                                        [GN_OPTION_VECTOR] = "vector",
+                                        [GN_OPTION_PLANE] = "plane",
+                                        [GN_OPTION_CHOICE] = "choice",
+                                        [GN_OPTION_TEXT] = "text"};
     json_open(out, NULL, '{');
     json_string(out, "key", key->key);
     json_string(out, "type", types[key->type]);

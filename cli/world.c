@@ -120,8 +120,8 @@ static gn_status check_placements(gn_context *context, const arguments *given)
     const gn_option_table *table = gn_placement_options();
     size_t size = sizeof(gn_vec3);
     for (size_t i = 0; i < table->count; i++)
-        if (table->options[i].offset + sizeof(gn_vec3) > size)
-            size = table->options[i].offset + sizeof(gn_vec3);
+        if (table->options[i].offset + GN_OPTION_TEXT_SIZE > size)
+            size = table->options[i].offset + GN_OPTION_TEXT_SIZE;
     void *placement = malloc(size);
     gn_status status = placement ? GN_OK : FAIL(GN_ERROR_MEMORY, "out of memory");
     for (size_t i = 0; status == GN_OK && i < given->scene_count; i++) {
@@ -131,6 +131,16 @@ static gn_status check_placements(gn_context *context, const arguments *given)
     }
     free(placement);
     return status;
+}
+
+/* Brings a position, and any target, from the first input's map into the model. */
+static void import_aim(const gn_model *model, gn_vec3 *position, gn_vec3 *target)
+{
+    gn_vec3 both[] = {*position, target ? *target : *position};
+    gn_model_map_import(&model->map, both, 2);
+    *position = both[0];
+    if (target)
+        *target = both[1];
 }
 
 gn_status world_load(gn_context *context, const arguments *given, bool geometry_only, world *loaded)
@@ -145,9 +155,15 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
 
     if (given->light_count)
         gn_model_remove_lights(loaded->model);
-    for (size_t i = 0; i < given->light_count; i++)
-        TRY(gn_model_add_light(loaded->model, &given->lights[i]));
-    loaded->camera = given->has_camera ? &given->camera : NULL;
+    for (size_t i = 0; i < given->light_count; i++) {
+        gn_light light = given->lights[i];
+        import_aim(loaded->model, &light.position,
+                   light.kind == GN_LIGHT_SPOT ? &light.target : NULL);
+        TRY(gn_model_add_light(loaded->model, &light));
+    }
+    loaded->own_camera = given->camera;
+    import_aim(loaded->model, &loaded->own_camera.eye, &loaded->own_camera.target);
+    loaded->camera = given->has_camera ? &loaded->own_camera : NULL;
     if (given->camera_name)
         TRY(find_camera(context, given->camera_name, loaded));
 

@@ -9,6 +9,7 @@ typedef struct world {
     gn_scene *scene;
     gn_lighting *lighting;
     const gn_camera *camera; /* the one that --camera names, or NULL */
+    gn_camera own_camera;    /* holds one that is given as a spec */
 
     /* If the command line asks for any time of the animation. */
     gn_playback playback;

@@ -89,6 +89,18 @@ typedef struct gn_model_camera {
     gn_camera camera;
 } gn_model_camera;
 
+/* How the coordinates of a model's first input, if that is a map, became the model's. */
+typedef struct gn_model_map {
+    double stretch; /* of heights, to match that of the ground, as in Web Mercator; 0 is none */
+    bool is_in_degrees;
+    gn_transform from_degrees; /* to metres east and north of its middle */
+    gn_bounds extent;          /* in the model's x and y */
+} gn_model_map;
+
+/* Turns a user's positions into a model's, in place. Heights are stretched. On a map in degrees,
+ * positions are longitude, latitude and height if all then lie on or near it, and else metres. */
+GN_API void gn_model_map_import(const gn_model_map *map, gn_vec3 *positions, size_t count);
+
 typedef struct gn_model {
     gn_context *context;
     gn_up_axis up;
@@ -108,6 +120,8 @@ typedef struct gn_model {
     gn_model_camera *cameras;
     size_t camera_count;
     struct gn_animation *animation; /* the library's own; see gnomon/animation.h */
+
+    gn_model_map map;
 } gn_model;
 
 GN_API gn_status gn_model_create(gn_context *context, gn_model **model);

@@ -11,8 +11,11 @@ typedef enum gn_option_type {
     GN_OPTION_AUTO,    /* double, or the word `auto`, which is stored as GN_AUTO */
     GN_OPTION_VECTOR,  /* gn_vec3, written X,Y,Z */
     GN_OPTION_PLANE,   /* gn_plane, written A,B,C,D */
-    GN_OPTION_CHOICE   /* an enum: the index of a word in `choices` */
+    GN_OPTION_CHOICE,  /* an enum: the index of a word in `choices` */
+    GN_OPTION_TEXT     /* char[GN_OPTION_TEXT_SIZE], with no colon */
 } gn_option_type;
+
+#define GN_OPTION_TEXT_SIZE 64
 
 /* Leaves a number for the library to choose. */
 #define GN_AUTO (-1.0)

@@ -13,9 +13,10 @@ enum {
     WORD_SIZE = 256
 };
 
-/* Any option's value, as up to four numbers. */
+/* Any option's value, as up to four numbers or a text. */
 typedef struct value {
     double numbers[4];
+    char text[GN_OPTION_TEXT_SIZE];
 } value;
 
 static int number_count(const gn_option *option)
@@ -38,8 +39,10 @@ static bool is_auto(const gn_option *option, value v)
 static value load(const gn_option *option, const void *source)
 {
     const char *field = (const char *)source + option->offset;
-    value v = {{0}};
-    if (is_whole(option))
+    value v = {0};
+    if (option->type == GN_OPTION_TEXT)
+        memcpy(v.text, field, sizeof v.text - 1);
+    else if (is_whole(option))
         v.numbers[0] = *(const uint32_t *)field;
     else
         memcpy(v.numbers, field, (size_t)number_count(option) * sizeof(double));
@@ -49,7 +52,9 @@ static value load(const gn_option *option, const void *source)
 static void store(const gn_option *option, value v, void *target)
 {
     char *field = (char *)target + option->offset;
-    if (is_whole(option))
+    if (option->type == GN_OPTION_TEXT)
+        memcpy(field, v.text, sizeof v.text);
+    else if (is_whole(option))
         *(uint32_t *)field = (uint32_t)v.numbers[0];
     else
         memcpy(field, v.numbers, (size_t)number_count(option) * sizeof(double));
@@ -104,7 +109,13 @@ static gn_status parse_value(gn_context *context, const gn_option_table *table,
         [GN_OPTION_VECTOR] = "three numbers, as in 1,0.5,-2",
         [GN_OPTION_PLANE] = "four numbers, as in 0,1,0,-2",
     };
-    *v = (value){{GN_AUTO}};
+    *v = (value){0};
+    if (option->type == GN_OPTION_TEXT)
+        return (size_t)snprintf(v->text, sizeof v->text, "%s", text) < sizeof v->text
+                   ? GN_OK
+                   : GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: '%s' has too long a value",
+                             table->name, option->key);
+    v->numbers[0] = GN_AUTO;
     if (option->type == GN_OPTION_AUTO && strcasecmp(text, "auto") == 0)
         return GN_OK;
     if (option->type == GN_OPTION_CHOICE) {
@@ -203,7 +214,7 @@ static bool has_preset_value(const gn_option_table *table, const gn_option *opti
     for (int i = 0; i < number_count(option); i++)
         if (v.numbers[i] != preset.numbers[i])
             return false;
-    return true;
+    return strcmp(v.text, preset.text) == 0;
 }
 
 static void append_keys(const gn_option_table *table, const void *source, char text[GN_SPEC_SIZE])
@@ -218,6 +229,8 @@ static void append_keys(const gn_option_table *table, const void *source, char t
             char number[GN_NUMBER_SIZE];
             const char *word = is_auto(option, v) ? "auto" : number;
             gn_number_format(v.numbers[i], number);
+            if (option->type == GN_OPTION_TEXT)
+                word = v.text;
             if (option->type == GN_OPTION_CHOICE && check_value(NULL, table, option, v) == GN_OK)
                 word = option->choices[(size_t)v.numbers[0]];
             gn_text_append(text, GN_SPEC_SIZE, "%s%s", i ? "," : "", word);

@@ -10,21 +10,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     POLL_MILLISECONDS = 50,
-    READ_SIZE = 1 << 16
+    PATIENCE_MILLISECONDS = 2000,
+    READ_SIZE = 1 << 16,
+    PIPE_SIZE = 1 << 21
 };
-
-typedef struct child {
-    pid_t id;
-    int pipe;
-    bool has_ended;
-    int ending; /* as waitpid gives it */
-} child;
 
 static void limit(int resource, rlim_t value)
 {
@@ -59,7 +55,10 @@ static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
     limit(RLIMIT_CORE, 0);
     limit_memory(job->memory);
 
-    FILE *output = fdopen(fcntl(pipe, F_DUPFD, STDERR_FILENO + 1), "wb");
+    /* It may live long, and must not hold the host's files and sockets open meanwhile. */
+    int kept = dup2(pipe, STDERR_FILENO + 1);
+    closefrom(kept + 1);
+    FILE *output = fdopen(kept, "wb");
     int nowhere = open("/dev/null", O_RDWR);
     for (int standard = STDIN_FILENO; nowhere >= 0 && standard <= STDERR_FILENO; standard++)
         dup2(nowhere, standard);
@@ -76,7 +75,7 @@ static double seconds_now(void)
 }
 
 /* If the host reaps its children itself, the wait fails, and the child has ended all the same. */
-static void await(child *c, int flags)
+static void await(gn_child *c, int flags)
 {
     while (!c->has_ended) {
         pid_t ended = waitpid(c->id, &c->ending, flags);
@@ -86,8 +85,14 @@ static void await(child *c, int flags)
     }
 }
 
+static gn_status too_slow(const gn_reader *reader, const gn_isolated_job *job)
+{
+    return GN_READ_FAIL(reader, GN_ERROR_LIMIT, "%s did not finish within %.0f seconds", job->name,
+                        job->seconds);
+}
+
 /* Another fork of the host may hold the pipe open, so its end is not the only sign of the end. */
-static gn_status collect(const gn_reader *reader, const gn_isolated_job *job, child *c,
+static gn_status collect(const gn_reader *reader, const gn_isolated_job *job, gn_child *c,
                          gn_file *output)
 {
     for (double end = seconds_now() + job->seconds; seconds_now() < end;) {
@@ -106,8 +111,7 @@ static gn_status collect(const gn_reader *reader, const gn_isolated_job *job, ch
             return GN_OK;
         output->size += count > 0 ? (size_t)count : 0;
     }
-    return GN_READ_FAIL(reader, GN_ERROR_LIMIT, "%s did not finish within %.0f seconds", job->name,
-                        job->seconds);
+    return too_slow(reader, job);
 }
 
 static gn_status cannot_start(const gn_reader *reader, const gn_isolated_job *job)
@@ -116,28 +120,105 @@ static gn_status cannot_start(const gn_reader *reader, const gn_isolated_job *jo
                         strerror(errno));
 }
 
-gn_status gn_isolate(const gn_reader *reader, const gn_isolated_job *job, gn_file *output)
+gn_status gn_child_start(const gn_reader *reader, const gn_isolated_job *job, gn_child *child)
 {
-    *output = (gn_file){0};
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_start(reader, job);
-    child c = {.id = fork(), .pipe = ends[0]};
-    if (c.id == 0) {
+    for (int i = 0; i < 2; i++)
+        setsockopt(ends[i], SOL_SOCKET, SO_SNDBUF, &(int){PIPE_SIZE}, sizeof(int));
+    pid_t id = fork();
+    if (id == 0) {
         close(ends[0]);
         run_child(job, ends[1]);
     }
-    gn_status status = c.id < 0 ? cannot_start(reader, job) : GN_OK;
+    gn_status status = id < 0 ? cannot_start(reader, job) : GN_OK;
     close(ends[1]);
-    if (status == GN_OK) {
-        status = collect(reader, job, &c, output);
-        if (status != GN_OK && !c.has_ended)
-            kill(c.id, SIGKILL);
-        await(&c, 0);
-    }
-    close(ends[0]);
-    if (status == GN_OK && WIFSIGNALED(c.ending))
-        return GN_DAMAGED(reader, "%s crashed on it (%s); the file is probably damaged", job->name,
-                          strsignal(WTERMSIG(c.ending)));
+    if (status == GN_OK)
+        *child = (gn_child){.id = id, .pipe = ends[0]};
+    else
+        close(ends[0]);
     return status;
+}
+
+static void terminate(gn_child *c)
+{
+    await(c, WNOHANG);
+    if (!c->has_ended)
+        kill(c->id, SIGKILL);
+    await(c, 0);
+}
+
+void gn_child_stop(gn_child *child)
+{
+    if (!child->id)
+        return;
+    terminate(child);
+    close(child->pipe);
+    *child = (gn_child){0};
+}
+
+static gn_status crashed(const gn_reader *reader, const gn_isolated_job *job, const gn_child *c)
+{
+    return GN_DAMAGED(reader, "%s crashed on it (%s); the file is probably damaged", job->name,
+                      WIFSIGNALED(c->ending) ? strsignal(WTERMSIG(c->ending)) : "it stopped");
+}
+
+gn_status gn_isolate(const gn_reader *reader, const gn_isolated_job *job, gn_file *output)
+{
+    *output = (gn_file){0};
+    gn_child c = {0};
+    GN_TRY(gn_child_start(reader, job, &c));
+    gn_status status = collect(reader, job, &c, output);
+    if (status == GN_OK)
+        await(&c, 0);
+    if (status == GN_OK && WIFSIGNALED(c.ending))
+        status = crashed(reader, job, &c);
+    gn_child_stop(&c);
+    return status;
+}
+
+static gn_status wait_for(const gn_reader *reader, const gn_isolated_job *job, gn_child *c,
+                          short event)
+{
+    for (double limit = seconds_now() + job->seconds; seconds_now() < limit;) {
+        if (poll(&(struct pollfd){.fd = c->pipe, .events = event}, 1, PATIENCE_MILLISECONDS) > 0)
+            return GN_OK;
+        GN_TRY(gn_progress(reader->context, "load", 0));
+    }
+    return too_slow(reader, job);
+}
+
+static gn_status transfer(const gn_reader *reader, const gn_isolated_job *job, gn_child *c,
+                          short event, char *bytes, size_t size)
+{
+    gn_status status = c->has_ended ? crashed(reader, job, c) : GN_OK;
+    for (size_t done = 0; status == GN_OK && done < size;) {
+        ssize_t count = event == POLLIN
+                            ? recv(c->pipe, bytes + done, size - done, MSG_DONTWAIT)
+                            : send(c->pipe, bytes + done, size - done, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+            status = wait_for(reader, job, c, event);
+        } else {
+            terminate(c);
+            status = crashed(reader, job, c);
+        }
+    }
+    if (status != GN_OK)
+        terminate(c);
+    return status;
+}
+
+gn_status gn_child_send(const gn_reader *reader, const gn_isolated_job *job, gn_child *child,
+                        const void *bytes, size_t size)
+{
+    return transfer(reader, job, child, POLLOUT, (char *)bytes, size);
+}
+
+gn_status gn_child_receive(const gn_reader *reader, const gn_isolated_job *job, gn_child *child,
+                           void *bytes, size_t size)
+{
+    return transfer(reader, job, child, POLLIN, bytes, size);
 }

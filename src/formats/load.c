@@ -3,6 +3,8 @@
  * added back for each placement. A scene file is a reader that does the same with its inputs. */
 #include "formats/load.h"
 
+#include "formats/arrange.h"
+#include "formats/raster/raster.h"
 #include "formats/texture.h"
 
 #include <string.h>
@@ -10,8 +12,7 @@
 #include <sys/stat.h>
 
 enum {
-    MAX_NESTING = 16,
-    MAX_LIGHTS = 1 << 20
+    MAX_NESTING = 16
 };
 
 typedef struct format {
@@ -22,7 +23,8 @@ typedef struct format {
 #if !GN_HAVE_JANSSON
 static gn_status lack_json(gn_reader *reader)
 {
-    return GN_FAIL_WITHOUT(reader->context, reader->path, "glTF and scene files", "libjansson-dev");
+    return GN_FAIL_WITHOUT(reader->context, reader->path, "glTF, CityJSON and scene files",
+                           "libjansson-dev");
 }
 #define gn_gltf_read lack_json
 #define gn_scene_file_read lack_json
@@ -37,20 +39,11 @@ static gn_status lack_assimp(gn_reader *reader)
 #define gn_assimp_read lack_assimp
 #endif
 
-#if !GN_HAVE_GDAL
-static gn_status lack_gdal(gn_reader *reader)
-{
-    return GN_FAIL_WITHOUT(reader->context, reader->path, "GeoTIFF and other rasters",
-                           "libgdal-dev");
-}
-#define gn_gdal_read lack_gdal
-#endif
-
 static const format formats[] = {
     {"obj", gn_obj_read},
     {"ply", gn_ply_read},
     {"glb gltf vrm", gn_gltf_read},
-    {"json", gn_scene_file_read},
+    {"json jsonl cityjson", gn_scene_file_read},
     {"npy", gn_npy_read},
     {"nrrd nhdr", gn_nrrd_read},
     {"vol", gn_vol_read},
@@ -61,7 +54,10 @@ static const format formats[] = {
     {"bpt", gn_bpt_read},
     {"vox", gn_vox_read},
     {"png", gn_png_heights_read},
-    {"tif tiff asc img dem hgt dt0 dt1 dt2 bil flt bt ter sdat grd rst jp2", gn_gdal_read},
+    {"tif tiff asc img dem hgt dt0 dt1 dt2 bil flt bt ter sdat grd rst jp2 vrt", gn_gdal_read},
+    {"geojson geojsonl geojsons topojson shp shz zip gpkg fgb gml kml kmz tab mif sqlite csv osm "
+     "pbf parquet",
+     gn_footprints_read},
     {NULL, gn_assimp_read},
 };
 
@@ -69,8 +65,10 @@ typedef struct loaded_file {
     dev_t device;
     ino_t inode;
     gn_read_keys keys;
-    gn_model *part; /* NULL while the file is being read */
-    bool placed;    /* by the list of inputs at hand, which then has its cameras */
+    gn_model *part;       /* NULL while the file is being read */
+    const gn_stack *list; /* of the last list that placed it, and so has its cameras */
+    bool is_mapped;
+    bool is_stacked; /* it has no part to place again */
 } loaded_file;
 
 typedef struct gn_loader {
@@ -78,11 +76,6 @@ typedef struct gn_loader {
     size_t file_count;
     int nesting;
 } gn_loader;
-
-typedef struct placed_file {
-    size_t file;
-    gn_placement placement;
-} placed_file;
 
 static bool has_extension(const char *path, const char *list)
 {
@@ -136,109 +129,153 @@ static gn_status load_file(const gn_reader *user, const char *path, const gn_pla
         if (!file->part)
             return GN_DAMAGED(user, "%s includes itself", path);
         /* NOLINTNEXTLINE(*-suspicious-memory-comparison): a false difference costs only a read */
-        if (memcmp(&file->keys, &placement->read, sizeof file->keys) == 0)
+        if (!file->is_stacked && memcmp(&file->keys, &placement->read, sizeof file->keys) == 0)
             return GN_OK;
     }
     if (loader->nesting > MAX_NESTING)
         return GN_READ_FAIL(user, GN_ERROR_LIMIT, "scene files are nested more than %d deep",
                             MAX_NESTING);
-    gn_reader reader = {user->context,          user->model,   path,
-                        user->geometry_only,    placement->up, .loader = loader,
-                        .keys = placement->read};
+    gn_reader reader = {user->context,
+                        user->model,
+                        path,
+                        user->geometry_only,
+                        placement->up,
+                        .loader = loader,
+                        .keys = placement->read,
+                        .georef = user->georef,
+                        .stack = user->stack};
     if (about.st_size == 0)
         return GN_DAMAGED(&reader, "the file is empty (0 bytes)");
     GN_TRY(GN_RESERVE(user->context, loader->files, loader->file_count + 1));
     loader->files[loader->file_count++] =
-        (loaded_file){about.st_dev, about.st_ino, placement->read, NULL, false};
+        (loaded_file){about.st_dev, about.st_ino, placement->read, .part = NULL};
 
     gn_model *part = NULL;
+    size_t adoptions = user->georef->adoptions;
+    size_t stacked = user->stack->sheet_count + user->stack->plan_count;
     loader->nesting++;
     gn_status status = read_part(&reader, &part);
     loader->nesting--;
     loader->files[*index].part = part;
+    loader->files[*index].is_mapped = user->georef->adoptions > adoptions;
+    loader->files[*index].is_stacked = user->stack->sheet_count + user->stack->plan_count > stacked;
     return status;
 }
 
-static gn_status load_input(const gn_reader *reader, const char *input, gn_up_axis up,
-                            placed_file *placed)
+/* Splits an input into its path and its placement. */
+static gn_status parse_input(const gn_reader *reader, const char *input, char path[PATH_MAX],
+                             gn_placement *placement)
 {
     if (!input || !*input || strlen(input) >= PATH_MAX)
         return GN_READ_FAIL(reader, GN_ERROR_ARGUMENT, "an input's path is empty or too long");
-    char path[PATH_MAX];
     if (reader->path)
         gn_path_join(reader->path, input, path);
     else
         memcpy(path, input, strlen(input) + 1);
-    GN_TRY(gn_placement_split(reader, path, &placed->placement));
-    if (up)
-        placed->placement.up = up;
-    return load_file(reader, path, &placed->placement, &placed->file);
+    return gn_placement_split(reader, path, placement);
 }
 
-static gn_frame frame_of(const gn_loader *loader, const placed_file *placed)
+static gn_status open_file(const gn_reader *reader, const char *path, gn_placed_input *placed)
 {
-    const gn_model *part = loader->files[placed->file].part;
-    return gn_placement_frame(&placed->placement, (gn_frame){part->up, part->metres_per_unit});
-}
-
-/* Nested scene files multiply their counts, so these are checked before any is placed. */
-static gn_status reserve_placed(const gn_reader *reader, const placed_file *placed, size_t count)
-{
-    size_t instances = 0, lights = 0;
-    for (size_t i = 0; i < count; i++) {
-        instances += reader->loader->files[placed[i].file].part->instance_count;
-        lights += reader->loader->files[placed[i].file].part->light_count;
-    }
-    if (instances > GN_MAX_INSTANCES || lights > MAX_LIGHTS)
-        return GN_READ_FAIL(
-            reader, GN_ERROR_LIMIT,
-            "the inputs make %zu instances and %zu lights; the limits are %u and %d", instances,
-            lights, GN_MAX_INSTANCES, MAX_LIGHTS);
-    return GN_RESERVE(reader->context, reader->model->instances, instances);
-}
-
-static gn_status place_files(gn_reader *reader, const char *const *inputs,
-                             const placed_file *placed, size_t count, gn_frame frame)
-{
-    GN_TRY(reserve_placed(reader, placed, count));
-    for (size_t i = 0; i < count; i++)
-        reader->loader->files[placed[i].file].placed = false;
-    for (size_t i = 0; i < count; i++) {
-        gn_frame own = frame_of(reader->loader, &placed[i]);
-        if (i == 0 && !frame.up)
-            frame.up = own.up;
-        if (i == 0 && frame.metres_per_unit == 0)
-            frame.metres_per_unit = own.metres_per_unit;
-        if (!frame.up && (own.up || placed[i].placement.rotate != 0)) {
-            frame.up = GN_UP_Y;
-            gn_reader_report(reader, GN_OK,
-                             "%s does not state its up axis, so y is assumed; "
-                             "if it is z, add :up=z to it",
-                             inputs[0]);
-        }
-        loaded_file *file = &reader->loader->files[placed[i].file];
-        gn_transform transform = gn_placement_transform(&placed[i].placement, own, frame);
-        GN_TRY(gn_model_place(reader->model, file->part, &transform, !file->placed));
-        file->placed = true;
-    }
-    reader->model->up = frame.up;
-    reader->model->metres_per_unit = frame.metres_per_unit;
+    size_t index;
+    GN_TRY(load_file(reader, path, &placed->placement, &index));
+    const loaded_file *file = &reader->loader->files[index];
+    placed->part = file->part;
+    placed->stated = (gn_frame){file->part->up, file->part->metres_per_unit};
+    placed->is_mapped = file->is_mapped;
+    placed->is_repeat = file->list == reader->stack;
+    reader->loader->files[index].list = reader->stack;
     return GN_OK;
+}
+
+static gn_status open_array(const gn_reader *list, const gn_raster_input *raster,
+                            gn_placed_input *placed)
+{
+    gn_reader reader = *list;
+    placed->name = reader.path = raster->name ? raster->name : "the array";
+    GN_TRY(gn_placement_parse(list, reader.path, raster->keys ? raster->keys : "",
+                              &placed->placement));
+    reader.keys = placed->placement.read;
+    GN_TRY(gn_raster_read_input(&reader, raster));
+    placed->stated = (gn_frame){GN_UP_Z, reader.model->metres_per_unit};
+    placed->is_mapped = reader.stack->sheets[reader.stack->sheet_count - 1].crs.id;
+    reader.model->up = GN_UP_UNKNOWN;
+    reader.model->metres_per_unit = 0;
+    return GN_OK;
+}
+
+/* A site takes its coordinates from a raster, whose grid its results are on, and so opens those in
+ * a first round. With --at it keeps the order, since the first input may be a model. */
+static gn_status open_input(const gn_reader *reader, gn_input_list *list, size_t index, int round)
+{
+    gn_site_parts *site = list->site;
+    gn_placed_input *placed = &list->placed[index];
+    size_t arrays = site ? site->raster_count : 0;
+    if (placed->name)
+        return GN_OK;
+    gn_input_list_enter(reader, list, index);
+    if (index < arrays)
+        return open_array(reader, &site->rasters[index], placed);
+    char path[PATH_MAX];
+    GN_TRY(parse_input(reader, list->inputs[index - arrays], path, &placed->placement));
+    if (round == 0 && site && !site->georef.has_place &&
+        (format_of(path)->read != gn_gdal_read || placed->placement.read.role > GN_ROLE_ABOVE ||
+         reader->stack->is_proposed))
+        return GN_OK;
+    placed->name = list->inputs[index - arrays];
+    if (index == 0 && !list->frame.up && reader->up)
+        placed->placement.up = reader->up;
+    GN_TRY(open_file(reader, path, placed));
+    return gn_progress(reader->context, "load", (double)++list->opened / (double)list->count);
+}
+
+static gn_status load_list(gn_reader *reader, gn_input_list *list)
+{
+    list->placed = gn_allocate_zeroed(reader->context, list->count, sizeof *list->placed);
+    gn_status status = list->placed ? GN_OK : GN_ERROR_MEMORY;
+    for (int round = 0; round < 2; round++)
+        for (size_t i = 0; status == GN_OK && i < list->count; i++) {
+            status = open_input(reader, list, i, round);
+            if (status == GN_OK && i == 0 && list->site)
+                gn_input_list_anchor(reader, list);
+        }
+    if (status == GN_OK)
+        status = gn_input_list_place(reader, list);
+    for (size_t i = 0; i < reader->loader->file_count; i++)
+        if (reader->loader->files[i].list == reader->stack)
+            reader->loader->files[i].list = NULL;
+    gn_release(reader->context, list->placed);
+    return status;
 }
 
 gn_status gn_inputs_load(gn_reader *reader, const char *const *inputs, size_t count, gn_frame frame)
 {
-    placed_file *placed = gn_allocate(reader->context, count, sizeof *placed);
-    gn_status status = placed ? GN_OK : GN_ERROR_MEMORY;
-    for (size_t i = 0; status == GN_OK && i < count; i++) {
-        gn_up_axis up = i == 0 && !frame.up ? reader->up : GN_UP_UNKNOWN;
-        status = load_input(reader, inputs[i], up, &placed[i]);
-        if (status == GN_OK)
-            status = gn_progress(reader->context, "load", (double)(i + 1) / (double)count);
-    }
-    if (status == GN_OK)
-        status = place_files(reader, inputs, placed, count, frame);
-    gn_release(reader->context, placed);
+    gn_stack stack = {0}, *outer = reader->stack;
+    reader->stack = &stack;
+    gn_status status =
+        load_list(reader, &(gn_input_list){.inputs = inputs, .count = count, .frame = frame});
+    gn_stack_release(reader->context, &stack);
+    reader->stack = outer;
+    return status;
+}
+
+static void release_loader(gn_context *context, gn_loader *loader)
+{
+    for (size_t i = 0; i < loader->file_count; i++)
+        gn_model_destroy(loader->files[i].part);
+    gn_release(context, loader->files);
+}
+
+gn_status gn_site_read_inputs(gn_site_parts *parts)
+{
+    gn_loader loader = {0};
+    gn_reader reader = parts->reader;
+    reader.loader = &loader;
+    gn_input_list list = {.inputs = (const char *const *)parts->inputs.lines,
+                          .count = parts->raster_count + parts->inputs.count,
+                          .site = parts};
+    gn_status status = load_list(&reader, &list);
+    release_loader(reader.context, &loader);
     return status;
 }
 
@@ -251,12 +288,13 @@ gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t c
                        "gn_model_load: `inputs` is NULL, or `up` is no axis");
     GN_TRY(gn_model_create(context, model));
     gn_loader loader = {0};
-    gn_reader reader = {context, *model, NULL, chosen.geometry_only, chosen.up, .loader = &loader};
+    gn_georef georef = {0};
+    gn_reader reader = {context,           *model,           NULL, chosen.geometry_only, chosen.up,
+                        .loader = &loader, .georef = &georef};
     gn_status status =
         gn_inputs_load(&reader, inputs, count, (gn_frame){count ? GN_UP_UNKNOWN : chosen.up, 0});
-    for (size_t i = 0; i < loader.file_count; i++)
-        gn_model_destroy(loader.files[i].part);
-    gn_release(context, loader.files);
+    release_loader(context, &loader);
+    gn_gdal_release(context, &georef.gdal);
     if (status != GN_OK) {
         gn_model_destroy(*model);
         *model = NULL;

@@ -12,6 +12,8 @@ const char *const gn_unit_names[] = {"auto", "mm", "cm", "m", "km", "in", "ft", 
 static const char *const point_shapes[] = {"auto", "discs", "spheres", "particles", NULL};
 
 static const char *const cell_names[] = {"interpolated", "flat", NULL};
+static const char *const role_names[] = {"surface", "terrain", "above", "canopy", "trunks", NULL};
+static const char *const base_names[] = {"auto", "ground", "zero", NULL};
 
 static const gn_option options[] = {
     {"at", GN_OPTION_VECTOR, FIELD(at), "0,0,0", -FAR, FAR, NULL, "where its origin goes, X,Y,Z"},
@@ -35,6 +37,27 @@ static const gn_option options[] = {
      "the height of one unit of a raster's values"},
     {"nodata", GN_OPTION_NUMBER, FIELD(read.nodata), "1e38", -1e38, 1e38, NULL,
      "a further value that marks a raster's holes"},
+    {"role", GN_OPTION_CHOICE, FIELD(read.role), "surface", 0, 0, role_names,
+     "what a raster holds; the last three are heights above the ground"},
+    {"gap", GN_OPTION_AUTO, FIELD(read.gap), "auto", 0, 1000, NULL,
+     "the metres of open air under a canopy"},
+    {"trunk", GN_OPTION_NUMBER, FIELD(read.trunk), "0.25", 0, 1, NULL,
+     "or that gap as a share of its height"},
+    {"transmittance", GN_OPTION_NUMBER, FIELD(read.transmittance), "0", 0, 1, NULL,
+     "the share of light that passes a canopy"},
+    {"height", GN_OPTION_TEXT, FIELD(read.height), "auto", 0, 0, NULL,
+     "the field with footprints' heights or levels, or one height for all"},
+    {"storey", GN_OPTION_NUMBER, FIELD(read.storey), "3", 0.1, 100, NULL, "the metres in a level"},
+    {"missing", GN_OPTION_AUTO, FIELD(read.missing), "auto", 0, 10000, NULL,
+     "the metres for footprints with no height; 0 leaves them out"},
+    {"layer", GN_OPTION_TEXT, FIELD(read.layer), "auto", 0, 0, NULL,
+     "the layer that holds footprints"},
+    {"base", GN_OPTION_CHOICE, FIELD(read.base), "auto", 0, 0, base_names,
+     "what the z of `at`, a canopy or footprints count from"},
+    {"zunits", GN_OPTION_CHOICE, FIELD(read.zunits), "auto", 0, 0, gn_unit_names,
+     "the unit of a map's heights"},
+    {"epsg", GN_OPTION_INTEGER, FIELD(read.epsg), "0", 0, 1e6, NULL,
+     "the code of a map's coordinate system, in place of its own"},
 };
 
 static const gn_option_table table = {"placement", "where an input stands", options,
@@ -78,9 +101,20 @@ gn_status gn_placement_split(const gn_reader *reader, char *input, gn_placement 
     char *keys = input + path_length(input);
     if (*keys)
         *keys++ = '\0';
+    return gn_placement_parse(reader, input, keys, placement);
+}
+
+gn_status gn_placement_parse(const gn_reader *reader, const char *name, const char *keys,
+                             gn_placement *placement)
+{
     memset(placement, 0, sizeof *placement); /* its keys are compared as bytes */
     gn_relay relay;
-    return gn_options_parse(gn_relay_open(&relay, reader, "%s", input), &table, keys, placement);
+    GN_TRY(gn_options_parse(gn_relay_open(&relay, reader, "%s", name), &table, keys, placement));
+    char *texts[] = {placement->read.height, placement->read.layer};
+    for (size_t i = 0; i < GN_COUNT(texts); i++)
+        if (strcmp(texts[i], "auto") == 0)
+            *texts[i] = '\0';
+    return GN_OK;
 }
 
 gn_frame gn_placement_frame(const gn_placement *placement, gn_frame stated)

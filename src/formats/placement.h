@@ -26,6 +26,8 @@ double gn_unit_metres(size_t unit);
 
 /* Cuts `input` short at the end of its path, and reads the rest. */
 gn_status gn_placement_split(const gn_reader *reader, char *input, gn_placement *placement);
+gn_status gn_placement_parse(const gn_reader *reader, const char *name, const char *keys,
+                             gn_placement *placement);
 
 /* What the placement says of its file, and otherwise what the file says. */
 gn_frame gn_placement_frame(const gn_placement *placement, gn_frame stated);

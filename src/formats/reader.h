@@ -21,6 +21,21 @@ typedef enum gn_cell_shape {
     GN_CELLS_FLAT
 } gn_cell_shape;
 
+/* What a raster's values are. Those up to GN_ROLE_TERRAIN count from the map's zero. */
+typedef enum gn_role {
+    GN_ROLE_SURFACE,
+    GN_ROLE_TERRAIN,
+    GN_ROLE_ABOVE,
+    GN_ROLE_CANOPY,
+    GN_ROLE_TRUNKS
+} gn_role;
+
+typedef enum gn_base {
+    GN_BASE_AUTO,
+    GN_BASE_GROUND,
+    GN_BASE_ZERO
+} gn_base;
+
 /* The keys of an input that change how its file is read. */
 typedef struct gn_read_keys {
     double density;
@@ -29,6 +44,13 @@ typedef struct gn_read_keys {
     gn_cell_shape cells;
     double cell, zscale; /* or GN_AUTO */
     double nodata;
+    gn_role role;
+    gn_base base;
+    uint32_t epsg;
+    uint32_t zunits; /* an index into gn_unit_names */
+    double gap, trunk, transmittance;
+    char height[GN_OPTION_TEXT_SIZE], layer[GN_OPTION_TEXT_SIZE];
+    double storey, missing;
 } gn_read_keys;
 
 /* A reader adds its file's contents to `model`, in the file's own coordinates, and sets the up
@@ -44,6 +66,8 @@ typedef struct gn_reader {
     struct gn_texture_queue *textures;
     struct gn_loader *loader;
     gn_read_keys keys;
+    struct gn_georef *georef; /* of the whole load */
+    struct gn_stack *stack;   /* of the list that names the file */
 } gn_reader;
 
 gn_status gn_gltf_read(gn_reader *reader);
@@ -60,6 +84,8 @@ gn_status gn_bpt_read(gn_reader *reader);
 gn_status gn_vox_read(gn_reader *reader);
 gn_status gn_png_heights_read(gn_reader *reader);
 gn_status gn_gdal_read(gn_reader *reader);
+gn_status gn_footprints_read(gn_reader *reader);
+gn_status gn_cityjson_parse(gn_reader *reader, const char *text);
 gn_status gn_assimp_read(gn_reader *reader);
 gn_status gn_scene_file_read(gn_reader *reader);
 

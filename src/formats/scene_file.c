@@ -116,15 +116,34 @@ static gn_status read_scene(gn_reader *reader, gn_json root)
     return read_cameras(reader, root);
 }
 
+/* Whether some "type" is `name`. Strings in JSON escape their quotes, so no text can seem so. */
+static bool has_type(const char *text, const char *name)
+{
+    while ((text = strstr(text, "\"type\""))) {
+        text += strlen("\"type\"");
+        text += strspn(text, " \t\r\n:");
+        if (strncmp(text, name, strlen(name)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* CityJSON and GeoJSON files are often called .json too. */
 gn_status gn_scene_file_read(gn_reader *reader)
 {
     gn_file file;
     GN_TRY(gn_file_read_text(reader->context, reader->path, &file));
     const char *text = gn_file_text(&file);
-    gn_json_document document;
-    gn_status status = gn_json_parse(reader, text, strlen(text), JSON_REJECT_DUPLICATES, &document);
+    gn_json_document document = {0};
+    gn_status status;
+    if (has_type(text, "\"CityJSON\""))
+        status = gn_cityjson_parse(reader, text);
+    else if (has_type(text, "\"Feature") || has_type(text, "\"Topology\""))
+        status = gn_footprints_read(reader);
+    else
+        status = gn_json_parse(reader, text, strlen(text), JSON_REJECT_DUPLICATES, &document);
     gn_release(reader->context, file.bytes);
-    if (status == GN_OK)
+    if (status == GN_OK && document.root)
         status = read_scene(reader, gn_json_root(&document));
     json_decref(document.root);
     return status;

@@ -141,7 +141,8 @@ static void las_states_its_units(void **state)
     las_plan plan = {2, 0, 3, 34735, sizeof keys, keys};
     assert_near(load(write_las(plan))->metres_per_unit, 0.3048, 0);
     keys[7] = 2;
-    assert_fails(try_load(write_las(plan)), GN_ERROR_UNSUPPORTED, "degrees");
+    assert_fails(try_load(write_las(plan)), GN_HAVE_GDAL ? GN_ERROR_FORMAT : GN_ERROR_UNSUPPORTED,
+                 "degrees");
 
     const char text[] = "COMPD_CS[\"a\",PROJCS[\"b\",GEOGCS[\"c\",UNIT[\"degree\",0.01745]],"
                         "UNIT[\"metre\",1]],VERT_CS[\"d\",UNIT[\"foot\",0.3048]]]";

@@ -156,7 +156,7 @@ static void names_the_fault_in_a_scene(void **state)
     assert_fails(try_scene("{\"gnomon\": 1, \"Up\": \"z\"}"), GN_ERROR_FORMAT, "did you mean 'up'");
     assert_fails(try_scene("{\"fog\": 1, \"gnomon\": 2}"), GN_ERROR_UNSUPPORTED,
                  "version 2, and needs a newer");
-    assert_fails(try_scene("{\"type\": \"CityJSON\"}"), GN_ERROR_UNSUPPORTED, "not a Gnomon scene");
+    assert_fails(try_scene("{\"type\": \"Other\"}"), GN_ERROR_UNSUPPORTED, "not a Gnomon scene");
     assert_fails(try_scene("{\"gnomon\": 1,\n\"up\": z}"), GN_ERROR_FORMAT, "line 2");
     assert_fails(try_scene("{\"gnomon\": 1, \"gnomon\": 1}"), GN_ERROR_FORMAT, "duplicate");
     assert_fails(try_scene("{\"gnomon\": 1, \"inputs\": \"a.obj\"}"), GN_ERROR_FORMAT,

@@ -167,16 +167,19 @@ static void a_geotiff_stands_in_its_own_coordinates(void **state)
 
     /* New York's state plane is in survey feet, and so are its heights unless they say otherwise.
      */
-    model = load(write_geotiff(make_geotiff(2263, 0, corner, east, south)));
+    gn_vec3 brooklyn = {984230, 194000, 0};
+    model = load(write_geotiff(make_geotiff(2263, 0, brooklyn, east, south)));
     assert_near(model->metres_per_unit, 1200.0 / 3937, 1e-12);
     assert_near(gn_model_bounds(model).max.z, 50, 0);
-    model = load(write_geotiff(make_geotiff(2263, 9001, corner, east, south)));
+    model = load(write_geotiff(make_geotiff(2263, 9001, brooklyn, east, south)));
     assert_near(gn_model_bounds(model).max.z, 50 * 3937 / 1200.0, 1e-4);
     model = load(write_geotiff(make_geotiff(25830, 9002, corner, east, south)));
     assert_near(gn_model_bounds(model).max.z, 15.24, 1e-5);
 
-    load(write_geotiff(make_geotiff(3857, 0, (gn_vec3){0, 8399738, 0}, east, south)));
-    assert_non_null(strstr(test_message(), ":zscale=2.000"));
+    /* At 60 degrees north, Web Mercator doubles the ground. */
+    model = load(write_geotiff(make_geotiff(3857, 0, (gn_vec3){0, 8399738, 0}, east, south)));
+    assert_near(gn_model_bounds(model).max.z, 100, 0.3);
+    assert_near(gn_model_bounds(load("dem.tif:zscale=2")).max.z, 100, 0);
 }
 
 static void degrees_become_metres_or_are_refused(void **state)

@@ -103,8 +103,7 @@ static gn_status read_records(const parser *p, uint64_t at, uint32_t count, bool
     return GN_OK;
 }
 
-/* Gives the factor that brings heights to the unit of x and y. */
-static gn_status read_units(const parser *p, double *stretch)
+static gn_status read_system(const parser *p, gn_crs *crs)
 {
     const char *bytes = p->file.bytes;
     gn_las_units units = {0};
@@ -113,18 +112,7 @@ static gn_status read_units(const parser *p, double *stretch)
     if (p->is_long)
         GN_TRY(read_records(p, gn_load_u64(bytes + LATE_RECORDS_START),
                             gn_load_u32(bytes + LATE_RECORD_COUNT), true, &units));
-    if (units.is_in_degrees)
-        return GN_READ_FAIL(p->reader, GN_ERROR_UNSUPPORTED,
-                            "its x and y are degrees; reproject it to a system in metres or feet");
-    p->reader->model->metres_per_unit = units.across;
-    *stretch = units.across > 0 && units.up > 0 ? units.up / units.across : 1;
-    if (fabs(*stretch - 1) < 1e-5) /* the two kinds of foot */
-        *stretch = 1;
-    else
-        gn_reader_report(p->reader, GN_OK,
-                         "its heights are multiplied by %g, to be in the unit of x and y",
-                         *stretch);
-    return GN_OK;
+    return gn_las_find_system(p->reader, &units, crs);
 }
 
 static gn_las_point point_at(const parser *p, size_t index)
@@ -144,7 +132,7 @@ static gn_las_point point_at(const parser *p, size_t index)
     return point;
 }
 
-static gn_status read_points(parser *p, double stretch)
+static gn_status read_points(parser *p)
 {
     gn_context *context = p->reader->context;
     gn_cloud_draft *draft = &p->draft;
@@ -165,7 +153,7 @@ static gn_status read_points(parser *p, double stretch)
             draft->colors[3 * draft->count + channel] = point.color[channel];
         draft->points[draft->count++] =
             (gn_vec3){point.xyz[0] * scale.x + offset.x, point.xyz[1] * scale.y + offset.y,
-                      (point.xyz[2] * scale.z + offset.z) * stretch};
+                      point.xyz[2] * scale.z + offset.z};
     }
     if (draft->count < p->count)
         gn_reader_report(p->reader, GN_OK,
@@ -176,14 +164,14 @@ static gn_status read_points(parser *p, double stretch)
 
 static gn_status parse(parser *p)
 {
-    double stretch = 1;
+    gn_crs crs;
     GN_TRY(read_header(p));
-    GN_TRY(read_units(p, &stretch));
+    GN_TRY(read_system(p, &crs));
     if (p->is_compressed)
         GN_TRY(gn_laz_decode(p->reader, p->count, &p->decoded));
-    GN_TRY(read_points(p, stretch));
+    GN_TRY(read_points(p));
+    GN_TRY(gn_georef_take(p->reader, &crs, p->draft.points, p->draft.count));
     gn_cloud_scale_colors(p->reader->context, &p->draft);
-    p->reader->model->up = GN_UP_Z;
     return gn_cloud_add(p->reader, &p->draft);
 }
 

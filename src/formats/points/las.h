@@ -4,16 +4,25 @@
 #ifndef GN_FORMATS_POINTS_LAS_H
 #define GN_FORMATS_POINTS_LAS_H
 
-#include "formats/reader.h"
+#include "formats/geo/georef.h"
 
 /* Metres to a unit; 0 where the file does not say. */
 typedef struct gn_las_units {
     double across, up;
     bool is_in_degrees;
+
+    /* The records themselves: GeoTIFF's keys, their numbers and their texts; and WKT. */
+    struct {
+        const char *bytes;
+        size_t size;
+    } keys[3], text;
 } gn_las_units;
 
 /* Takes in what one record of the user "LASF_Projection" says. */
 void gn_las_read_units(unsigned id, const char *record, size_t size, gn_las_units *units);
+
+/* The whole system, if GDAL knows it, and in any case the units. */
+gn_status gn_las_find_system(const gn_reader *reader, const gn_las_units *units, gn_crs *crs);
 
 /* What is used of a point, in any format. */
 typedef struct gn_las_point {

@@ -1,5 +1,5 @@
-/* A LAS file states its coordinate system as GeoTIFF keys or as well-known text. Shadows need only
- * its units. */
+/* A LAS file states its coordinate system as GeoTIFF keys or as well-known text. Its units are read
+ * here, and the rest by GDAL. */
 #include "formats/bytes.h"
 #include "formats/points/las.h"
 #include "formats/scan.h"
@@ -68,8 +68,95 @@ static void read_text(const char *record, size_t size, gn_las_units *units)
 
 void gn_las_read_units(unsigned id, const char *record, size_t size, gn_las_units *units)
 {
+    if (id - KEY_DIRECTORY < GN_COUNT(units->keys)) {
+        units->keys[id - KEY_DIRECTORY].bytes = record;
+        units->keys[id - KEY_DIRECTORY].size = gn_size_min(size, LONGEST_TEXT);
+    } else if (id == WELL_KNOWN_TEXT) {
+        units->text.bytes = record;
+        units->text.size = gn_size_min(size, LONGEST_TEXT);
+    }
     if (id == KEY_DIRECTORY)
         read_keys(record, size, units);
     else if (id == WELL_KNOWN_TEXT)
         read_text(record, size, units);
+}
+
+typedef struct tiff_tag {
+    uint16_t id, type;
+    uint32_t count, value;
+} tiff_tag;
+
+/* A TIFF of one pixel, to carry the keys. Its directory starts at `tag_count`. */
+typedef struct keys_file {
+    char start[4];
+    uint32_t directory;
+    uint16_t pixel, tag_count;
+    tiff_tag tags[9];
+    char records[3][LONGEST_TEXT];
+} keys_file;
+
+static void wrap_keys(const gn_las_units *units, keys_file *file)
+{
+    enum {
+        ASCII = 2,
+        SHORT = 3,
+        LONG = 4,
+        DOUBLE = 12
+    };
+    static const uint16_t types[] = {SHORT, DOUBLE, ASCII}, sizes[] = {2, 8, 1};
+    *file = (keys_file){"II*", offsetof(keys_file, tag_count), 0, 5,
+                        .tags = {{256, SHORT, 1, 1}, /* width, height, bits */
+                                 {257, SHORT, 1, 1},
+                                 {258, SHORT, 1, 8},
+                                 {273, LONG, 1, offsetof(keys_file, pixel)},
+                                 {279, LONG, 1, 1}}};
+    for (size_t i = 0; i < GN_COUNT(units->keys); i++) {
+        if (units->keys[i].size <= sizeof file->tags->value)
+            continue;
+        memcpy(file->records[i], units->keys[i].bytes, units->keys[i].size);
+        file->tags[file->tag_count++] = (tiff_tag){(uint16_t)(KEY_DIRECTORY + i), types[i],
+                                                   (uint32_t)(units->keys[i].size / sizes[i]),
+                                                   (uint32_t)(file->records[i] - (char *)file)};
+    }
+}
+
+static gn_status decode_system(const gn_reader *reader, const gn_las_units *units, gn_crs *crs)
+{
+    gn_gdal *gdal = &reader->georef->gdal;
+    keys_file *file = gn_allocate(reader->context, 1, sizeof *file);
+    if (!file)
+        return GN_ERROR_MEMORY;
+    gn_gdal_question question = {GN_GDAL_DECODE_CRS, .size = sizeof *file};
+    wrap_keys(units, file);
+    if (units->text.size && memchr(units->text.bytes, '[', units->text.size)) {
+        snprintf((char *)file, sizeof *file, "%.*s", (int)units->text.size, units->text.bytes);
+        question.verb = GN_GDAL_DECODE_WKT;
+    }
+    gn_status status = gn_gdal_ask(reader, gdal, question, file);
+    if (status == GN_OK)
+        memcpy(crs, gdal->answer.bytes, sizeof *crs);
+    gn_release(reader->context, file);
+    return status;
+}
+
+gn_status gn_las_find_system(const gn_reader *reader, const gn_las_units *units, gn_crs *crs)
+{
+    *crs = (gn_crs){0};
+    if (GN_HAVE_GDAL && !reader->keys.epsg && units->text.size + units->keys[0].size)
+        GN_TRY(decode_system(reader, units, crs));
+    if (!crs->id)
+        *crs = (gn_crs){.metres_per_unit = units->across};
+    if (units->up > 0)
+        crs->metres_per_height = units->up;
+    GN_TRY(gn_georef_apply_keys(reader, crs));
+    if (units->is_in_degrees && !crs->id)
+        return GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
+                            "its x and y are degrees of no known system; add :epsg= with its code");
+    double stretch = crs->metres_per_height / crs->metres_per_unit;
+    if (fabs(stretch - 1) < 1e-5) /* the two kinds of foot */
+        crs->metres_per_height = crs->metres_per_unit;
+    else if (stretch > 0 && isfinite(stretch))
+        gn_reader_report(reader, GN_OK,
+                         "its heights are multiplied by %g, to be in the unit of x and y", stretch);
+    return GN_OK;
 }

@@ -3,7 +3,9 @@
 #define GN_FORMATS_RASTER_RASTER_H
 
 #include "formats/array.h"
-#include "formats/reader.h"
+#include "formats/gdal/gdal.h"
+
+#include <gnomon/geo.h>
 
 typedef struct gn_raster {
     size_t columns, rows;
@@ -14,6 +16,11 @@ typedef struct gn_raster {
     /* The first cell's outer corner, and the steps to the next column and row. If these are zero,
      * or the user gives `cell`, the raster lies north up with its south-west corner at 0, 0. */
     gn_vec3 corner, steps[2];
+    gn_crs crs;
+
+    /* Without `values`, one of these gives them. */
+    int dataset;
+    gn_layer layer;
 } gn_raster;
 
 /* Fails unless a raster of this size can be a height field. */
@@ -23,10 +30,12 @@ gn_status gn_raster_check_size(const gn_reader *reader, size_t columns, size_t r
 gn_status gn_raster_reserve(const gn_reader *reader, size_t columns, size_t rows,
                             gn_raster *raster);
 
-/* Adds the raster to the model, which owns its block from now on, also after a failure. */
+/* Adds the raster to the reader's stack, which owns its block from now on, also after a failure. */
 gn_status gn_raster_take(const gn_reader *reader, gn_raster *raster);
 
 /* An array of two axes: rows, from north to south, and columns. */
 gn_status gn_raster_read_array(const gn_reader *reader, const gn_array *array);
+
+gn_status gn_raster_read_input(const gn_reader *reader, const gn_raster_input *input);
 
 #endif

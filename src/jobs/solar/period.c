@@ -275,6 +275,8 @@ static gn_status describe(const plan *p)
     gn_period_format_time(period, period->moments[0].start, from);
     gn_period_format_time(period, last->start + last->seconds, to);
     bool is_solar_day = !p->has_between && !gn_stamp_is_instant(&p->when.first);
+    if (is_solar_day && period->clock->is_solar && !gn_stamp_is_instant(&p->when.last))
+        format_reading(p->when.last.to, to); /* a solar day is some seconds off 24 hours */
     if (period->is_instant)
         GN_TRY(gn_assumptions_add(context, list, "the time is %s (%s)", from, period->clock_name));
     else

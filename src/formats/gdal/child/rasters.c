@@ -1,0 +1,121 @@
+/* Reads windows of a raster's first band, and writes GeoTIFF files. */
+#include "formats/gdal/child/serve.h"
+
+#include <gnomon/geo.h>
+
+#include <string.h>
+
+static gn_status keep(gn_gdal_server *server, GDALDatasetH dataset, int *id)
+{
+    for (*id = 1; *id < GN_MAX_DATASETS; ++*id)
+        if (!server->datasets[*id]) {
+            server->datasets[*id] = dataset;
+            return GN_OK;
+        }
+    return gn_server_refuse(server, GN_ERROR_LIMIT,
+                            "over %d rasters are open; join them with gdalbuildvrt",
+                            GN_MAX_DATASETS - 1);
+}
+
+gn_status gn_server_open_raster(gn_gdal_server *server)
+{
+    const gn_gdal_calls *gdal = server->gdal;
+    GDALDatasetH dataset = gn_server_open(server, server->data, GDAL_OF_RASTER);
+    GDALRasterBandH band = dataset ? gdal->GDALGetRasterBand(dataset, 1) : NULL;
+    if (!band)
+        return gn_server_blame(server, GN_ERROR_FORMAT, "it cannot be opened as a raster");
+    GDALColorInterp meaning = gdal->GDALGetRasterColorInterpretation(band);
+    if (meaning != GCI_Undefined && meaning != GCI_GrayIndex)
+        return gn_server_refuse(server, GN_ERROR_FORMAT,
+                                "it is a colour picture, not a raster of heights");
+    gn_gdal_raster raster = {.columns = (size_t)gdal->GDALGetRasterXSize(dataset),
+                             .rows = (size_t)gdal->GDALGetRasterYSize(dataset)};
+    if (gdal->GDALGetGeoTransform(dataset, raster.geotransform) != CE_None)
+        memset(raster.geotransform, 0, sizeof raster.geotransform);
+    GN_TRY(keep(server, dataset, &raster.dataset));
+    GN_TRY(gn_server_describe(server, gdal->GDALGetSpatialRef(dataset), &raster.crs));
+    double unit = gn_unit_name_metres(gdal->GDALGetRasterUnitType(band));
+    if (unit > 0)
+        raster.crs.metres_per_height = unit;
+    gn_server_append(server, &raster, sizeof raster);
+    return GN_OK;
+}
+
+static bool transfer(const gn_gdal_server *server, GDALRasterBandH band, GDALRWFlag way,
+                     GDALDataType type, void *values)
+{
+    gn_cells c = server->question.cells;
+    return server->gdal->GDALRasterIO(band, way, (int)c.column, (int)c.row, (int)c.columns,
+                                      (int)c.rows, values, (int)c.columns, (int)c.rows, type, 0,
+                                      0) == CE_None;
+}
+
+/* The mask is 0 at nodata, by whichever of its several ways the file says so. */
+gn_status gn_server_read(gn_gdal_server *server)
+{
+    const gn_gdal_calls *gdal = server->gdal;
+    GDALRasterBandH band = gdal->GDALGetRasterBand(server->datasets[server->question.dataset], 1);
+    GDALRasterBandH mask =
+        gdal->GDALGetMaskFlags(band) & GMF_ALL_VALID ? NULL : gdal->GDALGetMaskBand(band);
+    size_t count = server->question.cells.columns * server->question.cells.rows;
+    float *values = gn_server_extend(server, count * (sizeof *values + 1));
+    uint8_t *is_valid = memset(values + count, 1, count);
+    if (!transfer(server, band, GF_Read, GDT_Float32, values) ||
+        (mask && !transfer(server, mask, GF_Read, GDT_Byte, is_valid)) ||
+        gdal->CPLGetLastErrorType() == CE_Failure) /* a VRT only reports a source that is gone */
+        return gn_server_blame(server, GN_ERROR_FORMAT, "the file is truncated or damaged");
+    double scale = gdal->GDALGetRasterScale(band, NULL);
+    double offset = gdal->GDALGetRasterOffset(band, NULL);
+    for (size_t i = 0; i < count; i++)
+        values[i] = is_valid[i] ? (float)(values[i] * scale + offset) : NAN;
+    server->answer_size = count * sizeof *values;
+    return GN_OK;
+}
+
+/* Tiles are not compressed: that would take longer than most studies. */
+gn_status gn_server_create(gn_gdal_server *server)
+{
+    static const char *const options[] = {"TILED=YES", "INTERLEAVE=BAND", "BIGTIFF=IF_NEEDED",
+                                          NULL};
+    const gn_gdal_calls *gdal = server->gdal;
+    gn_gdal_geotiff *file = (gn_gdal_geotiff *)server->data;
+    GDALDatasetH dataset =
+        gdal->GDALCreate(gdal->GDALGetDriverByName("GTiff"), file->path, (int)file->columns,
+                         (int)file->rows, (int)file->band_count, GDT_Float32, (char **)options);
+    if (!dataset)
+        return gn_server_blame(server, GN_ERROR_FILE, "it cannot be written");
+    gdal->GDALSetGeoTransform(dataset, file->geotransform);
+    if (server->question.crs)
+        gdal->GDALSetSpatialRef(dataset, server->systems[server->question.crs]);
+    const char *name = (const char *)(file + 1);
+    for (int i = 1; i <= (int)file->band_count; i++) {
+        GDALRasterBandH band = gdal->GDALGetRasterBand(dataset, i);
+        const char *unit = name + strlen(name) + 1;
+        gdal->GDALSetDescription(band, name);
+        gdal->GDALSetRasterUnitType(band, unit);
+        gdal->GDALSetRasterNoDataValue(band, GN_GEOTIFF_NODATA);
+        name = unit + strlen(unit) + 1;
+    }
+    return keep(server, dataset, gn_server_extend(server, sizeof(int)));
+}
+
+gn_status gn_server_write(gn_gdal_server *server)
+{
+    float *values = (float *)server->data;
+    for (size_t i = 0; i < server->question.size / sizeof *values; i++)
+        values[i] = isnan(values[i]) ? (float)GN_GEOTIFF_NODATA : values[i];
+    GDALRasterBandH band = server->gdal->GDALGetRasterBand(
+        server->datasets[server->question.dataset], server->question.band + 1);
+    return transfer(server, band, GF_Write, GDT_Float32, values)
+               ? GN_OK
+               : gn_server_blame(server, GN_ERROR_FILE, "it cannot be written");
+}
+
+gn_status gn_server_close(gn_gdal_server *server)
+{
+    server->gdal->GDALClose(server->datasets[server->question.dataset]);
+    server->datasets[server->question.dataset] = NULL;
+    return server->gdal->CPLGetLastErrorType() == CE_Failure
+               ? gn_server_blame(server, GN_ERROR_FILE, "it cannot be written")
+               : GN_OK;
+}

@@ -1,0 +1,58 @@
+/* A sheet is one raster among the inputs, which can be read on any grid, a piece at a time. */
+#ifndef GN_FORMATS_GEO_SHEET_H
+#define GN_FORMATS_GEO_SHEET_H
+
+#include "formats/geo/georef.h"
+
+typedef struct gn_sheet {
+    char *name;
+    gn_read_keys keys;
+    size_t input;
+    bool is_proposed;
+
+    /* The values come from the first of these that is set. */
+    int dataset;
+    const float *values;
+    gn_layer layer;
+    void *block; /* holds `values`, if they are the sheet's own */
+
+    gn_crs crs;
+    gn_grid own;        /* in that system */
+    double scale, lift; /* z = value x scale + lift */
+
+    /* Set by gn_sheet_place. A foreign sheet's system is not the first input's. */
+    bool is_foreign;
+    gn_grid grid;        /* its cells; or if it is foreign, such cells that cover it */
+    gn_transform to_map; /* into the first input's system, undoing the placement */
+} gn_sheet;
+
+static inline gn_vec3 gn_grid_point(const gn_grid *grid, double column, double row)
+{
+    return gn_vec3_step(gn_vec3_step(grid->corner, grid->column_step, column), grid->row_step, row);
+}
+
+static inline gn_cells gn_grid_cells(const gn_grid *grid)
+{
+    return (gn_cells){0, 0, grid->columns, grid->rows};
+}
+
+/* The map from x and y to columns and rows, counted from the first cell's outer corner. */
+gn_transform gn_grid_locator(const gn_grid *grid);
+gn_grid gn_grid_transform(const gn_grid *grid, const gn_transform *transform);
+gn_bounds gn_grid_bounds(const gn_grid *grid);
+
+/* Whether the cells of `grid` are cells of `other`, or would be if that went on. If so, `offset`
+ * gets the column and row of the first in `other`. */
+bool gn_grid_is_aligned(const gn_grid *grid, const gn_grid *other, ptrdiff_t offset[2]);
+
+gn_status gn_sheet_place(const gn_reader *reader, gn_sheet *sheet, const gn_transform *placement);
+
+/* Writes packed rows of z for cells of any grid, with NaN where the sheet has none. */
+gn_status gn_sheet_read(const gn_reader *reader, const gn_sheet *sheet, const gn_grid *grid,
+                        gn_cells cells, float *heights);
+
+/* The same for any points. */
+gn_status gn_sheet_sample(const gn_reader *reader, const gn_sheet *sheet, const gn_vec3 *points,
+                          size_t count, float *heights);
+
+#endif

@@ -1,0 +1,240 @@
+/* How rasters combine. The ground is the terrain, or else the lowest surface, so that a bare model
+ * beside a surface model needs no role. The surface is the highest of all that is solid. */
+#include "formats/geo/stack.h"
+
+#include <string.h>
+
+/* Cells that are this much smaller count as finer. */
+#define FINER 0.9
+
+typedef float (*combiner)(float, float);
+
+void gn_stack_release(gn_context *context, gn_stack *stack)
+{
+    for (size_t i = 0; i < stack->sheet_count; i++) {
+        gn_release(context, stack->sheets[i].name);
+        gn_release(context, stack->sheets[i].block);
+    }
+    for (size_t i = 0; i < stack->plan_count; i++) {
+        gn_release(context, stack->plans[i].name);
+        gn_release(context, stack->plans[i].rings);
+        gn_release(context, stack->plans[i].points);
+    }
+    gn_release(context, stack->sheets);
+    gn_release(context, stack->plans);
+    *stack = (gn_stack){0};
+}
+
+static size_t count_of(const gn_stack *stack, gn_role role, bool with_proposed)
+{
+    size_t count = 0;
+    for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count; sheet++)
+        count += sheet->keys.role == role && (with_proposed || !sheet->is_proposed);
+    return count;
+}
+
+bool gn_stack_has_ground(const gn_stack *stack)
+{
+    return count_of(stack, GN_ROLE_TERRAIN, false) + count_of(stack, GN_ROLE_SURFACE, false) > 0;
+}
+
+static void fill(float *heights, size_t count, float value)
+{
+    for (size_t i = 0; i < count; i++)
+        heights[i] = value;
+}
+
+static gn_status read_sheet(const gn_reader *reader, const gn_sheet *sheet, const gn_spots *spots,
+                            float *heights)
+{
+    return spots->grid ? gn_sheet_read(reader, sheet, spots->grid, spots->cells, heights)
+                       : gn_sheet_sample(reader, sheet, spots->points, spots->count, heights);
+}
+
+/* Combines the sheets of one role; fminf and fmaxf pass over NaN. */
+static gn_status gather(const gn_reader *reader, gn_role role, bool with_proposed, combiner combine,
+                        const gn_spots *spots, float *heights)
+{
+    const gn_stack *stack = reader->stack;
+    float *next = NULL;
+    size_t count = 0;
+    gn_status status = GN_OK;
+    for (size_t i = 0; status == GN_OK && i < stack->sheet_count; i++) {
+        const gn_sheet *sheet = &stack->sheets[i];
+        if (sheet->keys.role != role || (sheet->is_proposed && !with_proposed))
+            continue;
+        if (count++)
+            status = GN_RESERVE(reader->context, next, spots->count + 1);
+        if (status == GN_OK)
+            status = read_sheet(reader, sheet, spots, next ? next : heights);
+        for (size_t j = 0; status == GN_OK && next && j < spots->count; j++)
+            heights[j] = combine(heights[j], next[j]);
+    }
+    if (count == 0)
+        fill(heights, spots->count, NAN);
+    gn_release(reader->context, next);
+    return status;
+}
+
+/* Gives the spots that have no height one from the lowest sheet of a role. */
+static gn_status patch(const gn_reader *reader, gn_role role, const gn_spots *spots, float *heights)
+{
+    size_t first = 0;
+    if (!count_of(reader->stack, role, false))
+        return GN_OK;
+    while (first < spots->count && !isnan(heights[first]))
+        first++;
+    if (first == spots->count)
+        return GN_OK;
+    float *other = gn_allocate(reader->context, spots->count, sizeof *other);
+    gn_status status = other ? gather(reader, role, false, fminf, spots, other) : GN_ERROR_MEMORY;
+    for (size_t i = first; status == GN_OK && i < spots->count; i++)
+        heights[i] = isnan(heights[i]) ? other[i] : heights[i];
+    gn_release(reader->context, other);
+    return status;
+}
+
+gn_status gn_stack_ground(const gn_reader *reader, const gn_spots *spots, float *heights)
+{
+    if (!gn_stack_has_ground(reader->stack)) {
+        fill(heights, spots->count, 0);
+        return GN_OK;
+    }
+    GN_TRY(gather(reader, GN_ROLE_TERRAIN, false, fminf, spots, heights));
+    return patch(reader, GN_ROLE_SURFACE, spots, heights);
+}
+
+/* Raises `heights` by what was proposed and by what stands on the ground. */
+static gn_status add_to_surface(const gn_reader *reader, const gn_spots *spots, float *heights,
+                                float *ground, float *other)
+{
+    const gn_stack *stack = reader->stack;
+    for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
+         sheet++) {
+        if (!sheet->is_proposed || sheet->keys.role > GN_ROLE_TERRAIN)
+            continue;
+        GN_TRY(read_sheet(reader, sheet, spots, other));
+        for (size_t i = 0; i < spots->count; i++)
+            heights[i] = fmaxf(heights[i], other[i]);
+    }
+    if (!count_of(stack, GN_ROLE_ABOVE, true))
+        return GN_OK;
+    GN_TRY(gn_stack_ground(reader, spots, ground));
+    GN_TRY(gather(reader, GN_ROLE_ABOVE, true, fmaxf, spots, other));
+    for (size_t i = 0; i < spots->count; i++)
+        heights[i] = fmaxf(heights[i], ground[i] + other[i]);
+    return GN_OK;
+}
+
+gn_status gn_stack_surface(const gn_reader *reader, const gn_spots *spots, float *heights)
+{
+    const gn_stack *stack = reader->stack;
+    GN_TRY(gather(reader, GN_ROLE_SURFACE, false, fmaxf, spots, heights));
+    GN_TRY(patch(reader, GN_ROLE_TERRAIN, spots, heights));
+    if (stack->lead && !gn_sheet_is_solid(stack->lead))
+        fill(heights, spots->count, 0);
+    if (!stack->is_proposed && !count_of(stack, GN_ROLE_ABOVE, true))
+        return GN_OK;
+    float *spare = gn_allocate(reader->context, spots->count, 2 * sizeof *spare);
+    gn_status status = spare ? add_to_surface(reader, spots, heights, spare, spare + spots->count)
+                             : GN_ERROR_MEMORY;
+    gn_release(reader->context, spare);
+    return status;
+}
+
+static gn_status add_crowns(const gn_reader *reader, const gn_sheet *only, const gn_spots *spots,
+                            float *spare, float *bottoms, float *tops)
+{
+    const gn_stack *stack = reader->stack;
+    float *ground = spare, *trunks = ground + spots->count, *crowns = trunks + spots->count;
+    GN_TRY(gn_stack_ground(reader, spots, ground));
+    GN_TRY(gather(reader, GN_ROLE_TRUNKS, true, fmaxf, spots, trunks));
+    for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
+         sheet++) {
+        const gn_read_keys *keys = &sheet->keys;
+        if (keys->role != GN_ROLE_CANOPY || (only && sheet != only))
+            continue;
+        GN_TRY(read_sheet(reader, sheet, spots, crowns));
+        float gap = keys->gap == GN_AUTO ? 0 : (float)(keys->gap * stack->z_per_metre);
+        float share = keys->gap == GN_AUTO ? (float)keys->trunk : 0;
+        for (size_t i = 0; i < spots->count; i++) {
+            float height = keys->base == GN_BASE_ZERO ? crowns[i] - ground[i] : crowns[i];
+            float clear = trunks[i] >= 0 ? trunks[i] : gap + share * height;
+            if (height > 0 && ground[i] + height > ground[i] + clear) {
+                bottoms[i] = fminf(bottoms[i], ground[i] + clear);
+                tops[i] = fmaxf(tops[i], ground[i] + height);
+            }
+        }
+    }
+    return GN_OK;
+}
+
+gn_status gn_stack_canopy(const gn_reader *reader, const gn_sheet *only, const gn_spots *spots,
+                          float *bottoms, float *tops)
+{
+    fill(bottoms, spots->count, NAN);
+    fill(tops, spots->count, NAN);
+    float *spare = gn_allocate(reader->context, spots->count, 3 * sizeof *spare);
+    gn_status status =
+        spare ? add_crowns(reader, only, spots, spare, bottoms, tops) : GN_ERROR_MEMORY;
+    gn_release(reader->context, spare);
+    return status;
+}
+
+static double cell_area(const gn_sheet *sheet)
+{
+    return fabs(gn_vec3_cross(sheet->grid.column_step, sheet->grid.row_step).z);
+}
+
+/* Bare terrain and rasters in other systems lead only if nothing else can. */
+static int claim_of(const gn_sheet *sheet)
+{
+    return 2 * !sheet->is_foreign + (sheet->keys.role != GN_ROLE_TERRAIN);
+}
+
+static const gn_sheet *choose_lead(const gn_stack *stack, bool is_alone)
+{
+    const gn_sheet *lead = NULL;
+    for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count; sheet++)
+        if (gn_sheet_is_solid(sheet) && !sheet->is_proposed &&
+            (!lead || claim_of(sheet) > claim_of(lead) ||
+             (claim_of(sheet) == claim_of(lead) && cell_area(sheet) < FINER * cell_area(lead))))
+            lead = sheet;
+    return lead || !is_alone ? lead : stack->sheets;
+}
+
+/* Tiles of one survey share a grid, which then grows to hold them all. */
+static void join(gn_grid *grid, const gn_grid *tile)
+{
+    ptrdiff_t offset[2];
+    if (!gn_grid_is_aligned(tile, grid, offset))
+        return;
+    double left = fmin(0, (double)offset[0]), top = fmin(0, (double)offset[1]);
+    grid->corner = gn_grid_point(grid, left, top);
+    grid->columns =
+        (size_t)(fmax((double)grid->columns, (double)offset[0] + (double)tile->columns) - left);
+    grid->rows = (size_t)(fmax((double)grid->rows, (double)offset[1] + (double)tile->rows) - top);
+}
+
+gn_status gn_stack_choose_grid(const gn_reader *reader, bool is_alone)
+{
+    gn_stack *stack = reader->stack;
+    stack->lead = choose_lead(stack, is_alone);
+    if (!stack->lead)
+        return GN_OK;
+    stack->grid = stack->lead->grid;
+    const gn_sheet *canopy = NULL;
+    for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
+         sheet++) {
+        if (!sheet->is_proposed && sheet->keys.role == stack->lead->keys.role)
+            join(&stack->grid, &sheet->grid);
+        if (sheet->keys.role != GN_ROLE_CANOPY)
+            continue;
+        if (canopy && canopy->keys.transmittance != sheet->keys.transmittance)
+            return GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
+                                "%s and %s are one canopy, so give them the same :transmittance=",
+                                canopy->name, sheet->name);
+        canopy = sheet;
+    }
+    return GN_OK;
+}
