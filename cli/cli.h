@@ -90,7 +90,7 @@ typedef struct command {
     gn_status (*run)(gn_context *context, const arguments *given);
 } command;
 
-extern const command render_command, query_command, compare_command, advise_command, shader_command,
-    view_command, info_command, techniques_command;
+extern const command render_command, query_command, compare_command, advise_command, sun_command,
+    shader_command, view_command, info_command, techniques_command;
 
 #endif

@@ -74,7 +74,7 @@ void json_close(json *out, char bracket)
     printf("%c%s", bracket, out->depth ? "" : "\n");
 }
 
-void json_string(json *out, const char *key, const char *text)
+void json_text(json *out, const char *key, const char *text)
 {
     begin_item(out, key);
     if (text)

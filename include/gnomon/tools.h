@@ -17,6 +17,7 @@
 #include <gnomon/render.h>
 #include <gnomon/stage.h>
 #include <gnomon/study.h>
+#include <gnomon/sun.h>
 #include <gnomon/table.h>
 
 #endif

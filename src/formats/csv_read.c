@@ -36,6 +36,10 @@ static const char *const role_names[ROLE_COUNT][8] = {
     {"nz", "normalz", "normz", "znormal", "normals2"},
 };
 
+/* What headers call the x and y of places, if they have no others. */
+static const char *const degree_names[2][5] = {{"lon", "lng", "long", "longitude"},
+                                               {"lat", "latitude"}};
+
 static const char *const units[] = {"m", "cm", "mm", "km", "ft", NULL};
 
 /* A cell, without its quotes and the blanks around it. */
@@ -61,6 +65,7 @@ typedef struct reader {
     size_t columns[ROLE_COUNT];
     gn_extra_columns *extras;
     size_t extra_columns[GN_EXTRA_COLUMNS], extra_count;
+    gn_place_labels *labels;
     char decimal_mark; /* the first that was seen */
     gn_digits digits;
     double *positions;
@@ -223,6 +228,51 @@ static size_t count_roles(const record *line)
     return count;
 }
 
+/* The first column that has one of the names, or SIZE_MAX. */
+static size_t find_column(const record *line, const char *const *names)
+{
+    for (size_t column = 0; column < line->count; column++) {
+        char name[NAME_SIZE];
+        reduce_name(field_at(line, column), name);
+        if (is_among(name, names))
+            return column;
+    }
+    return SIZE_MAX;
+}
+
+static bool names_degrees(const record *line)
+{
+    return find_column(line, degree_names[0]) != SIZE_MAX &&
+           find_column(line, degree_names[1]) != SIZE_MAX;
+}
+
+static size_t count_place_roles(const record *line)
+{
+    return count_roles(line) + (names_degrees(line) ? 2 : 0);
+}
+
+/* Keeps the cells of a header or a row that are no part of its point. */
+static gn_status keep_labels(reader *csv, size_t shift)
+{
+    gn_place_labels *labels = csv->labels;
+    labels->column_count = 0;
+    for (size_t column = 0; csv->header && column < csv->column_count; column++) {
+        bool has_role = false;
+        for (size_t role = 0; role < csv->role_count; role++)
+            has_role |= csv->columns[role] == column;
+        if (has_role)
+            continue;
+        field cell = field_at(&csv->line, column + shift);
+        GN_TRY(GN_RESERVE(csv->table->context, labels->text,
+                          labels->size + (size_t)(cell.end - cell.start) + 1));
+        for (const char *c = cell.start; c < cell.end; c += c[0] == '"' && c[1] == '"' ? 2 : 1)
+            labels->text[labels->size++] = *c;
+        labels->text[labels->size++] = '\0';
+        labels->column_count++;
+    }
+    return GN_OK;
+}
+
 static void assign_named_extra(reader *csv, field cell, size_t column)
 {
     char name[NAME_SIZE];
@@ -253,13 +303,21 @@ static gn_status assign_named_columns(reader *csv)
         found |= 1u << role;
         csv->columns[role] = column - shift;
     }
+    if (csv->labels && !(found & 3) && names_degrees(line)) {
+        csv->labels->are_degrees = true;
+        for (size_t role = 0; role < 2; role++)
+            csv->columns[role] = find_column(line, degree_names[role]) - shift;
+        found |= 3;
+    }
+    if (csv->labels && found & 6) /* a place may lack y or z */
+        found |= 6;
     csv->role_count = found >> 3 ? 6 : 3;
     for (size_t role = 0; role < csv->role_count; role++)
         if (!(found >> role & 1))
             return fail(csv, "the header has no column '%s'", role_names[role][0]);
     csv->header = line->start;
     csv->column_count = line->count - shift;
-    return GN_OK;
+    return csv->labels ? keep_labels(csv, shift) : GN_OK;
 }
 
 static size_t count_filled(const record *line)
@@ -278,7 +336,7 @@ static gn_status assign_columns_in_order(reader *csv)
         csv->extra_count = gn_size_min(csv->role_count - 3, GN_EXTRA_COLUMNS);
         csv->role_count = 3;
     }
-    if (csv->role_count != 3 && csv->role_count != 6)
+    if (csv->role_count != 3 && csv->role_count != 6 && !(csv->role_count == 2 && csv->labels))
         return fail(csv,
                     "%zu values, where x,y,z or x,y,z,nx,ny,nz was expected; if there are "
                     "other columns, add a header that gives those names to the right ones",
@@ -319,10 +377,11 @@ static size_t split_best(reader *csv, const char *text, size_t (*score)(const re
 static gn_status find_start(reader *csv, const char **start)
 {
     const char *header = NULL, *row = NULL, *text = csv->text;
-    size_t most_roles = 1;
+    size_t most_roles = 1, enough = csv->labels ? 2 : 3;
+    size_t (*roles_of)(const record *line) = csv->labels ? count_place_roles : count_roles;
     for (size_t i = 0; i < MAX_TITLE_LINES && text < csv->end; i++, text = csv->line.next) {
         /* The fullest header wins, and the last of equals, since a title may mention x, y and z. */
-        size_t roles = split_best(csv, text, count_roles);
+        size_t roles = split_best(csv, text, roles_of);
         if (roles >= 2 && roles >= most_roles) {
             header = text;
             most_roles = roles;
@@ -335,11 +394,12 @@ static gn_status find_start(reader *csv, const char **start)
             continue;
         if (numbers >= 2 && !row)
             row = text;
-        if (numbers >= 3 && (most_roles >= 3 || count_numbers(&csv->line) == csv->line.count))
+        if (numbers >= enough &&
+            (most_roles >= enough || count_numbers(&csv->line) == csv->line.count))
             break;
     }
     if (header) {
-        split_best(csv, header, count_roles);
+        split_best(csv, header, roles_of);
         *start = csv->line.next;
         return assign_named_columns(csv);
     }
@@ -357,7 +417,9 @@ static gn_status read_cell(reader *csv, size_t role, double *value)
     field cell = field_at(&csv->line, csv->columns[role]);
     const char *name = role_names[role][0];
     int length = (int)gn_size_min((size_t)(cell.end - cell.start), QUOTED_LENGTH);
-    *value = 0;
+    *value = role < 3 ? NAN : 0;
+    if (length == 0 && csv->labels && (role == 2 || csv->columns[role] == SIZE_MAX))
+        return GN_OK;
     if (length == 0) /* a point may go without a normal */
         return role < 3 ? fail(csv, "'%s' is missing", name) : GN_OK;
 
@@ -398,7 +460,7 @@ static gn_status read_point(reader *csv)
                     csv->separator == ',' ? "; with decimal commas, separate by semicolons" : "");
     if (!csv->header && count_filled(&csv->line) > csv->filled_count)
         return fail(csv, "more values than the first row has; add a header that names the columns");
-    double values[ROLE_COUNT] = {0};
+    double values[ROLE_COUNT] = {[2] = NAN};
     for (size_t role = 0; role < csv->role_count; role++)
         GN_TRY(read_cell(csv, role, &values[role]));
 
@@ -410,6 +472,8 @@ static gn_status read_point(reader *csv)
         GN_TRY(GN_RESERVE(context, csv->normals, first + 3));
         gn_vec3_to_floats((gn_vec3){values[3], values[4], values[5]}, csv->normals + first);
     }
+    if (csv->labels)
+        return keep_labels(csv, 0);
     return csv->extra_count ? read_extras(csv, first / 3) : GN_OK;
 }
 
@@ -452,7 +516,7 @@ static gn_status read_points(reader *csv)
 }
 
 gn_status gn_csv_read_table(const char *path, const gn_file *file, gn_extra_columns *extras,
-                            gn_table *table)
+                            gn_place_labels *labels, gn_table *table)
 {
     if (memchr(file->bytes, '\0', file->size))
         return GN_FAIL(table->context, GN_ERROR_FORMAT,
@@ -461,7 +525,9 @@ gn_status gn_csv_read_table(const char *path, const gn_file *file, gn_extra_colu
                   .path = path,
                   .text = gn_file_text(file),
                   .end = file->bytes + file->size,
-                  .extras = extras};
+                  .extras = extras,
+                  .labels = labels};
+    memset(csv.columns, 0xff, sizeof csv.columns);
     memset(csv.extra_columns, 0xff, sizeof csv.extra_columns);
     gn_status status = read_points(&csv);
     if (extras) {

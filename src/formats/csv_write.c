@@ -39,9 +39,8 @@ static char *print_decimal(char *text, uint64_t whole, int decimals)
     return text;
 }
 
-/* Prints the fewest decimals that give `value` back, as a float if `is_float`, then a comma. Up to
- * 15 digits the test is exact, since the quotient is rounded just as a reader rounds the text. */
-static char *print_number(char *text, double value, bool is_float)
+/* Up to 15 digits the test is exact, since the quotient is rounded just as a reader rounds text. */
+char *gn_csv_print_number(char *text, double value, bool is_float)
 {
     double size = fabs(value), scale = 1;
     for (int decimals = 0; decimals <= MAX_DECIMALS && size * scale < 1e15; decimals++) {
@@ -64,12 +63,12 @@ static char *print_row(char *text, const gn_table_results *results, size_t row)
 {
     const gn_receivers *points = &results->table->points;
     for (size_t i = 3 * row; i < 3 * row + 3; i++)
-        text = points->positions ? print_number(text, points->positions[i], true)
-                                 : print_number(text, points->positions_double[i], false);
+        text = points->positions ? gn_csv_print_number(text, points->positions[i], true)
+                                 : gn_csv_print_number(text, points->positions_double[i], false);
     for (size_t i = 3 * row; points->normals && i < 3 * row + 3; i++)
-        text = print_number(text, points->normals[i], true);
+        text = gn_csv_print_number(text, points->normals[i], true);
     for (size_t i = 0; i < results->channels; i++)
-        text = print_number(text, results->values[row * results->channels + i], true);
+        text = gn_csv_print_number(text, results->values[row * results->channels + i], true);
     text[-1] = '\n';
     return text;
 }

@@ -8,6 +8,7 @@
 #include "formats/scan.h"
 #include "formats/table.h"
 
+#include <math.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "floats are written as they lie");
@@ -20,8 +21,7 @@ enum {
     HEADER_ALIGNMENT = 64
 };
 
-/* Writes the header for floats; a pixel or point of one channel has no axis for it. */
-static gn_status write_header(gn_output_file *file, const size_t *shape, size_t axis_count,
+gn_status gn_npy_write_header(gn_output_file *file, const size_t *shape, size_t axis_count,
                               uint32_t channels)
 {
     char header[HEADER_SIZE] = MAGIC "\x01";
@@ -45,8 +45,8 @@ static gn_status write_header(gn_output_file *file, const size_t *shape, size_t 
 static gn_status begin_image(gn_image_writer *writer)
 {
     const gn_image_layout *layout = &writer->layout;
-    return write_header(&writer->file, (size_t[]){layout->height, layout->width}, 2,
-                        gn_image_channels(layout->content));
+    return gn_npy_write_header(&writer->file, (size_t[]){layout->height, layout->width}, 2,
+                               gn_image_channels(layout->content));
 }
 
 static gn_status append_image(gn_image_writer *writer, const float *rows, size_t count)
@@ -60,7 +60,7 @@ const gn_image_encoder gn_npy_encoder = {
 gn_status gn_npy_write_table(gn_output_file *file, const gn_table_results *results)
 {
     const gn_table *table = results->table;
-    GN_TRY(write_header(file, table->shape, table->axis_count, results->channels));
+    GN_TRY(gn_npy_write_header(file, table->shape, table->axis_count, results->channels));
     return gn_output_append(file, results->values,
                             table->points.width * results->channels * sizeof(float));
 }
@@ -170,7 +170,7 @@ static gn_status copy_points(const gn_array *data, size_t columns, gn_table *tab
     for (size_t point = 0; point < count; point++) {
         size_t first = data->is_fortran_order ? transpose(table, point) : point * columns;
         for (size_t axis = 0; axis < 3; axis++) {
-            double coordinate = gn_array_element(data, first + axis * step);
+            double coordinate = axis < columns ? gn_array_element(data, first + axis * step) : NAN;
             if (narrow)
                 narrow[3 * point + axis] = (float)coordinate;
             else
@@ -183,12 +183,12 @@ static gn_status copy_points(const gn_array *data, size_t columns, gn_table *tab
     return GN_OK;
 }
 
-gn_status gn_npy_read_table(const char *path, const gn_file *file, gn_table *table)
+gn_status gn_npy_read_table(const char *path, const gn_file *file, bool are_places, gn_table *table)
 {
     gn_array data;
     GN_TRY(open_header(table->context, path, file, &data));
     size_t columns = data.axis_count ? data.shape[data.axis_count - 1] : 1;
-    if (columns != 3 && columns != 6)
+    if (columns != 3 && columns != 6 && !(columns == 2 && are_places))
         return GN_FAIL(table->context, GN_ERROR_FORMAT,
                        "%s: its last axis has %zu elements, but must be x,y,z or x,y,z,nx,ny,nz",
                        path, columns);

@@ -13,7 +13,8 @@ static bool has_extension(const char *path, const char *extension)
 }
 
 /* Text goes by many names (.csv, .tsv, .txt, .xyz), so whatever is not .npy is read as text. */
-gn_status gn_table_read(gn_context *context, const char *path, gn_table **table)
+gn_status gn_table_read_places(gn_context *context, const char *path, gn_place_labels *labels,
+                               gn_table **table)
 {
     *table = NULL;
     gn_file file;
@@ -23,8 +24,8 @@ gn_status gn_table_read(gn_context *context, const char *path, gn_table **table)
     if (made) {
         made->context = context;
         made->points.height = 1;
-        status = has_extension(path, "npy") ? gn_npy_read_table(path, &file, made)
-                                            : gn_csv_read_table(path, &file, NULL, made);
+        status = has_extension(path, "npy") ? gn_npy_read_table(path, &file, labels != NULL, made)
+                                            : gn_csv_read_table(path, &file, NULL, labels, made);
     }
     gn_release(context, file.bytes);
     if (status == GN_OK)
@@ -32,6 +33,11 @@ gn_status gn_table_read(gn_context *context, const char *path, gn_table **table)
     else
         gn_table_destroy(made);
     return status;
+}
+
+gn_status gn_table_read(gn_context *context, const char *path, gn_table **table)
+{
+    return gn_table_read_places(context, path, NULL, table);
 }
 
 void gn_table_destroy(gn_table *table)

@@ -127,7 +127,7 @@ gn_status gn_xyz_read(gn_reader *reader)
     GN_TRY(gn_file_read_text(context, reader->path, &file));
     gn_table table = {.context = context};
     gn_extra_columns extras = {.names = names};
-    gn_status status = gn_csv_read_table(reader->path, &file, &extras, &table);
+    gn_status status = gn_csv_read_table(reader->path, &file, &extras, NULL, &table);
     gn_release(context, file.bytes);
     gn_cloud_draft draft = {(gn_vec3 *)table.points.positions_double, table.points.width,
                             .normals = (float *)table.points.normals, .is_survey = true};

@@ -1,0 +1,228 @@
+/* gnomon sun: a site and a period in, its sunshine out; or, with no site, the sun's position. */
+#include "flags.h"
+#include "sun_report.h"
+#include "terminal.h"
+#include "world.h"
+
+#include <math.h>
+
+enum {
+    MAX_FILES = 64 /* of one flag that repeats */
+};
+
+typedef struct settings {
+    gn_sun_options options;
+    gn_place place;
+    const char *outputs[MAX_FILES], *proposed[MAX_FILES];
+} settings;
+
+static gn_sun_options *options_of(const arguments *given)
+{
+    return &((settings *)given->settings)->options;
+}
+
+static void reset(void *fresh)
+{
+    settings *chosen = fresh;
+    chosen->options = gn_sun_options_default();
+    chosen->options.outputs = chosen->outputs;
+    chosen->options.proposed = chosen->proposed;
+}
+
+static gn_status append(const char *name, const char *text, const char **list, size_t *count)
+{
+    if (*count == MAX_FILES)
+        return FAIL(GN_ERROR_ARGUMENT, "%s is given more than %d times", name, MAX_FILES);
+    list[(*count)++] = text;
+    return GN_OK;
+}
+
+static gn_status read_output(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    settings *chosen = given->settings;
+    return append("-o", text, chosen->outputs, &chosen->options.output_count);
+}
+
+static gn_status read_proposed(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    settings *chosen = given->settings;
+    return append("--proposed", text, chosen->proposed, &chosen->options.proposed_count);
+}
+
+static gn_status read_at(gn_context *context, const char *text, arguments *given)
+{
+    settings *chosen = given->settings;
+    chosen->options.site.place = &chosen->place;
+    return gn_place_parse(context, text, &chosen->place);
+}
+
+static gn_status read_area(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    if (read_numbers(text, ',', -GN_MAX_COORDINATE, GN_MAX_COORDINATE, options_of(given)->area,
+                     4) != 4)
+        return FAIL(GN_ERROR_ARGUMENT, "--area needs two corners, X,Y,X,Y, not '%s'", text);
+    return GN_OK;
+}
+
+static gn_status read_memory(gn_context *context, const char *text, arguments *given)
+{
+    (void)context;
+    return read_bytes("--memory", text, &options_of(given)->memory);
+}
+
+static gn_status read_number(const char *name, const char *units, const char *text, double low,
+                             double high, double *number)
+{
+    if (!read_numbers(text, ',', low, high, number, 1))
+        return FAIL(GN_ERROR_ARGUMENT, "%s needs a number of %s from %g to %g, not '%s'", name,
+                    units, low, high, text);
+    return GN_OK;
+}
+
+#define NUMBER_READER(function, name, units, low, high, field)                                     \
+    static gn_status function(gn_context *context, const char *text, arguments *given)             \
+    {                                                                                              \
+        (void)context;                                                                             \
+        return read_number(name, units, text, low, high, &options_of(given)->field);               \
+    }
+
+NUMBER_READER(read_north, "--north", "degrees", -360, 360, site.north)
+NUMBER_READER(read_pressure, "--pressure", "millibars", 0, 1200, period.pressure)
+NUMBER_READER(read_temperature, "--temperature", "degrees Celsius", -90, 60, period.temperature)
+NUMBER_READER(read_height, "--height", "metres", 0, 1e5, height)
+NUMBER_READER(read_spacing, "--spacing", "metres", 1e-3, 1e6, spacing)
+NUMBER_READER(read_level, "--level", "the input's units", -1e9, 1e9, level)
+NUMBER_READER(read_min_elevation, "--min-elevation", "degrees", 0, 90, min_elevation)
+
+static gn_status check_outputs(const arguments *given, const gn_sun_options *options)
+{
+    const char *others[MAX_FILES + 3];
+    arguments more = {.scenes = others};
+    for (size_t i = 0; i < options->proposed_count; i++)
+        others[more.scene_count++] = options->proposed[i];
+    const char *lone[] = {options->canopy, options->weather, options->points};
+    for (size_t i = 0; i < COUNT(lone); i++)
+        if (lone[i])
+            others[more.scene_count++] = lone[i];
+    for (size_t i = 0; i < options->output_count; i++) {
+        TRY(check_not_an_input(given, options->outputs[i]));
+        TRY(check_not_an_input(&more, options->outputs[i]));
+    }
+    return GN_OK;
+}
+
+static gn_status run_sun(gn_context *context, const arguments *given)
+{
+    gn_sun_options *options = options_of(given);
+    options->site.inputs = given->scenes;
+    options->site.input_count = given->scene_count;
+    options->site.load.up = given->up;
+    TRY(check_outputs(given, options));
+
+    enter_phase("load");
+    gn_sun_job *job;
+    TRY(gn_sun_job_create(context, options, &job));
+    const gn_sun_report *results = gn_sun_job_report(job);
+    for (size_t i = 0; i < results->assumptions.count; i++)
+        NOTE("assumed: %s", results->assumptions.lines[i]);
+
+    enter_phase("study");
+    defer_interrupts();
+    gn_status status = gn_sun_job_run(job, NULL);
+    if (status == GN_OK)
+        (given->json ? print_sun_json : print_sun_report)(results, options);
+    gn_sun_job_destroy(job);
+    return status;
+}
+
+#define TEXT(field) .offset = offsetof(settings, options.field), .is_setting = true
+
+static const flag *const flags[] = {
+    &(const flag){"--when", NULL, "WHEN",
+                  "2027-03-21T14:00, a day, a month, a year, or a range A..B", TEXT(period.when)},
+    &(const flag){"--tz", NULL, "ZONE", "the clock: Europe/Oslo, +05:30, UTC or solar",
+                  TEXT(period.zone)},
+    &(const flag){"--between", NULL, "HH:MM..HH:MM", "the hours of each day that count",
+                  TEXT(period.between)},
+    &(const flag){"--step", NULL, "TIME", "between sun positions, such as 30s or 10m [5m]",
+                  TEXT(period.step)},
+    &(const flag){"--at", NULL, "LAT,LON[,M]", "the place, for input with no coordinate system",
+                  .read = read_at},
+    &(const flag){"--north", NULL, "DEG", "true north, clockwise from y (from -z if y is up) [0]",
+                  .read = read_north},
+    &up_flag,
+    &(const flag){"--canopy", NULL, "FILE", "a raster of the heights of trees above the ground",
+                  TEXT(canopy)},
+    &(const flag){"--proposed", NULL, "INPUT",
+                  "a new building: gives before, after and loss; repeats", .read = read_proposed,
+                  .repeats = true},
+    &(const flag){"--receivers", NULL, "LIST",
+                  "cells, ground, roofs, walls or surfaces [cells, else ground]", TEXT(receivers)},
+    &(const flag){"--points", NULL, "FILE", "a .csv or .npy file of x,y or x,y,z or x,y,z,nx,ny,nz",
+                  TEXT(points)},
+    &(const flag){"--points-crs", NULL, "CRS", "theirs, such as EPSG:4326 [the first input's]",
+                  TEXT(points_crs)},
+    &(const flag){"--height", NULL, "M", "of receivers above the cells or the ground [0]",
+                  .read = read_height},
+    &(const flag){"--spacing", NULL, "M", "of receivers on the ground, roofs and walls [by size]",
+                  .read = read_spacing},
+    &(const flag){"--level", NULL, "Z", "take a plane at this height as the ground",
+                  .read = read_level},
+    &(const flag){"--area", NULL, "X,Y,X,Y", "only receivers within; all the site still casts",
+                  .read = read_area},
+    &(const flag){"--measure", NULL, "LIST",
+                  "visibility, hours, longest, first, last, sky-view, irradiation, intervals",
+                  TEXT(measures)},
+    &(const flag){"--weather", NULL, "FILE", "an EPW file, for irradiation", TEXT(weather)},
+    &(const flag){"--min-elevation", NULL, "DEG", "a lower sun does not count [0]",
+                  .read = read_min_elevation},
+    &(const flag){"--min-spell", NULL, "TIME", "a shorter sunny spell does not count",
+                  TEXT(min_spell)},
+    &(const flag){"--require", NULL, "TIME", "report the share that gets this much sun, such as 2h",
+                  TEXT(require)},
+    &(const flag){"--output", "-o", "FILE",
+                  "a .tif, .csv, .npy, .glb, .png, .webp or .html; repeats", .read = read_output,
+                  .repeats = true},
+    &(const flag){"--view", NULL, "plan|n|ne|e|...", "where pictures see a model from", TEXT(view)},
+    &(const flag){"--show", NULL, "LAYER", "what a .png or .glb shows, such as hours_loss",
+                  TEXT(show)},
+    &(const flag){"--pressure", NULL, "MBAR", "of the air; 0 is no refraction [by altitude]",
+                  .read = read_pressure},
+    &(const flag){"--temperature", NULL, "C", "of the air [12]", .read = read_temperature},
+    &(const flag){"--memory", NULL, "SIZE", "larger rasters run in tiles [1GB]",
+                  .read = read_memory},
+    &json_flag,
+    &threads_flag,
+    &device_flag,
+    &stats_flag,
+    &help_flag,
+    NULL,
+};
+
+const command sun_command = {
+    .name = "sun",
+    .summary = "study the sunshine on terrain, streets and buildings, or find the sun",
+    .usage = "[INPUT...] --when WHEN [-o FILE] [FLAGS]",
+    .details =
+        "An instant gives visibility, where 1 is sun, and a period gives hours of direct sun. A "
+        "day\n"
+        "is the local solar day, which needs no zone. Inputs are rasters of heights, footprints,\n"
+        "CityJSON, point clouds and meshes. With none, it prints the sun's position. Every run "
+        "says\n"
+        "what it assumed.\n",
+    .examples =
+        "  gnomon sun --at 59.91,10.75 --when 2027-05-24T12:00 --tz Europe/Oslo\n"
+        "  gnomon sun dsm.tif --when 2027-03-21T14:00 --tz Europe/Stockholm -o shade.tif\n"
+        "  gnomon sun dsm.tif --canopy trees.tif --when 2027-03-21 -o hours.png\n"
+        "  gnomon sun dem.tif buildings.gpkg --points windows.csv --when 2027-03-21 --require 2h\n"
+        "  gnomon sun site.ply --up z --at 48.14,11.57 --proposed tower.glb:at=40,-25,0 \\\n"
+        "      --when 2027-12-21 -o study.html\n",
+    .flags = flags,
+    .topics = TOPIC_PLACEMENT,
+    .settings_size = sizeof(settings),
+    .reset = reset,
+    .run = run_sun,
+};

@@ -1,0 +1,272 @@
+/* Sun jobs on rasters with known answers, through the C interface. */
+#include "support/host.h"
+#include "support/sandbox.h"
+
+#include <gnomon/sun.h>
+
+#include <stdio.h>
+
+typedef struct study {
+    gn_context *context;
+    gn_raster_input rasters[2];
+    gn_place place;
+    gn_sun_options options;
+    size_t columns, rows;
+    float *heights, *results;
+} study;
+
+/* Flat ground with north up, at solar noon of the equinox. */
+static study *begin(void **state, size_t columns, size_t rows, double cell)
+{
+    if (!GN_HAVE_ERFA)
+        skip();
+    study *made = test_sandbox_allocate(sizeof *made);
+    *made = (study){*state, .options = gn_sun_options_default(), .columns = columns, .rows = rows};
+    made->heights = test_sandbox_allocate(columns * rows * sizeof(float));
+    made->results = test_sandbox_allocate(columns * rows * sizeof(float));
+    made->rasters[0] = (gn_raster_input){.columns = columns,
+                                         .rows = rows,
+                                         .geotransform = {0, cell, 0, 0, 0, -cell},
+                                         .values = made->heights,
+                                         .keys = "cells=flat"};
+    made->options.site.rasters = made->rasters;
+    made->options.site.raster_count = 1;
+    made->options.period.when = "2027-03-21T12:00";
+    made->options.period.zone = "solar";
+    return made;
+}
+
+/* With no map, at the latitude where that noon's sun is `elevation` degrees high. */
+static void raise_sun(study *of, double elevation)
+{
+    of->place.latitude = 90.26 - elevation;
+    of->options.site.place = &of->place;
+    of->options.period.pressure = 0;
+}
+
+static void put_on_map(study *of, const char *crs, double x, double y, double across, double down)
+{
+    if (!GN_HAVE_GDAL)
+        skip();
+    of->rasters[0].crs = crs;
+    memcpy(of->rasters[0].geotransform, (double[]){x, across, 0, y, 0, -down}, 6 * sizeof(double));
+}
+
+static void fill(const study *of, float *heights, gn_cells cells, float height)
+{
+    for (size_t row = cells.row; row < cells.row + cells.rows; row++)
+        for (size_t column = cells.column; column < cells.column + cells.columns; column++)
+            heights[row * of->columns + column] = height;
+}
+
+static gn_status keep_band(void *user, const gn_sun_band *band)
+{
+    memcpy((float *)user + band->first, band->values, band->count * sizeof(float));
+    return GN_OK;
+}
+
+static gn_status try_to_run(const study *of)
+{
+    gn_sun_job *job;
+    gn_status status = gn_sun_job_create(of->context, &of->options, &job);
+    if (status == GN_OK)
+        status = gn_sun_job_run(job, &(gn_sun_sink){keep_band, of->results});
+    gn_sun_job_destroy(job);
+    return status;
+}
+
+/* Runs the study, and counts the cells of a column that are not sunny, from a row to the north. */
+static double shadow_length(const study *of, size_t column, size_t row)
+{
+    assert_ok(try_to_run(of));
+    size_t length = 0;
+    while (length <= row && !(of->results[(row - length) * of->columns + column] > 0.5f))
+        length++;
+    for (size_t beyond = 0; beyond + length <= row; beyond++)
+        assert_near(of->results[beyond * of->columns + column], 1, 0);
+    return (double)length;
+}
+
+static void a_tower_casts_the_same_shadow_on_every_map(void **state)
+{
+    static const struct {
+        const char *crs;
+        double x, y, across, down, metre; /* cells are half a metre on the ground */
+    } maps[] = {
+        {"EPSG:32633", 500000, 6651411, 0.5, 0.5, 1},
+        {"EPSG:3857", 1669792, 8399738, 1, 1, 1},
+        {"EPSG:4326", 15, 60, 0.5 / 55800, 0.5 / 111412, 1},
+        {"+proj=utm +zone=33 +datum=WGS84 +units=ft", 1640420, 21822215, 1.6404, 1.6404, 3.28084},
+    };
+    for (size_t i = 0; i < GN_COUNT(maps); i++) {
+        study *tower = begin(state, 21, 100, 1);
+        put_on_map(tower, maps[i].crs, maps[i].x, maps[i].y, maps[i].across, maps[i].down);
+        fill(tower, tower->heights, (gn_cells){5, 90, 11, 5}, (float)(20 * maps[i].metre));
+        assert_near(0.5 * shadow_length(tower, 10, 89), 34.5, 0.5);
+    }
+}
+
+static void nodata_and_low_ground_leave_a_shadow_as_it_is(void **state)
+{
+    for (int ground = 0; ground >= -30; ground -= 30) {
+        study *tower = begin(state, 21, 100, 1);
+        put_on_map(tower, "EPSG:32633", 500000, 6651411, 0.5, 0.5);
+        fill(tower, tower->heights, (gn_cells){0, 0, 21, 100}, (float)ground);
+        fill(tower, tower->heights, (gn_cells){5, 90, 11, 5}, (float)ground + 20);
+        fill(tower, tower->heights, (gn_cells){0, 60, 21, 4}, NAN);
+        assert_near(0.5 * shadow_length(tower, 10, 89), 34.5, 0.5);
+        for (size_t i = 0; i < 21 * 100; i++)
+            assert_int_equal(isnan(tower->results[i]) != 0, isnan(tower->heights[i]) != 0);
+    }
+}
+
+static void a_noon_shadow_in_bergen_points_to_true_north(void **state)
+{
+    study *mast = begin(state, 41, 130, 1);
+    put_on_map(mast, "EPSG:25833", -32250, 6734100, 1, 1);
+    fill(mast, mast->heights, (gn_cells){9, 124, 3, 3}, 65);
+    assert_ok(try_to_run(mast));
+    double east = 0, north = 0;
+    for (size_t row = 0; row < 120; row++)
+        for (size_t column = 0; column < 41; column++) {
+            east += (1 - mast->results[row * 41 + column]) * ((double)column - 10);
+            north += (1 - mast->results[row * 41 + column]) * (125 - (double)row);
+        }
+    assert_near(atan2(east, north) / gn_radians(1), 8.4, 0.15);
+}
+
+static void a_pole_one_cell_wide_casts_an_unbroken_shadow(void **state)
+{
+    study *pole = begin(state, 50, 90, 1);
+    raise_sun(pole, 20);
+    pole->options.site.north = 153 - 180;
+    pole->heights[85 * 50 + 45] = 30;
+    assert_ok(try_to_run(pole));
+    double length = 0;
+    size_t last_row = 85;
+    for (size_t row = 85; row-- > 0;)
+        for (size_t column = 0; column < 50; column++)
+            if (pole->results[row * 50 + column] == 0) {
+                assert_in_range(last_row - row, 0, 1);
+                last_row = row;
+                length = fmax(length, hypot(85 - (double)row, 45 - (double)column));
+            }
+    assert_near(length, 82, 1.2);
+}
+
+static void light_falls_under_the_sunward_edge_of_a_canopy(void **state)
+{
+    study *tree = begin(state, 9, 60, 0.25);
+    raise_sun(tree, 45);
+    float *crown = test_sandbox_allocate(9 * 60 * sizeof *crown);
+    fill(tree, crown, (gn_cells){0, 30, 9, 20}, 3);
+    tree->rasters[1] = tree->rasters[0];
+    tree->rasters[1].values = crown;
+    tree->rasters[1].keys = "role=canopy:gap=2";
+    tree->options.site.raster_count = 2;
+    assert_ok(try_to_run(tree));
+    for (size_t row = 0; row < 60; row++)
+        assert_near(tree->results[row * 9 + 4], row < 30 - 12 || row >= 50 - 8, 0);
+}
+
+static void a_ridge_shades_five_kilometres(void **state)
+{
+    study *ridge = begin(state, 9, 230, 25);
+    raise_sun(ridge, 18.8);
+    ridge->rasters[0].keys = NULL;
+    fill(ridge, ridge->heights, (gn_cells){0, 220, 9, 1}, 1702);
+    assert_near(25 * shadow_length(ridge, 4, 219), 5000, 50);
+}
+
+static void tiles_and_areas_give_what_one_run_gives(void **state)
+{
+    size_t side = 400;
+    study *town = begin(state, side, side, 2);
+    raise_sun(town, 30);
+    town->options.period.when = "2027-03-21";
+    town->options.period.step = "1h";
+    test_random random = {7};
+    for (int i = 0; i < 150; i++) {
+        gn_cells tower = {(size_t)test_uniform(&random, 0, 395),
+                          (size_t)test_uniform(&random, 0, 395), 3, 4};
+        fill(town, town->heights, tower, (float)test_uniform(&random, 5, 90));
+    }
+    assert_ok(try_to_run(town));
+    const float *whole = town->results;
+    town->results = test_sandbox_allocate(side * side * sizeof(float));
+    town->options.memory = 1000000;
+    assert_ok(try_to_run(town));
+    assert_memory_equal(town->results, whole, side * side * sizeof(float));
+
+    memcpy(town->options.area, (double[]){100, -160, 180, -100}, sizeof town->options.area);
+    assert_ok(try_to_run(town));
+    for (size_t row = 0; row < 30; row++)
+        assert_memory_equal(town->results + row * 40, whole + (50 + row) * side + 50,
+                            40 * sizeof(float));
+}
+
+static void points_in_degrees_stand_on_the_raster(void **state)
+{
+    study *tower = begin(state, 21, 100, 1);
+    put_on_map(tower, "EPSG:32633", 499994.75, 6651461.19, 0.5, 0.5);
+    fill(tower, tower->heights, (gn_cells){0, 0, 21, 100}, 7);
+    fill(tower, tower->heights, (gn_cells){5, 90, 11, 5}, 27);
+    tower->options.points = test_write_text("p.csv", "name,Latitude,Longitude\nnear,60.0002,15\n"
+                                                     "far,60.0004,15\noff,60.1,15\n");
+    gn_sun_job *job;
+    assert_ok(gn_sun_job_create(tower->context, &tower->options, &job));
+    assert_ok(gn_sun_job_run(job, NULL));
+    const gn_sun_report *report = gn_sun_job_report(job);
+    assert_memory_equal(report->values, ((float[]){0, 1}), 8);
+    assert_true(isnan(report->values[2]));
+    assert_string_equal(report->points[1].labels[0], "far");
+    assert_near(report->points[1].position.z, 7, 1e-3);
+    assert_near(report->layers[0].mean, 0.5, 0);
+    assert_fails(gn_sun_job_run(job, NULL), GN_ERROR_ARGUMENT, "once");
+    gn_sun_job_destroy(job);
+}
+
+/* Tries a spread of the job's allocations. */
+static void a_refused_allocation_leaks_nothing_and_leaves_no_file(void **state)
+{
+    study *yard = begin(state, 12, 12, 1);
+    raise_sun(yard, 40);
+    yard->heights[70] = 3;
+    test_write_text("shed.obj", "v 2 -9 0\nv 5 -9 0\nv 3 -8 3\nf 1 2 3\n");
+    yard->options.proposed = (const char *[]){"shed.obj:up=z"};
+    yard->options.proposed_count = 1;
+    yard->options.outputs = (const char *[]){"a.npy", GN_HAVE_ZLIB ? "a.html" : "a.csv"};
+    yard->options.output_count = 2;
+    test_heap heap = {0};
+    gn_context_options options = {.threads = 1, .allocator = test_heap_allocator(&heap)};
+    yard->context = test_context_create(&options);
+    size_t held = heap.live_blocks, failures = 0;
+    for (size_t turn = 1;; turn += 3, failures++) {
+        heap.refused_request = heap.requests + turn;
+        gn_status status = try_to_run(yard);
+        assert_int_equal(heap.live_blocks, held);
+        if (status == GN_OK)
+            break;
+        assert_int_equal(status, GN_ERROR_MEMORY);
+        remove("a.npy"); /* which may be whole by then */
+        assert_int_equal(test_sandbox_count(), 1);
+    }
+    assert_true(failures > 20);
+    test_context_destroy(yard->context);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandboxed_test(a_tower_casts_the_same_shadow_on_every_map),
+        sandboxed_test(nodata_and_low_ground_leave_a_shadow_as_it_is),
+        sandboxed_test(a_noon_shadow_in_bergen_points_to_true_north),
+        sandboxed_test(a_pole_one_cell_wide_casts_an_unbroken_shadow),
+        sandboxed_test(light_falls_under_the_sunward_edge_of_a_canopy),
+        sandboxed_test(a_ridge_shades_five_kilometres),
+        sandboxed_test(tiles_and_areas_give_what_one_run_gives),
+        sandboxed_test(points_in_degrees_stand_on_the_raster),
+        sandboxed_test(a_refused_allocation_leaks_nothing_and_leaves_no_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
