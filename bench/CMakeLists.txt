@@ -33,6 +33,7 @@ if(embree_FOUND)
     gnomon_benchmark(ray bench-embree)
     gnomon_benchmark(strands bench-embree)
     gnomon_benchmark(grids bench-embree)
+    gnomon_benchmark(bake bench-embree)
     # Lets the compiler vectorise the code that sets up Embree's packets.
     set_source_files_properties(embree/trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()

@@ -45,6 +45,8 @@ typedef struct arguments {
     bool has_time;
     frame_range frames;
 
+    bool separates_bake, uses_bake;
+
     uint32_t threads;
     bool wants_gpu, color, json, stats, help;
 
@@ -90,7 +92,7 @@ typedef struct command {
     gn_status (*run)(gn_context *context, const arguments *given);
 } command;
 
-extern const command render_command, query_command, compare_command, advise_command, sun_command,
-    shader_command, view_command, info_command, techniques_command;
+extern const command render_command, query_command, compare_command, advise_command, bake_command,
+    sun_command, shader_command, view_command, info_command, techniques_command;
 
 #endif

@@ -13,9 +13,17 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const command *const commands[] = {
-    &render_command, &query_command, &compare_command, &advise_command,     &sun_command,
-    &shader_command, &view_command,  &info_command,    &techniques_command, NULL};
+static const command *const commands[] = {&render_command,
+                                          &query_command,
+                                          &compare_command,
+                                          &advise_command,
+                                          &bake_command,
+                                          &sun_command,
+                                          &shader_command,
+                                          &view_command,
+                                          &info_command,
+                                          &techniques_command,
+                                          NULL};
 
 static int exit_status(gn_status status)
 {

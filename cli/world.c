@@ -143,16 +143,42 @@ static void import_aim(const gn_model *model, gn_vec3 *position, gn_vec3 *target
         *target = both[1];
 }
 
+/* A bake's shadows are of its own lights, so others cannot take their place. */
+static gn_status check_bake(const arguments *given, const gn_model *model)
+{
+    if (!model->baked)
+        return FAIL(GN_ERROR_FORMAT,
+                    "%s holds no baked texture; with --baked, the first scene is a GLB file from "
+                    "'gnomon bake'",
+                    given->scenes[0]);
+    for (size_t i = 0; given->light_count && i < gn_model_baked_lights(model); i++) {
+        char baked[GN_SPEC_SIZE], asked[GN_SPEC_SIZE] = "";
+        gn_light_format(&model->lights[i], baked);
+        if (i < given->light_count)
+            gn_light_format(&given->lights[i], asked);
+        if (strcmp(baked, asked) != 0)
+            return FAIL(
+                GN_ERROR_ARGUMENT,
+                "the bake's light %zu is %s; leave --light out, or give the bake's lights first",
+                i + 1, baked);
+    }
+    return GN_OK;
+}
+
 gn_status world_load(gn_context *context, const arguments *given, bool geometry_only, world *loaded)
 {
     TRY(check_placements(context, given));
     enter_phase("load");
-    gn_load_options options = {.up = given->up, .geometry_only = geometry_only};
+    gn_load_options options = {.up = given->up,
+                               .geometry_only = geometry_only && !given->uses_bake,
+                               .separates_bake = given->separates_bake || given->uses_bake};
     if (given->scene_count > 1 && given->up == GN_UP_UNKNOWN)
         TRY(blame_input(look_ahead(context, given, &options.up)));
     TRY(blame_input(
         gn_model_load(context, given->scenes, given->scene_count, &options, &loaded->model)));
 
+    if (given->uses_bake)
+        TRY(check_bake(given, loaded->model));
     if (given->light_count)
         gn_model_remove_lights(loaded->model);
     for (size_t i = 0; i < given->light_count; i++) {
@@ -185,8 +211,10 @@ gn_status world_light(gn_context *context, const arguments *given, world *loaded
 {
     enter_phase("lights");
     (void)context;
-    return gn_lighting_create_for_model(loaded->model, loaded->scene, &given->technique,
-                                        &loaded->lighting);
+    TRY(gn_lighting_create_for_model(loaded->model, loaded->scene, &given->technique,
+                                     &loaded->lighting));
+    return given->uses_bake ? gn_lighting_use_bake(loaded->lighting, loaded->model, loaded->scene)
+                            : GN_OK;
 }
 
 void world_release(world *loaded)

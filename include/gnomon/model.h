@@ -49,6 +49,9 @@ typedef struct gn_model_mesh {
 
     const gn_body_kind *kind; /* NULL for triangles */
     void *body;               /* the kind's own */
+
+    float *second_uvs; /* 2 a vertex, for a light map; or NULL */
+    bool is_baked;     /* they lay out the bake that was loaded with the model */
 } gn_model_mesh;
 
 /* How a body looks at a point, in the mesh's coordinates. Vectors may have any length. */
@@ -122,6 +125,8 @@ typedef struct gn_model {
     struct gn_animation *animation; /* the library's own; see gnomon/animation.h */
 
     gn_model_map map;
+    struct gn_baked
+        *baked; /* the library's own; NULL unless a bake was loaded: see gnomon/bake.h */
 } gn_model;
 
 GN_API gn_status gn_model_create(gn_context *context, gn_model **model);
@@ -157,6 +162,10 @@ GN_API gn_status gn_model_build_scene(const gn_model *model, gn_scene **scene);
 typedef struct gn_load_options {
     gn_up_axis up;      /* overrides the first input's up axis */
     bool geometry_only; /* skip what casts no shadow: normals, colours and opaque textures */
+
+    /* If the first file is from gn_bake_write, its materials load as they were before, its lights
+     * are those that were baked, and the bake is kept apart for gn_lighting_use_bake. */
+    bool separates_bake;
 } gn_load_options;
 
 /* Loads files into one model, in the coordinates of the first. An input is a path, which may be

@@ -5,6 +5,7 @@
 
 #include <gnomon/advise.h>
 #include <gnomon/animation.h>
+#include <gnomon/bake.h>
 #include <gnomon/compare.h>
 #include <gnomon/drawing.h>
 #include <gnomon/film.h>

@@ -15,6 +15,8 @@ enum {
     MAX_NESTING = 16
 };
 
+#define GLTF_EXTENSIONS "glb gltf vrm"
+
 typedef struct format {
     const char *extensions; /* with spaces between */
     gn_status (*read)(gn_reader *reader);
@@ -42,7 +44,7 @@ static gn_status lack_assimp(gn_reader *reader)
 static const format formats[] = {
     {"obj", gn_obj_read},
     {"ply", gn_ply_read},
-    {"glb gltf vrm", gn_gltf_read},
+    {GLTF_EXTENSIONS, gn_gltf_read},
     {"json jsonl cityjson", gn_scene_file_read},
     {"npy", gn_npy_read},
     {"nrrd nhdr", gn_nrrd_read},
@@ -86,6 +88,11 @@ static bool has_extension(const char *path, const char *list)
             return true;
     }
     return false;
+}
+
+bool gn_path_is_gltf(const char *path)
+{
+    return has_extension(path, GLTF_EXTENSIONS);
 }
 
 static const format *format_of(const char *path)
@@ -143,7 +150,8 @@ static gn_status load_file(const gn_reader *user, const char *path, const gn_pla
                         .loader = loader,
                         .keys = placement->read,
                         .georef = user->georef,
-                        .stack = user->stack};
+                        .stack = user->stack,
+                        .separates_bake = user->separates_bake};
     if (about.st_size == 0)
         return GN_DAMAGED(&reader, "the file is empty (0 bytes)");
     GN_TRY(GN_RESERVE(user->context, loader->files, loader->file_count + 1));
@@ -289,8 +297,14 @@ gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t c
     GN_TRY(gn_model_create(context, model));
     gn_loader loader = {0};
     gn_georef georef = {0};
-    gn_reader reader = {context,           *model,           NULL, chosen.geometry_only, chosen.up,
-                        .loader = &loader, .georef = &georef};
+    gn_reader reader = {context,
+                        *model,
+                        NULL,
+                        chosen.geometry_only,
+                        chosen.up,
+                        .loader = &loader,
+                        .georef = &georef,
+                        .separates_bake = chosen.separates_bake};
     gn_status status =
         gn_inputs_load(&reader, inputs, count, (gn_frame){count ? GN_UP_UNKNOWN : chosen.up, 0});
     release_loader(context, &loader);

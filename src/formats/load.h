@@ -9,4 +9,6 @@
 gn_status gn_inputs_load(gn_reader *reader, const char *const *inputs, size_t count,
                          gn_frame frame);
 
+bool gn_path_is_gltf(const char *path);
+
 #endif

@@ -83,6 +83,7 @@ gn_status gn_reader_take_mesh(const gn_reader *reader, gn_model_mesh *mesh, uint
     }
     zero_unless_finite(mesh->normals, 3 * mesh->vertex_count);
     zero_unless_finite(mesh->uvs, 2 * mesh->vertex_count);
+    zero_unless_finite(mesh->second_uvs, 2 * mesh->vertex_count);
     zero_unless_finite(mesh->colors, 3 * mesh->vertex_count);
     return gn_model_take_mesh(reader->model, mesh, id);
 }

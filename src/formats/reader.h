@@ -68,6 +68,7 @@ typedef struct gn_reader {
     gn_read_keys keys;
     struct gn_georef *georef; /* of the whole load */
     struct gn_stack *stack;   /* of the list that names the file */
+    bool separates_bake;
 } gn_reader;
 
 gn_status gn_gltf_read(gn_reader *reader);

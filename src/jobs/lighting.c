@@ -3,9 +3,11 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/baked.h"
 #include "techniques/technique.h"
 
 #include <gnomon/animation.h>
+#include <gnomon/bake.h>
 
 enum {
     BLOCK_SIZE = 4096
@@ -79,6 +81,7 @@ void gn_lighting_destroy(gn_lighting *lighting)
         return;
     for (size_t i = 0; i < lighting->count; i++)
         gn_shadow_destroy(lighting->lamps[i].shadow);
+    gn_bake_use_destroy(lighting->context, lighting->bake);
     gn_release(lighting->context, lighting);
 }
 
@@ -106,7 +109,8 @@ gn_status gn_lighting_focus(gn_lighting *lighting, const gn_focus *focus)
 {
     for (size_t i = 0; i < lighting->count; i++)
         GN_TRY(gn_shadow_focus(lighting->lamps[i].shadow, focus));
-    return GN_OK;
+    return lighting->bake && lighting->bake->live ? gn_lighting_focus(lighting->bake->live, focus)
+                                                  : GN_OK;
 }
 
 gn_receivers gn_receivers_of_view(const gn_view *view, const gn_hit *hits)
@@ -187,11 +191,20 @@ static void blend_block(void *data, size_t block, void *scratch)
     }
 }
 
-static gn_status query_lamp(const gn_lamp *lamp, const gn_receivers *points, size_t channels,
+gn_status gn_lighting_query_lamp(const gn_lighting *lighting, size_t light,
+                                 const gn_receivers *receivers, const gn_output *output)
+{
+    if (lighting->bake && receivers->hits && light < gn_model_baked_lights(lighting->bake->model))
+        return gn_bake_use_query(lighting, light, receivers, output);
+    return gn_shadow_query_into(lighting->lamps[light].shadow, receivers, output);
+}
+
+static gn_status query_lamp(const gn_lighting *lighting, size_t light, const gn_receivers *points,
+                            size_t channels,
                             float *values) /* NOLINT(readability-non-const-parameter) */
 {
     gn_output output = {.values = values, .channels = (uint32_t)channels};
-    return gn_shadow_query_into(lamp->shadow, points, &output);
+    return gn_lighting_query_lamp(lighting, light, points, &output);
 }
 
 static gn_status blend_lamps(const gn_lighting *lighting, blend *job)
@@ -200,7 +213,7 @@ static gn_status blend_lamps(const gn_lighting *lighting, blend *job)
         .body = blend_block, .data = job, .count = gn_divide_up(job->count, BLOCK_SIZE)};
     for (size_t i = 0; i < lighting->count; i++) {
         GN_TRY(gn_progress(lighting->context, "lights", (double)i / (double)lighting->count));
-        GN_TRY(query_lamp(&lighting->lamps[i], job->points, job->channels, job->added));
+        GN_TRY(query_lamp(lighting, i, job->points, job->channels, job->added));
         job->emitter = &lighting->lamps[i].emitter;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
     }
@@ -215,7 +228,7 @@ gn_status gn_lighting_query(const gn_lighting *lighting, const gn_receivers *poi
     if (channels != 1 && channels != 3)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a query has 1 or 3 channels, not %u", channels);
     if (lighting->count == 1)
-        return query_lamp(&lighting->lamps[0], points, channels, visibility);
+        return query_lamp(lighting, 0, points, channels, visibility);
 
     size_t count = points->width * points->height;
     blend job = {.points = points, .count = count, .channels = channels, .mean = visibility};

@@ -15,11 +15,16 @@ typedef struct gn_lamp {
 struct gn_lighting {
     gn_context *context;
     gn_technique technique;
-    bool needs_view;  /* the technique takes only receivers at a camera's pixel centres */
-    gn_bounds bounds; /* of the scene */
+    bool needs_view;          /* the technique takes only receivers at a camera's pixel centres */
+    gn_bounds bounds;         /* of the scene */
+    struct gn_bake_use *bake; /* or NULL */
     size_t count;
     gn_lamp lamps[];
 };
+
+/* One light's V: from its shadow, or with the bake that is in use. */
+gn_status gn_lighting_query_lamp(const gn_lighting *lighting, size_t light,
+                                 const gn_receivers *receivers, const gn_output *output);
 
 static inline gn_vec3 gn_hit_position(const gn_hit *hit)
 {

@@ -16,10 +16,6 @@
 /* Bounced light reads a level of each texture that is small enough to stay in the cache. */
 #define MATTER_TEXELS (256.0f * 256)
 
-/* Normals that lean further from their facet than this cosine were averaged across a sharp edge.
- * The surface that they describe would bulge far from the mesh, and let light into creases. */
-#define LEAST_CURVED_COSINE 0.75f
-
 static gn_status derive_looks(gn_looks *looks)
 {
     const gn_model *model = looks->model;
@@ -168,7 +164,7 @@ static void prepare_normals(const float *normals, const triangle *shape, gn_floa
             least_cosine = fabsf(cosine);
     }
     facet->is_smooth = least_cosine < 0.999999f;
-    facet->is_curved = facet->is_smooth && least_cosine > LEAST_CURVED_COSINE;
+    facet->is_curved = facet->is_smooth && least_cosine > GN_LEAST_CURVED_COSINE;
     for (size_t j = 0; j < 3 && facet->is_curved; j++) {
         facet->heights[j] = (gn_float4){0};
         for (size_t i = 0; i < 3; i++)

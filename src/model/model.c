@@ -39,6 +39,7 @@ void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh)
     gn_release(context, mesh->positions);
     gn_release(context, mesh->normals);
     gn_release(context, mesh->uvs);
+    gn_release(context, mesh->second_uvs);
     gn_release(context, mesh->colors);
     gn_release(context, mesh->indices);
     *mesh = (gn_model_mesh){0};
@@ -62,6 +63,7 @@ void gn_model_destroy(gn_model *model)
     gn_release(context, model->textures);
     gn_release(context, model->lights);
     gn_release(context, model->cameras);
+    gn_release(context, model->baked);
     gn_release(context, model);
 }
 
@@ -190,6 +192,8 @@ gn_status gn_model_add_mesh(gn_model *model, const gn_model_mesh *mesh, uint32_t
     copy_floats(context, &copy.positions, 3 * mesh->vertex_count, &failed);
     copy_floats(context, &copy.normals, 3 * mesh->vertex_count, &failed);
     copy_floats(context, &copy.uvs, 2 * mesh->vertex_count, &failed);
+    copy_floats(context, &copy.second_uvs, 2 * mesh->vertex_count, &failed);
+    copy.is_baked &= model->baked && mesh->second_uvs;
     copy_floats(context, &copy.colors, 3 * mesh->vertex_count, &failed);
     if (!failed && GN_RESERVE(context, model->meshes, model->mesh_count + 1) == GN_OK)
         return gn_model_take_mesh(model, &copy, id);

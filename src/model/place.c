@@ -18,7 +18,7 @@ static double scale_of(const gn_transform *transform)
     return gn_vec3_length(gn_transform_vector(transform, (gn_vec3){1, 0, 0}));
 }
 
-static gn_light moved_light(gn_light light, const gn_transform *transform)
+gn_light gn_light_moved(gn_light light, const gn_transform *transform)
 {
     double scale = scale_of(transform);
     if (light.kind == GN_LIGHT_SKY) {
@@ -62,7 +62,7 @@ gn_status gn_model_place(gn_model *model, const gn_model *part, const gn_transfo
         GN_TRY(gn_model_add_instance(model, part->instances[i].mesh, &moved));
     }
     for (size_t i = 0; i < part->light_count; i++) {
-        gn_light light = moved_light(part->lights[i], transform);
+        gn_light light = gn_light_moved(part->lights[i], transform);
         GN_TRY(gn_model_add_light(model, &light));
     }
     for (size_t i = 0; with_cameras && i < part->camera_count; i++) {
@@ -86,10 +86,12 @@ gn_status gn_model_split(gn_model *model, gn_model **part)
         .material_count = shown->material_count,
         .textures = shown->textures,
         .texture_count = shown->texture_count,
+        .baked = shown->baked,
     };
     shown->meshes = NULL;
     shown->materials = NULL;
     shown->textures = NULL;
+    shown->baked = NULL;
     shown->mesh_count = shown->material_count = shown->texture_count = 0;
     return GN_OK;
 }

@@ -1,9 +1,13 @@
-/* Models that are written as GLB files and read back. */
-#include "formats/models.h"
+/* Models that are written as GLB files and read back, and bakes that are added to glTF files. */
+#include "formats/gltf_draft.h"
+#include "support/host.h"
 
-#include <gnomon/glb.h>
+#include <gnomon/tools.h>
+
+#include <stdio.h>
 
 #if GN_HAVE_JANSSON && GN_HAVE_PNG && GN_HAVE_ZLIB
+#include <jansson.h>
 
 /* A textured, coloured triangle far from the origin, twice; z is up and the unit is a foot. */
 static gn_model *far_triangles(void)
@@ -70,11 +74,136 @@ static void bad_paths_are_refused(void **state)
     gn_model_destroy(model);
 }
 
+/* One mesh: on two still nodes, on a node with two copies, and on an animated one. Its material
+ * reads the second UV set, and it has a morph target and an attribute of its own. */
+static void write_source(void)
+{
+    start_with_triangle();
+    ADD_ARRAY(((float[]){0, 0, 1, 0, 0, 1}), 3, "VEC2", FLOAT);
+    ADD_ARRAY(((float[]){0, 1}), 2, "SCALAR", FLOAT);
+    ADD_ARRAY(((float[]){0, 0, 5, 0, 0, 6}), 2, "VEC3", FLOAT);
+    write_png("red.png", (uint8_t[]){255, 0, 0, 255}, 1);
+    test_write_text(
+        "source.gltf",
+        make_json(",'uri':'source.bin'",
+                  "'extensionsUsed':['EXT_mesh_gpu_instancing'],'images':[{'uri':'red.png'}],'"
+                  "textures':[{'source':0}],"
+                  "'materials':[{'name':'brick','pbrMetallicRoughness':{'baseColorTexture':{'index'"
+                  ":0,'texCoord':1}}}],"
+                  "'meshes':[{'primitives':[{'material':0,'targets':[{'POSITION':0}],"
+                  "'attributes':{'POSITION':0,'TEXCOORD_0':1,'TEXCOORD_1':1,'_HEAT':0}}]}],"
+                  "'nodes':[{'name':'a','mesh':0},{'name':'b','mesh':0,'translation':[0,0,1]},"
+                  "{'name':'moves','mesh':0,'translation':[0,0,2]},"
+                  "{'name':'many','mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'"
+                  "TRANSLATION':3}}}}],"
+                  "'animations':[{'name':'rise','samplers':[{'input':2,'output':3}],"
+                  "'channels':[{'sampler':0,'target':{'node':2,'path':'translation'}}]}]"));
+    test_write_bytes("source.bin", draft.bytes, draft.size);
+}
+
+/* The `request`th allocation of the writing is refused, unless that is 0. */
+static gn_status bake_source(gn_bake_target target, size_t request)
+{
+    test_heap heap = {0};
+    gn_context *context = test_context_create(
+        &(gn_context_options){.threads = 1, .allocator = test_heap_allocator(&heap)});
+    const char *source = "source.gltf";
+    gn_model *model;
+    gn_scene *scene;
+    gn_bake *bake;
+    gn_light sun = gn_light_sun((gn_vec3){0, 0, 1}, 0);
+    assert_ok(gn_model_load(context, &source, 1, NULL, &model));
+    assert_ok(gn_model_add_light(model, &sun));
+    assert_ok(gn_model_build_scene(model, &scene));
+    assert_ok(gn_bake_create(model, &(gn_bake_layout){target, 24, 2, 0}, &bake));
+    assert_int_equal(bake->part_count, 4);
+    assert_ok(gn_bake_run(bake, scene, NULL));
+    heap.refused_request = request ? heap.requests + request : 0;
+    gn_status status = gn_bake_write(bake, "baked.glb", &(gn_bake_output){source});
+    gn_bake_destroy(bake);
+    gn_scene_destroy(scene);
+    gn_model_destroy(model);
+    test_context_destroy(context);
+    return status;
+}
+
+static json_t *read_document(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    assert_int_equal(fseek(file, 20, SEEK_SET), 0);
+    json_t *root = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
+    fclose(file);
+    assert_non_null(root);
+    return root;
+}
+
+static json_t *element(const json_t *owner, const char *array, json_int_t index)
+{
+    return json_array_get(json_object_get(owner, array), (size_t)index);
+}
+
+static void a_baked_file_keeps_what_its_source_had(void **state)
+{
+    (void)state;
+    write_source();
+    assert_ok(bake_source(GN_BAKE_INTO_AUTO, 0));
+    assert_int_equal(remove("red.png"), 0);
+    const gn_model *read = load("baked.glb");
+    assert_int_equal(read->instance_count, 5);
+    assert_bounds(read, 0, 0, 0, 2, 1, 6);
+    assert_string_equal(gn_model_clip(read, 0).name, "rise");
+    assert_int_equal(read->textures[0].rgba[0], 255);
+
+    json_t *root = read_document("baked.glb");
+    assert_null(json_object_get(root, "extensionsUsed"));
+    for (json_int_t node = 0; node < 3; node++) {
+        const char *name, *material_name;
+        json_int_t mesh, material, heat, target, base_set, bake_set = 0;
+        assert_int_equal(
+            json_unpack(element(root, "nodes", node), "{ss sI}", "name", &name, "mesh", &mesh), 0);
+        assert_int_equal(json_unpack(element(element(root, "meshes", mesh), "primitives", 0),
+                                     "{sI s{sI} s[{sI}]}", "material", &material, "attributes",
+                                     "_HEAT", &heat, "targets", "POSITION", &target),
+                         0);
+        assert_int_equal(json_unpack(element(root, "materials", material), "{ss s{s{sI}} s?{sI}}",
+                                     "name", &material_name, "pbrMetallicRoughness",
+                                     "baseColorTexture", "texCoord", &base_set, "occlusionTexture",
+                                     "texCoord", &bake_set),
+                         0);
+        assert_string_equal(name, ((const char *[]){"a", "b", "moves"})[node]);
+        assert_string_equal(material_name, "brick");
+        assert_int_equal(base_set, 1);
+        assert_int_equal(bake_set, node == 2 ? 0 : 2);
+    }
+    json_decref(root);
+}
+
+/* Only the highest copy is in the sun. */
+static void each_instance_gets_its_own_vertex_colours(void **state)
+{
+    (void)state;
+    write_source();
+    gn_status status = GN_ERROR_MEMORY;
+    for (size_t request = 1; status == GN_ERROR_MEMORY; request++)
+        status = bake_source(GN_BAKE_INTO_AUTO, request);
+    assert_ok(status);
+    assert_ok(bake_source(GN_BAKE_INTO_VERTICES, 0));
+    const gn_model *read = load("baked.glb");
+    for (size_t i = 0; i < read->instance_count; i++) {
+        const float *colors = read->meshes[read->instances[i].mesh].colors;
+        double height = read->instances[i].transform.m[2][3];
+        assert_true((colors == NULL) == (height == 2));
+        assert_near(colors ? colors[4] : 0, height == 6, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_comes_back_upright_and_in_metres),
         cmocka_unit_test(bad_paths_are_refused),
+        cmocka_unit_test(a_baked_file_keeps_what_its_source_had),
+        cmocka_unit_test(each_instance_gets_its_own_vertex_colours),
     };
     return cmocka_run_group_tests(tests, models_set_up, models_tear_down);
 }

@@ -119,6 +119,10 @@ static gn_status receive_mesh(receiver *r)
     GN_TRY(take(r, mesh->positions, vertices * sizeof(float[3])));
     GN_TRY(take(r, mesh->normals, mesh->normals ? vertices * sizeof(float[3]) : 0));
     GN_TRY(take(r, mesh->uvs, mesh->uvs ? vertices * sizeof(float[2]) : 0));
+    if (record.has_second_uvs) {
+        GN_TRY(GN_RESERVE(r->reader->context, mesh->second_uvs, 2 * vertices));
+        GN_TRY(take(r, mesh->second_uvs, vertices * sizeof(float[2])));
+    }
     GN_TRY(take(r, mesh->colors, mesh->colors ? vertices * sizeof(float[3]) : 0));
     GN_TRY(take(r, mesh->indices, triangles * sizeof(uint32_t[3])));
     GN_TRY(check_mesh(r));

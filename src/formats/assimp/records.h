@@ -37,7 +37,7 @@ typedef struct gn_assimp_material {
 /* Followed by the arrays of a gn_model_mesh that it has, in their order. */
 typedef struct gn_assimp_mesh {
     uint32_t vertex_count, triangle_count, material;
-    bool has_normals, has_uvs, has_colors;
+    bool has_normals, has_uvs, has_second_uvs, has_colors;
 } gn_assimp_mesh;
 
 typedef struct gn_assimp_end {

@@ -109,6 +109,13 @@ static void send_material(const sender *s, const struct aiMaterial *material)
         send(s, images[i], record.images[i].size);
 }
 
+static void send_uvs(const sender *s, const struct aiMesh *mesh, size_t set)
+{
+    for (unsigned i = 0; i < mesh->mNumVertices; i++)
+        send(s, (float[]){mesh->mTextureCoords[set][i].x, 1 - mesh->mTextureCoords[set][i].y},
+             sizeof(float[2]));
+}
+
 static void send_mesh(const sender *s, const struct aiMesh *mesh)
 {
     bool looks = !s->assimp->geometry_only;
@@ -116,6 +123,7 @@ static void send_mesh(const sender *s, const struct aiMesh *mesh)
                              .material = mesh->mMaterialIndex,
                              .has_normals = looks && mesh->mNormals,
                              .has_uvs = mesh->mTextureCoords[0] != NULL,
+                             .has_second_uvs = looks && mesh->mTextureCoords[1],
                              .has_colors = looks && mesh->mColors[0]};
     for (unsigned i = 0; i < mesh->mNumFaces; i++)
         record.triangle_count += mesh->mFaces[i].mNumIndices == 3;
@@ -123,9 +131,10 @@ static void send_mesh(const sender *s, const struct aiMesh *mesh)
     send(s, mesh->mVertices, mesh->mNumVertices * sizeof *mesh->mVertices);
     if (record.has_normals)
         send(s, mesh->mNormals, mesh->mNumVertices * sizeof *mesh->mNormals);
-    for (unsigned i = 0; record.has_uvs && i < mesh->mNumVertices; i++)
-        send(s, (float[]){mesh->mTextureCoords[0][i].x, 1 - mesh->mTextureCoords[0][i].y},
-             sizeof(float[2]));
+    if (record.has_uvs)
+        send_uvs(s, mesh, 0);
+    if (record.has_second_uvs)
+        send_uvs(s, mesh, 1);
     for (unsigned i = 0; record.has_colors && i < mesh->mNumVertices; i++) {
         struct aiColor4D c = mesh->mColors[0][i];
         send(s, (float[]){gn_color_linear(c.r), gn_color_linear(c.g), gn_color_linear(c.b)},

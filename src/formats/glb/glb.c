@@ -135,7 +135,7 @@ static void state_range(gn_glb *glb, json_int_t index, const float *values, size
     }
 }
 
-json_int_t gn_glb_add_attribute(gn_glb *glb, const char *name, const float *values, size_t count,
+static json_int_t add_attribute(gn_glb *glb, const char *name, const float *values, size_t count,
                                 size_t components)
 {
     if (strncmp(name, "JOINTS_", strlen("JOINTS_")) != 0) {
@@ -151,6 +151,21 @@ json_int_t gn_glb_add_attribute(gn_glb *glb, const char *name, const float *valu
     json_int_t index = add_accessor(glb, joints, count, components, GN_GLTF_UINT16, ARRAY_BUFFER);
     gn_release(glb->context, joints);
     return index;
+}
+
+void gn_glb_set_attribute(gn_glb *glb, json_t *attributes, const char *name, const float *values,
+                          size_t count, size_t components)
+{
+    gn_glb_set(glb, attributes, name,
+               json_integer(add_attribute(glb, name, values, count, components)));
+}
+
+void gn_glb_normalize(float *vectors, size_t count, size_t components)
+{
+    for (float *v = vectors; components >= 3 && v < vectors + count * components; v += components) {
+        gn_vec3 unit = gn_vec3_normalize(gn_vec3_from_floats(v));
+        gn_vec3_to_floats(gn_vec3_dot(unit, unit) > 0 ? unit : (gn_vec3){0, 1, 0}, v);
+    }
 }
 
 /* The greatest number of a type is no index: it would restart a strip. */
@@ -230,6 +245,7 @@ static gn_status write_chunks(const gn_glb *glb, gn_output_file *text, gn_output
     return gn_output_append(file, binary->memory, binary->size);
 }
 
+/* Keys are sorted because assimp refuses a TEXCOORD_1 that comes before TEXCOORD_0. */
 gn_status gn_glb_serialize(gn_glb *glb, gn_output_file *file)
 {
     json_object_del(glb->root, "buffers");
@@ -239,7 +255,8 @@ gn_status gn_glb_serialize(gn_glb *glb, gn_output_file *file)
     make_integers(glb, glb->root);
     GN_TRY(glb->status);
     gn_output_file text = {.context = glb->context, .is_in_memory = true};
-    check_json(glb, json_dump_callback(glb->root, take_text, &text, JSON_COMPACT) != 0);
+    check_json(glb,
+               json_dump_callback(glb->root, take_text, &text, JSON_COMPACT | JSON_SORT_KEYS) != 0);
     if (glb->status == GN_OK)
         glb->status = write_chunks(glb, &text, file);
     gn_release(glb->context, text.memory);

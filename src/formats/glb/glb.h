@@ -37,9 +37,14 @@ void gn_glb_place(gn_glb *glb, json_t *node, const gn_transform *transform);
 /* Stores bytes, and gives the JSON of their view, which is not yet in the document. */
 json_t *gn_glb_store(gn_glb *glb, const void *bytes, size_t size);
 
-/* Each gives the new accessor's index. The attribute's name decides how it is stored. */
-json_int_t gn_glb_add_attribute(gn_glb *glb, const char *name, const float *values, size_t count,
-                                size_t components);
+/* The attribute's name decides how it is stored. */
+void gn_glb_set_attribute(gn_glb *glb, json_t *attributes, const char *name, const float *values,
+                          size_t count, size_t components);
+
+/* glTF wants normals and tangents of unit length. A fourth component is left alone. */
+void gn_glb_normalize(float *vectors, size_t count, size_t components);
+
+/* Gives the new accessor's index. */
 json_int_t gn_glb_add_indices(gn_glb *glb, const uint32_t *indices, size_t count,
                               size_t vertex_count);
 

@@ -2,6 +2,8 @@
  * them, so nothing unused is written. */
 #include "formats/glb/glb.h"
 
+#include <string.h>
+
 #define ABSENT (-1)
 
 typedef struct writer {
@@ -16,6 +18,17 @@ typedef struct writer {
     json_int_t *meshes, *images, *materials;
     float *scratch;
 } writer;
+
+static void add_emission(gn_glb *glb, json_t *material, const float rgb[3])
+{
+    double peak = fmaxf(fmaxf(rgb[0], rgb[1]), rgb[2]), strength = fmax(peak, 1);
+    if (peak > 0)
+        gn_glb_set(glb, material, "emissiveFactor",
+                   json_pack("[fff]", rgb[0] / strength, rgb[1] / strength, rgb[2] / strength));
+    if (strength > 1)
+        gn_glb_extend(glb, material, "KHR_materials_emissive_strength",
+                      json_pack("{sf}", "emissiveStrength", strength));
+}
 
 json_t *gn_glb_material(gn_glb *glb, const gn_material *material)
 {
@@ -39,17 +52,18 @@ json_t *gn_glb_material(gn_glb *glb, const gn_material *material)
     if (passes > 0)
         gn_glb_extend(glb, json, "KHR_materials_transmission",
                       json_pack("{sf}", "transmissionFactor", passes / fmax(brightest, passes)));
+    add_emission(glb, json, material->emission);
     return json;
 }
 
-static json_t *texture_reference(writer *w, const gn_material *material)
+static json_t *texture_reference(writer *w, const gn_material *material, uint32_t id)
 {
     static const int wraps[] = {[GN_WRAP_REPEAT] = GN_GLTF_REPEAT,
                                 [GN_WRAP_CLAMP] = GN_GLTF_CLAMP_TO_EDGE,
                                 [GN_WRAP_MIRROR] = GN_GLTF_MIRRORED_REPEAT};
     gn_glb *glb = w->glb;
-    const gn_texture *texture = &w->model->textures[material->texture];
-    json_int_t *image = &w->images[material->texture];
+    const gn_texture *texture = &w->model->textures[id];
+    json_int_t *image = &w->images[id];
     if (*image == ABSENT)
         *image =
             gn_glb_add_image(glb, &(gn_picture){texture->width, texture->height, 4, texture->rgba});
@@ -67,50 +81,47 @@ static json_int_t material_of(writer *w, const gn_model_mesh *mesh)
     bool is_plain = mesh->material == GN_NONE;
     gn_material material =
         is_plain ? gn_material_default(mesh->colors != NULL) : model->materials[mesh->material];
-    bool is_textured = material.texture != GN_NONE && mesh->uvs;
+    bool is_textured = gn_material_has_texture(&material) && mesh->uvs;
     json_int_t *index = is_plain ? &w->materials[2 * model->material_count + (mesh->colors != NULL)]
                                  : &w->materials[2 * (size_t)mesh->material + is_textured];
     if (*index != ABSENT)
         return *index;
     json_t *json = gn_glb_material(w->glb, &material);
-    if (is_textured)
+    if (is_textured && material.has_emission_texture)
+        gn_glb_set(w->glb, json, "emissiveTexture",
+                   texture_reference(w, &material, material.emission_texture));
+    if (is_textured && material.texture != GN_NONE)
         gn_glb_set(w->glb, json_object_get(json, "pbrMetallicRoughness"), "baseColorTexture",
-                   texture_reference(w, &material));
+                   texture_reference(w, &material, material.texture));
     if (w->is_unlit)
         gn_glb_extend(w->glb, json, "KHR_materials_unlit", json_object());
     *index = gn_glb_append(w->glb, w->glb->root, "materials", json);
     return *index;
 }
 
-static void add_attribute(gn_glb *glb, json_t *attributes, const char *name, const float *values,
-                          size_t count, size_t components)
-{
-    gn_glb_set(glb, attributes, name,
-               json_integer(gn_glb_add_attribute(glb, name, values, count, components)));
-}
-
-/* glTF wants normals of unit length, and colours from 0 to 1. */
 static gn_status add_mesh(writer *w, const gn_model_mesh *mesh, json_int_t *index)
 {
     gn_glb *glb = w->glb;
     size_t count = mesh->vertex_count;
     GN_TRY(GN_RESERVE(glb->context, w->scratch, 3 * count));
     json_t *attributes = json_object();
-    add_attribute(glb, attributes, "POSITION", mesh->positions, count, 3);
+    gn_glb_set_attribute(glb, attributes, "POSITION", mesh->positions, count, 3);
     if (mesh->normals) {
-        for (size_t i = 0; i < 3 * count; i += 3) {
-            gn_vec3 normal = gn_vec3_normalize(gn_vec3_from_floats(mesh->normals + i));
-            gn_vec3_to_floats(gn_vec3_length(normal) > 0 ? normal : (gn_vec3){0, 1, 0},
-                              w->scratch + i);
-        }
-        add_attribute(glb, attributes, "NORMAL", w->scratch, count, 3);
+        memcpy(w->scratch, mesh->normals, count * sizeof(float[3]));
+        gn_glb_normalize(w->scratch, count, 3);
+        gn_glb_set_attribute(glb, attributes, "NORMAL", w->scratch, count, 3);
     }
     if (mesh->uvs)
-        add_attribute(glb, attributes, "TEXCOORD_0", mesh->uvs, count, 2);
+        gn_glb_set_attribute(glb, attributes, "TEXCOORD_0", mesh->uvs, count, 2);
+    if (mesh->second_uvs)
+        gn_glb_set_attribute(glb, attributes, "TEXCOORD_1", mesh->second_uvs, count, 2);
+    if (mesh->second_uvs && !mesh->uvs) /* sets are numbered without gaps */
+        gn_glb_set(glb, attributes, "TEXCOORD_0",
+                   json_incref(json_object_get(attributes, "TEXCOORD_1")));
     if (mesh->colors) {
         for (size_t i = 0; i < 3 * count; i++)
             w->scratch[i] = gn_share_of(mesh->colors[i]);
-        add_attribute(glb, attributes, "COLOR_0", w->scratch, count, 3);
+        gn_glb_set_attribute(glb, attributes, "COLOR_0", w->scratch, count, 3);
     }
     json_int_t indices = gn_glb_add_indices(glb, mesh->indices, 3 * mesh->triangle_count, count);
     json_int_t material = material_of(w, mesh);

@@ -147,12 +147,8 @@ static gn_status unpack(gn_gltf *gltf, gn_json packing, gn_bytes *bytes)
 }
 #endif
 
-gn_status gn_gltf_view(gn_gltf *gltf, gn_json owner, gn_bytes *bytes)
+gn_status gn_gltf_whole_view(gn_gltf *gltf, gn_json view, gn_bytes *bytes)
 {
-    gn_json view = gn_gltf_follow(owner, "bufferView", "bufferViews");
-    size_t offset = gn_json_size(owner, "byteOffset", 0);
-    if (!view.value)
-        return GN_JSON_DAMAGED(owner, "'bufferView' is missing");
     gn_bytes *whole = &gltf->views[view.index];
     if (!whole->data) {
         gn_json packing = gn_gltf_extension(view, "EXT_meshopt_compression");
@@ -161,9 +157,21 @@ gn_status gn_gltf_view(gn_gltf *gltf, gn_json owner, gn_bytes *bytes)
         GN_TRY(gltf->document.status);
         GN_TRY(packing.value ? unpack(gltf, packing, whole) : read_range(gltf, view, whole));
     }
-    if (offset > whole->size)
+    *bytes = *whole;
+    return GN_OK;
+}
+
+gn_status gn_gltf_view(gn_gltf *gltf, gn_json owner, gn_bytes *bytes)
+{
+    gn_json view = gn_gltf_follow(owner, "bufferView", "bufferViews");
+    size_t offset = gn_json_size(owner, "byteOffset", 0);
+    if (!view.value)
+        return GN_JSON_DAMAGED(owner, "'bufferView' is missing");
+    gn_bytes whole;
+    GN_TRY(gn_gltf_whole_view(gltf, view, &whole));
+    if (offset > whole.size)
         return GN_JSON_DAMAGED(owner, "it starts at byte %zu, but its view has only %zu", offset,
-                               whole->size);
-    *bytes = (gn_bytes){whole->data + offset, whole->size - offset};
+                               whole.size);
+    *bytes = (gn_bytes){whole.data + offset, whole.size - offset};
     return gltf->document.status;
 }

@@ -124,7 +124,7 @@ static gn_status make_table(gn_gltf *gltf, const char *array, void *table, size_
     return block ? GN_OK : GN_ERROR_MEMORY;
 }
 
-static gn_status read_document(gn_gltf *gltf, const gn_file *file)
+gn_status gn_gltf_open(gn_gltf *gltf, const gn_file *file)
 {
     const char *text = gn_file_text(file);
     gn_bytes json = {(const uint8_t *)text, file->size - (size_t)(text - file->bytes)};
@@ -143,9 +143,23 @@ static gn_status read_document(gn_gltf *gltf, const gn_file *file)
     gltf->reader->model->up = GN_UP_Y;
     gltf->reader->model->metres_per_unit = 1;
     GN_TRY(gn_armature_create(gltf->reader->context, &gltf->armature));
+    GN_TRY(gn_gltf_read_bake(gltf));
     GN_TRY(gn_gltf_read_scene(gltf));
     gn_gltf_attenuate(gltf);
     return gltf->document.status;
+}
+
+void gn_gltf_close(gn_gltf *gltf)
+{
+    gn_context *context = gltf->reader->context;
+    json_decref(gltf->document.root);
+    gn_armature_release(gltf->armature);
+    for (size_t i = 0; i < gltf->block_count; i++)
+        gn_release(context, gltf->blocks[i]);
+    gn_release(context, gltf->blocks);
+    gn_release(context, gltf->slots);
+    gn_release(context, gltf->origins);
+    gn_release(context, gltf->primitive_numbers);
 }
 
 gn_status gn_gltf_read(gn_reader *reader)
@@ -153,13 +167,8 @@ gn_status gn_gltf_read(gn_reader *reader)
     gn_file file;
     GN_TRY(gn_file_read(reader->context, reader->path, &file));
     gn_gltf gltf = {.reader = reader};
-    gn_status status = read_document(&gltf, &file);
-    json_decref(gltf.document.root);
-    gn_armature_release(gltf.armature);
-    for (size_t i = 0; i < gltf.block_count; i++)
-        gn_release(reader->context, gltf.blocks[i]);
-    gn_release(reader->context, gltf.blocks);
-    gn_release(reader->context, gltf.slots);
+    gn_status status = gn_gltf_open(&gltf, &file);
+    gn_gltf_close(&gltf);
     gn_release(reader->context, file.bytes);
     return status;
 }

@@ -43,6 +43,7 @@ typedef struct gn_gltf_material {
     size_t uv_set;
     double uv_map[2][3];  /* KHR_texture_transform, by rows */
     float attenuation[3]; /* KHR_materials_volume: what is left of light after a depth of 1 */
+    size_t bake_uv_set;   /* 0 unless it shows the bake that is being kept apart */
     double depth;         /* of each surface, before nodes scale it */
 } gn_gltf_material;
 
@@ -62,6 +63,13 @@ typedef struct gn_gltf_vertices {
     struct gn_draco *draco; /* where they are stored, if they are compressed */
 } gn_gltf_vertices;
 
+/* Where an instance of the model comes from. */
+typedef struct gn_gltf_origin {
+    size_t node, copy; /* a node has several copies by EXT_mesh_gpu_instancing */
+    bool is_last_copy;
+    gn_transform within_node;
+} gn_gltf_origin;
+
 typedef struct gn_gltf {
     gn_reader *reader;
     gn_json_document document;
@@ -76,7 +84,18 @@ typedef struct gn_gltf {
     size_t slot_count;
     void **blocks;
     size_t block_count;
+    const struct gn_baked *baked; /* if the file's bake is being kept apart */
+
+    /* A file that is read to be edited gets no looks, but says where everything came from. */
+    bool is_edited;
+    gn_gltf_origin *origins;   /* of each instance */
+    size_t *primitive_numbers; /* of each mesh of the model, within its glTF mesh */
 } gn_gltf;
+
+/* Reads the file into the reader's model, and stays able to read more of it. Only `reader` and
+ * `is_edited` are set at first. Close it even if this fails. */
+gn_status gn_gltf_open(gn_gltf *gltf, const gn_file *file);
+void gn_gltf_close(gn_gltf *gltf);
 
 /* Memory that lasts until the file is read. NULL means failure. */
 void *gn_gltf_allocate(gn_gltf *gltf, size_t count, size_t size);
@@ -97,7 +116,10 @@ static inline gn_json gn_gltf_follow(gn_json object, const char *key, const char
 gn_status gn_gltf_resolve_uri(gn_gltf *gltf, gn_json owner, const char *uri, gn_bytes *bytes,
                               char path[PATH_MAX]);
 
-/* The decompressed bytes of the view that `owner` names, from its `byteOffset` on. */
+/* The decompressed bytes of a view. */
+gn_status gn_gltf_whole_view(gn_gltf *gltf, gn_json view, gn_bytes *bytes);
+
+/* Those of the view that `owner` names, from its `byteOffset` on. */
 gn_status gn_gltf_view(gn_gltf *gltf, gn_json owner, gn_bytes *bytes);
 
 /* Finds the accessor whose index stands at `key`, if any. It must have at least `components`. */
@@ -114,6 +136,18 @@ gn_status gn_gltf_indices(gn_json owner, const gn_gltf_accessor *accessor, uint3
 gn_status gn_gltf_attribute(gn_gltf *gltf, const gn_gltf_vertices *vertices, gn_json attributes,
                             const char *name, size_t components, float **floats);
 
+/* Calls `visit` with the vertices that a primitive's mesh in the model has. */
+gn_status gn_gltf_visit_vertices(gn_gltf *gltf, gn_json primitive,
+                                 gn_status (*visit)(void *data, const gn_gltf_vertices *vertices),
+                                 void *data);
+
+/* The key in `extras` under which a bake describes itself, and what stands there. */
+#define GN_GLTF_RECORD "gnomon"
+gn_json gn_gltf_record(gn_json owner);
+gn_status gn_gltf_read_bake(gn_gltf *gltf);
+
+/* Sets the material's texture and how it is sampled. */
+gn_status gn_gltf_read_texture(gn_gltf *gltf, gn_json reference, gn_material *material);
 gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_material *material);
 
 /* Darkens the materials of volumes, once the scene has placed and scaled them. */

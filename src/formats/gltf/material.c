@@ -56,7 +56,7 @@ static void read_uv_map(gn_json reference, gn_gltf_material *made)
     memcpy(made->uv_map, map, sizeof map);
 }
 
-static gn_status read_texture(gn_gltf *gltf, gn_json reference, gn_material *material)
+gn_status gn_gltf_read_texture(gn_gltf *gltf, gn_json reference, gn_material *material)
 {
     gn_json texture = gn_gltf_follow(reference, "index", "textures");
     gn_json sampler = gn_gltf_follow(texture, "sampler", "samplers");
@@ -115,7 +115,7 @@ static gn_status read_emission(gn_gltf *gltf, gn_json json, gn_material *materia
     gn_json reference = gn_json_object(json, "emissiveTexture");
     if (reference.value && (factor[0] + factor[1] + factor[2]) * strength > 0) {
         gn_material glow = gn_material_plain();
-        GN_TRY(read_texture(gltf, reference, &glow));
+        GN_TRY(gn_gltf_read_texture(gltf, reference, &glow));
         if (glow.texture == GN_NONE)
             return GN_OK;
         material->has_emission_texture = true;
@@ -153,7 +153,7 @@ static gn_status read_material(gn_gltf *gltf, gn_json json, gn_gltf_material *ma
     read_transmission(json, &material);
     read_volume(json, &material, made);
     read_uv_map(reference, made);
-    GN_TRY(read_texture(gltf, reference, &material));
+    GN_TRY(gn_gltf_read_texture(gltf, reference, &material));
     GN_TRY(read_emission(gltf, json, &material, made));
     made->is_read = true;
     return gn_model_add_material(gltf->reader->model, &material, &made->id);
@@ -166,6 +166,11 @@ gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_materi
     if (!json.value)
         return gltf->document.status;
     gn_gltf_material *known = &gltf->materials[json.index];
+    gn_json record = gn_gltf_record(json);
+    if (gltf->baked && record.value) {
+        known->bake_uv_set = gn_json_size(record, "uvSet", 0);
+        json = gn_json_object(record, "original");
+    }
     if (!known->is_read)
         GN_TRY(read_material(gltf, json, known));
     *material = *known;

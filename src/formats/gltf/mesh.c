@@ -170,6 +170,13 @@ static gn_status choose_vertices(builder *b)
     return GN_OK;
 }
 
+static gn_status read_uvs(builder *b, gn_json attributes, size_t set, float **uvs)
+{
+    char name[32];
+    snprintf(name, sizeof name, "TEXCOORD_%zu", set);
+    return gn_gltf_attribute(b->gltf, &b->vertices, attributes, name, 2, uvs);
+}
+
 static gn_status read_looks(builder *b, gn_json attributes)
 {
     gn_gltf *gltf = b->gltf;
@@ -180,13 +187,14 @@ static gn_status read_looks(builder *b, gn_json attributes)
     if (!gltf->reader->geometry_only) {
         GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "NORMAL", 3, &mesh->normals));
         GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "COLOR_0", 3, &mesh->colors));
+        GN_TRY(read_uvs(b, attributes, material.bake_uv_set ? material.bake_uv_set : 1,
+                        &mesh->second_uvs));
+        mesh->is_baked = material.bake_uv_set && mesh->second_uvs;
     }
     if (material.id == GN_NONE ||
         !gn_material_has_texture(&gltf->reader->model->materials[material.id]))
         return GN_OK;
-    char name[32];
-    snprintf(name, sizeof name, "TEXCOORD_%zu", material.uv_set);
-    GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, name, 2, &mesh->uvs));
+    GN_TRY(read_uvs(b, attributes, material.uv_set, &mesh->uvs));
     for (size_t i = 0; mesh->uvs && i < mesh->vertex_count; i++) {
         double u = mesh->uvs[2 * i], v = mesh->uvs[2 * i + 1];
         for (size_t row = 0; row < 2; row++) {
@@ -197,7 +205,7 @@ static gn_status read_looks(builder *b, gn_json attributes)
     return GN_OK;
 }
 
-static gn_status read_primitive(builder *b, const gn_puppet *puppet)
+static gn_status find_vertices(builder *b)
 {
     gn_json primitive = b->vertices.primitive, attributes = gn_json_object(primitive, "attributes");
     gn_model_mesh *mesh = &b->mesh;
@@ -212,18 +220,58 @@ static gn_status read_primitive(builder *b, const gn_puppet *puppet)
                                "primitive %zu: triangle %zu has the vertex index %u, which is out "
                                "of range: there are %zu",
                                b->number, bad / 3, mesh->indices[bad], b->vertices.stored_count);
-    GN_TRY(choose_vertices(b));
+    return choose_vertices(b);
+}
+
+static gn_status note_origin(const builder *b)
+{
+    gn_gltf *gltf = b->gltf;
+    size_t id = gltf->reader->model->mesh_count;
+    GN_TRY(GN_RESERVE(gltf->reader->context, gltf->primitive_numbers, id + 1));
+    gltf->primitive_numbers[id] = b->number;
+    return GN_OK;
+}
+
+static gn_status read_primitive(builder *b, const gn_puppet *puppet)
+{
+    gn_json primitive = b->vertices.primitive, attributes = gn_json_object(primitive, "attributes");
+    gn_model_mesh *mesh = &b->mesh;
+    GN_TRY(find_vertices(b));
+    if (!mesh->triangle_count)
+        return GN_OK;
+    mesh->material = GN_NONE;
     mesh->vertex_count = b->vertices.count;
     GN_TRY(gn_gltf_attribute(b->gltf, &b->vertices, attributes, "POSITION", 3, &mesh->positions));
     if (!mesh->positions)
         return GN_OK;
-    GN_TRY(read_looks(b, attributes));
+    GN_TRY(b->gltf->is_edited ? note_origin(b) : read_looks(b, attributes));
     GN_TRY(gn_gltf_deform(b->gltf, &b->vertices, puppet, mesh));
-    bad = gn_coordinates_find_bad(mesh->positions, 3 * mesh->vertex_count) / 3;
+    size_t bad = gn_coordinates_find_bad(mesh->positions, 3 * mesh->vertex_count) / 3;
     if (bad < mesh->vertex_count)
         return GN_JSON_DAMAGED(primitive, "primitive %zu: vertex %zu " GN_NOT_A_COORDINATE,
                                b->number, b->chosen ? b->chosen[bad] : bad);
     return gn_reader_take_mesh(b->gltf->reader, mesh, NULL);
+}
+
+static void release_builder(builder *b)
+{
+    gn_model_mesh_release(b->gltf->reader->context, &b->mesh);
+    gn_release(b->gltf->reader->context, b->chosen);
+#if GN_HAVE_DRACO
+    gn_draco_destroy(b->vertices.draco);
+#endif
+}
+
+gn_status gn_gltf_visit_vertices(gn_gltf *gltf, gn_json primitive,
+                                 gn_status (*visit)(void *data, const gn_gltf_vertices *vertices),
+                                 void *data)
+{
+    builder b = {.gltf = gltf, .vertices.primitive = primitive};
+    gn_status status = find_vertices(&b);
+    if (status == GN_OK)
+        status = visit(data, &b.vertices);
+    release_builder(&b);
+    return status;
 }
 
 gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet,
@@ -236,11 +284,7 @@ gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet
                      .number = i,
                      .vertices.primitive = gn_json_element(mesh, "primitives", i)};
         gn_status status = read_primitive(&b, puppet);
-        gn_model_mesh_release(model->context, &b.mesh);
-        gn_release(model->context, b.chosen);
-#if GN_HAVE_DRACO
-        gn_draco_destroy(b.vertices.draco);
-#endif
+        release_builder(&b);
         GN_TRY(status);
     }
     *made = (gn_gltf_mesh){true, first, model->mesh_count - first};

@@ -2,6 +2,8 @@
  * from its roots, so depth costs no stack, and a node that is never reached lies on a cycle. */
 #include "formats/gltf/gltf.h"
 
+#include "model/baked.h"
+
 #include <string.h>
 
 enum {
@@ -254,6 +256,18 @@ static gn_status attach(const gn_gltf *gltf, size_t node_index, gn_follower_kind
     return GN_OK;
 }
 
+/* Of the model's last `count` instances. */
+static gn_status note_origin(gn_gltf *gltf, size_t count, gn_gltf_origin origin)
+{
+    size_t end = gltf->reader->model->instance_count;
+    if (!gltf->is_edited)
+        return GN_OK;
+    GN_TRY(GN_RESERVE(gltf->reader->context, gltf->origins, end));
+    for (size_t i = end - count; i < end; i++)
+        gltf->origins[i] = origin;
+    return GN_OK;
+}
+
 static gn_status add_instances(gn_gltf *gltf, gn_json json, gn_gltf_mesh mesh,
                                const gn_armature_node *carrier)
 {
@@ -275,6 +289,8 @@ static gn_status add_instances(gn_gltf *gltf, gn_json json, gn_gltf_mesh mesh,
             return GN_JSON_DAMAGED(json, "a number in its transform " GN_NOT_A_COORDINATE);
         for (size_t j = 0; j < mesh.count; j++)
             GN_TRY(gn_model_add_instance(model, (uint32_t)(mesh.first + j), &transform));
+        GN_TRY(
+            note_origin(gltf, mesh.count, (gn_gltf_origin){json.index, i, i + 1 == count, local}));
         if (carrier->can_move)
             GN_TRY(attach(gltf, json.index, GN_FOLLOWER_INSTANCE,
                           model->instance_count - mesh.count, model->instance_count, &local));
@@ -293,7 +309,8 @@ static gn_status show_node(const tree *t, size_t index)
     GN_TRY(attach(gltf, index, GN_FOLLOWER_CAMERA, cameras, model->camera_count, NULL));
     if (t->nodes[index].is_hidden)
         return GN_OK;
-    GN_TRY(gn_gltf_read_light(gltf, json, &carrier.world));
+    if (!gltf->baked || gltf->baked->pass == GN_BAKE_OCCLUSION)
+        GN_TRY(gn_gltf_read_light(gltf, json, &carrier.world));
     GN_TRY(attach(gltf, index, GN_FOLLOWER_LIGHT, lights, model->light_count, NULL));
     gn_json mesh = gn_gltf_follow(json, "mesh", "meshes");
     if (!mesh.value)

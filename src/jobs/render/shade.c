@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/baked.h"
 #include "jobs/render/gloss.h"
 #include "jobs/render/indirect.h"
 
@@ -163,7 +164,12 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
     else
         *surface = (gn_surface){.normal = gn_float4_load(hit->normal)};
     gn_float4 mirrored = surface->gloss > 0 ? mirror_sky(job, hit, surface) : (gn_float4){0};
-    job->sums[pixel] = mirrored + surface->color * ambient_light(job, hit, surface);
+    gn_float4 ambient = ambient_light(job, hit, surface);
+    if (shader->lighting->bake && !shader->indirect) /* which is all of that, live */
+        ambient =
+            gn_bake_use_ambient(shader->lighting, hit, surface->normal, shader->options->shading,
+                                (float)shader->options->exposure, ambient);
+    job->sums[pixel] = mirrored + surface->color * ambient;
     if (shader->indirect)
         job->sums[pixel] += global_light(job, pixel);
 }
@@ -330,7 +336,7 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
         job.next = &sources[i % 2];
         output.is_weighted = job.next->is_weighted;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
-        GN_TRY(gn_shadow_query_into(lighting->lamps[i].shadow, &receivers, &output));
+        GN_TRY(gn_lighting_query_lamp(lighting, i, &receivers, &output));
         job.queried = job.next;
         job.power = power_of(shader, job.queried);
     }

@@ -1,0 +1,519 @@
+/* Bakes, read back as a viewer reads them: through each triangle's UVs, with bilinear filtering. */
+#include "jobs/studio.h"
+#include "support/host.h"
+
+typedef struct baked {
+    gn_scene *scene;
+    gn_bake *bake;
+} baked;
+
+static gn_bake_layout sized(uint32_t size)
+{
+    gn_bake_layout layout = gn_bake_layout_default();
+    layout.size = size;
+    return layout;
+}
+
+static gn_status try_bake(const studio *set, gn_bake_layout layout, const gn_bake_options *options,
+                          baked *made)
+{
+    *made = (baked){0};
+    GN_TRY(gn_model_build_scene(set->model, &made->scene));
+    GN_TRY(gn_bake_create(set->model, &layout, &made->bake));
+    return gn_bake_run(made->bake, made->scene, options);
+}
+
+static baked bake(const studio *set, gn_bake_layout layout, const gn_bake_options *options)
+{
+    baked made;
+    assert_ok(try_bake(set, layout, options, &made));
+    return made;
+}
+
+static void release(baked made)
+{
+    gn_bake_destroy(made.bake);
+    gn_scene_destroy(made.scene);
+}
+
+static void add_light(const studio *set, gn_light light, const gn_transform *placement)
+{
+    light = placement ? test_place_light(light, placement) : light;
+    assert_ok(gn_model_add_light(set->model, &light));
+}
+
+static double filtered(const gn_bake *from, const gn_bake_layer *layer, double u, double v)
+{
+    double last = (double)from->size - 1, sum = 0;
+    double x = fmin(fmax(u * (double)from->size - 0.5, 0), last),
+           y = fmin(fmax(v * (double)from->size - 0.5, 0), last);
+    for (int i = 0; i < 4; i++) {
+        double column = fmin(floor(x), last - 1) + (i & 1),
+               row = fmin(floor(y), last - 1) + (i >> 1);
+        sum += (1 - fabs(x - column)) * (1 - fabs(y - row)) *
+               layer->values[((size_t)row * from->size + (size_t)column) * layer->channels];
+    }
+    return sum;
+}
+
+/* What is shown where a ray first meets the model. */
+static double shown_along(baked made, const gn_bake_layer *layer, gn_ray ray)
+{
+    gn_hit hit;
+    assert_ok(gn_scene_trace(made.scene, &ray, 1, &hit));
+    assert_int_not_equal(hit.mesh, GN_NONE);
+    const gn_bake_part *part = &made.bake->parts[hit.instance];
+    double weights[3] = {1.0 - hit.u - hit.v, hit.u, hit.v}, u = 0, v = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const float *uv = part->uvs + 2 * (size_t)part->indices[3 * (size_t)hit.triangle + i];
+        u += weights[i] * uv[0];
+        v += weights[i] * uv[1];
+    }
+    return filtered(made.bake, layer, u, v);
+}
+
+static double ground(baked made, double x, double y)
+{
+    return shown_along(made, &made.bake->result, (gn_ray){{x, y, 1e-3}, {0, 0, -1}});
+}
+
+static void turn_inside_out(test_shape *shape, size_t first)
+{
+    for (uint32_t *t = shape->indices + 3 * first; t < shape->indices + 3 * shape->triangle_count;
+         t += 3)
+        memcpy(t, (uint32_t[]){t[0], t[2], t[1]}, sizeof(uint32_t[3]));
+}
+
+/* A room of 2 x 2 x 2 that is sunk a little into a ground, which runs on under its walls. */
+static void add_room(studio *set, int kind, double turn, const gn_transform *placement)
+{
+    test_shape room = {0}, all = {0};
+    test_add_box(&room, (gn_vec3){-1, -1, -0.1}, (gn_vec3){1, 1, 2});
+    if (kind != 0)
+        turn_inside_out(&room, 0);
+    double wall = kind == 2 ? 0.01 : 0.2;
+    if (kind >= 2)
+        test_add_box(&room, (gn_vec3){-1 - wall, -1 - wall, -0.2},
+                     (gn_vec3){1 + wall, 1 + wall, 2 + wall});
+    test_add_placed(
+        &all, &room,
+        &(gn_transform){
+            {{cos(turn), -sin(turn), 0, 0}, {sin(turn), cos(turn), 0, 0}, {0, 0, 1, 0}}});
+    test_add_plate(&all, (gn_vec3){0, 0, 0}, 6);
+    test_shape_free(&room);
+    studio_add(set, &all, NULL, placement);
+}
+
+/* Its walls face out or in with no thickness, or are thinner or thicker than a texel. */
+static void a_sealed_room_is_black_up_to_its_walls(void **state)
+{
+    (void)state;
+    test_random random = {20};
+    for (int trial = 0; trial < 24; trial++) {
+        int kind = trial % 4;
+        double scale = pow(10, test_uniform(&random, -3, 3)),
+               turn = trial < 4 ? 0 : test_uniform(&random, 0, 2);
+        gn_transform placement = test_placement(
+            &random, scale, test_point(&random, trial % 3 ? scale : 1e6 * fmin(scale, 5)));
+        if (trial < 4)
+            placement = gn_transform_identity();
+        studio set = studio_open(NULL);
+        add_room(&set, kind, turn, &placement);
+        add_light(&set, gn_light_sun((gn_vec3){0.3, 0.2, 1}, trial % 2 * 3), &placement);
+        baked made = bake(&set, sized(96 + 7 * trial), NULL);
+        for (int i = 0; i < 600;
+             i++) { /* toward the feet of the walls, the corners, and anywhere */
+            double along = i % 3 ? test_uniform(&random, -0.9995, 0.9995) : 0.9995,
+                   across = i % 2 ? 0.9995 : -0.9995;
+            double angle = turn + (i / 6 % 4) * GN_PI / 2;
+            gn_vec3 foot = {along * cos(angle) - across * sin(angle),
+                            along * sin(angle) + across * cos(angle), -1};
+            gn_vec3 toward = kind && i % 3 == 2 ? test_direction(&random) : foot;
+            gn_ray ray = {gn_transform_point(&placement, (gn_vec3){0, 0, 1}),
+                          gn_transform_vector(&placement, toward)};
+            assert_near(shown_along(made, &made.bake->result, ray), 0, 1e-4);
+        }
+        gn_ray outside = {gn_transform_point(&placement, (gn_vec3){2.5, 2.5, 1}),
+                          gn_transform_vector(&placement, (gn_vec3){0, 0, -1})};
+        assert_near(shown_along(made, &made.bake->result, outside), 1, 1e-6);
+        release(made);
+        studio_close(&set);
+    }
+}
+
+static void no_shadow_leaks_from_under_a_wall(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    studio_add_floor(&set, 8);
+    studio_add_box(&set, (gn_vec3){0, -2, 0}, (gn_vec3){0.4, 2, 2});
+    studio_add_box(&set, (gn_vec3){2, 3, 0}, (gn_vec3){2.8, 3.8, 0.8});
+    add_light(&set, gn_light_sun((gn_vec3){1, 0, 1}, 0), NULL);
+    gn_bake_options options = gn_bake_options_default();
+    baked made = bake(&set, sized(128), &options);
+    assert_near(ground(made, 0.401, 0.3), 1, 1e-6);
+    assert_near(ground(made, -0.001, 0.3), 0, 1e-6);
+    assert_near(ground(made, 2.801, 3.4), 0, 1e-6); /* the cube might be a room */
+    options.has_solid_shapes = true;
+    assert_ok(gn_bake_run(made.bake, made.scene, &options));
+    assert_near(ground(made, 2.801, 3.4), 1, 1e-6);
+    release(made);
+    studio_close(&set);
+}
+
+/* The rectangle from x0 to x1 and -1 to 1, with second UVs from `corner` along `u` and `v`. */
+static void add_mapped_floor(const studio *set, float x0, float x1, const float corner[2],
+                             const float u[2], const float v[2])
+{
+    float uvs[8];
+    for (int i = 0; i < 8; i++)
+        uvs[i] = corner[i % 2] + (float)(i / 2 & 1) * u[i % 2] + (float)(i / 2 >> 1) * v[i % 2];
+    gn_model_mesh mesh = {.positions = (float[]){x0, -1, 0, x1, -1, 0, x0, 1, 0, x1, 1, 0},
+                          .vertex_count = 4,
+                          .indices = (uint32_t[]){0, 1, 3, 0, 3, 2},
+                          .triangle_count = 2,
+                          .material = GN_NONE,
+                          .second_uvs = uvs};
+    uint32_t id;
+    assert_ok(gn_model_add_mesh(set->model, &mesh, &id));
+    assert_ok(gn_model_add_instance(set->model, id, NULL));
+}
+
+/* Two charts of different turn and density, under a roof that is baked into a corner. */
+static studio cut_floor(double sun_angle)
+{
+    studio set = studio_open(NULL);
+    add_mapped_floor(&set, -1, 0, (float[]){0.031f, 0.043f}, (float[]){0.33f, 0},
+                     (float[]){0, 0.71f});
+    add_mapped_floor(&set, 0, 1, (float[]){0.62f, 0.1f}, (float[]){0.26f, 0.07f},
+                     (float[]){-0.14f, 0.52f});
+    add_mapped_floor(&set, -3, 3, (float[]){0.85f, 0.85f}, (float[]){0.1f, 0}, (float[]){0, 0.1f});
+    set.model->instances[2].transform =
+        (gn_transform){{{0.96, -0.28, 0, 0}, {0.28, 0.96, 0, 1.1}, {0, 0, 1, 1}}};
+    add_light(&set, gn_light_sun((gn_vec3){0, 0, 1}, sun_angle), NULL);
+    return set;
+}
+
+static double widest_seam(baked made)
+{
+    double widest = 0;
+    for (int i = -990; i < 990; i++)
+        widest = fmax(widest, fabs(ground(made, -1e-5, i / 1e3) - ground(made, 1e-5, i / 1e3)));
+    return widest;
+}
+
+static void a_shadow_crosses_a_cut_without_a_seam(void **state)
+{
+    (void)state;
+    for (int is_soft = 0; is_soft < 2; is_soft++) {
+        studio set = cut_floor(10 * is_soft);
+        gn_bake_options options = gn_bake_options_default();
+        baked made = bake(&set, sized(is_soft ? 256 : 64), &options);
+        assert_int_equal(made.bake->target, GN_BAKE_INTO_UV2);
+        assert_int_equal(made.bake->overlap_count, 0);
+        assert_near(ground(made, 0, -0.5), 1, 1e-6);
+        assert_near(ground(made, 0, 0.6), 0, 1e-6);
+        double stitched = widest_seam(made);
+        assert_near(stitched, 0, is_soft ? 0.02 : 0.07);
+        options.is_raw = true;
+        assert_ok(gn_bake_run(made.bake, made.scene, &options));
+        assert_true(widest_seam(made) > 2 * stitched);
+        release(made);
+        studio_close(&set);
+    }
+}
+
+static void padding_changes_no_texel_that_is_read(void **state)
+{
+    (void)state;
+    studio set = cut_floor(10);
+    for (gn_bake_target target = GN_BAKE_INTO_UV2; target <= GN_BAKE_INTO_ATLAS; target++) {
+        baked bare = bake(&set, (gn_bake_layout){target, 64, 6, 0}, NULL),
+              padded = bake(&set, (gn_bake_layout){target, 64, 6, 8}, NULL);
+        uint32_t *places = test_array(bare.bake->point_count, sizeof *places);
+        assert_ok(gn_bake_points(bare.bake, NULL, NULL, NULL, places));
+        const float *before = bare.bake->result.values, *after = padded.bake->result.values;
+        for (size_t i = 0; i < bare.bake->point_count; i++)
+            assert_near(after[places[i]], before[places[i]], 0);
+        assert_memory_not_equal(before, after, sizeof(float[64][64]));
+        free(places);
+        release(bare);
+        release(padded);
+    }
+    studio_close(&set);
+}
+
+static void overlapping_uvs_are_reported(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    add_mapped_floor(&set, -1, 0, (float[]){0, 0}, (float[]){0.5f, 0}, (float[]){0, 1});
+    add_mapped_floor(&set, 0, 1, (float[]){0.25f, 0}, (float[]){0.5f, 0}, (float[]){0, 1});
+    gn_bake *made;
+    assert_ok(gn_bake_create(set.model, &(gn_bake_layout){GN_BAKE_INTO_UV2, 32, 2, 0}, &made));
+    assert_int_equal(made->overlap_count, 8 * 32);
+    assert_non_null(strstr(test_message(), "overlap on 256 texels"));
+    assert_non_null(strstr(test_message(), "between instances 0 and 1"));
+    gn_bake_destroy(made);
+    assert_ok(gn_bake_create(set.model, NULL, &made));
+    assert_int_equal(made->target, GN_BAKE_INTO_ATLAS);
+    assert_non_null(strstr(test_message(), "a place of its own"));
+    gn_bake_destroy(made);
+    studio_add_floor(&set, 1);
+    assert_fails(gn_bake_create(set.model, &(gn_bake_layout){GN_BAKE_INTO_UV2, 32, 2, 0}, &made),
+                 GN_ERROR_UNSUPPORTED, "instance 2 has no second UV set");
+    studio_close(&set);
+}
+
+static void add_spiral_ramp(test_shape *shape)
+{
+    gn_vec3 last[2] = {{0}};
+    for (int step = 0; step <= 3 * 16; step++) {
+        double angle = step * GN_PI / 8;
+        gn_vec3 inner = {cos(angle), sin(angle), 0.02 * step},
+                outer = {2 * inner.x, 2 * inner.y, inner.z};
+        if (step) {
+            test_add_triangle(shape, last[0], last[1], outer);
+            test_add_triangle(shape, last[0], outer, inner);
+        }
+        last[0] = inner;
+        last[1] = outer;
+    }
+}
+
+/* Puts each part's vertices and UVs in a model of their own. */
+static void add_as_mapped(const studio *to, const gn_bake *from)
+{
+    for (const gn_bake_part *part = from->parts; part < from->parts + from->part_count; part++) {
+        const gn_model_instance *instance = &from->model->instances[part->instance];
+        gn_model_mesh mesh = from->model->meshes[instance->mesh];
+        float *positions = test_array(part->vertex_count, sizeof(float[3]));
+        for (size_t i = 0; i < part->vertex_count; i++)
+            memcpy(positions + 3 * i, mesh.positions + 3 * (size_t)part->sources[i],
+                   sizeof(float[3]));
+        for (size_t i = 0; i < 3 * mesh.triangle_count; i++)
+            assert_int_equal(part->sources[part->indices[i]], mesh.indices[i]);
+        mesh.positions = positions;
+        mesh.vertex_count = part->vertex_count;
+        mesh.indices = (uint32_t *)part->indices;
+        mesh.second_uvs = (float *)part->uvs;
+        uint32_t id;
+        assert_ok(gn_model_add_mesh(to->model, &mesh, &id));
+        assert_ok(gn_model_add_instance(to->model, id, &instance->transform));
+        free(positions);
+    }
+}
+
+static void check_distortion(const gn_model *mapped)
+{
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < mapped->instance_count; i++) {
+        const gn_model_mesh *mesh = &mapped->meshes[i];
+        for (size_t corner = 0; corner < 3 * mesh->triangle_count; corner++) {
+            size_t a = mesh->indices[corner],
+                   b = mesh->indices[corner % 3 == 2 ? corner - 2 : corner + 1];
+            gn_vec3 edge = gn_vec3_sub(gn_vec3_from_floats(mesh->positions + 3 * a),
+                                       gn_vec3_from_floats(mesh->positions + 3 * b));
+            const float *uvs = mesh->second_uvs;
+            double stretch =
+                hypotf(uvs[2 * a] - uvs[2 * b], uvs[2 * a + 1] - uvs[2 * b + 1]) /
+                gn_vec3_length(gn_transform_vector(&mapped->instances[i].transform, edge));
+            least = fmin(least, stretch);
+            most = fmax(most, stretch);
+        }
+    }
+    assert_true(least > 0.35 * most);
+}
+
+static void an_atlas_is_tight_and_has_no_overlaps(void **state)
+{
+    (void)state;
+    test_random random = {8};
+    for (int trial = 0; trial < 4; trial++) {
+        studio set = studio_open(NULL), mapped = studio_open(NULL);
+        test_shape shape = {0};
+        add_spiral_ramp(&shape);
+        test_add_torus(&shape, (gn_vec3){5, 0, 0}, 1, 0.4, 20);
+        test_add_icosphere(&shape, (gn_vec3){0, 5, 0}, 1, 2);
+        test_add_soup(&shape, &random, 60, 4, 1);
+        gn_transform placement = test_placement(&random, 1, (gn_vec3){0, 0, 0});
+        studio_add(&set, &shape, NULL, trial ? &placement : NULL);
+        assert_ok(gn_model_add_instance(
+            set.model, 0, &(gn_transform){{{-2, 0, 0, 20}, {0, 1, 0, 0}, {0, 0, 0.5, 0}}}));
+        gn_bake *made, *again;
+        assert_ok(
+            gn_bake_create(set.model, &(gn_bake_layout){GN_BAKE_INTO_AUTO, 400, 2, 0}, &made));
+        assert_true(made->coverage > 0.55);
+        add_as_mapped(&mapped, made);
+        check_distortion(mapped.model);
+        assert_ok(
+            gn_bake_create(mapped.model, &(gn_bake_layout){GN_BAKE_INTO_UV2, 700, 2, 0}, &again));
+        assert_int_equal(again->overlap_count, 0);
+        gn_bake_destroy(again);
+        gn_bake_destroy(made);
+        assert_fails(
+            gn_bake_create(set.model, &(gn_bake_layout){GN_BAKE_INTO_AUTO, 16, 2, 0}, &made),
+            GN_ERROR_LIMIT, "do not fit in 16 x 16");
+        studio_close(&mapped);
+        studio_close(&set);
+    }
+}
+
+/* Every point of every triangle reads only its own light, however small the triangle is. */
+static void slivers_and_specks_are_covered(void **state)
+{
+    (void)state;
+    test_random random = {3};
+    studio set = studio_open(NULL);
+    test_shape shape = {0};
+    for (int i = 0; i < 200; i++) {
+        gn_vec3 at = {i % 20, floor(i / 20.0), 0};
+        double length = pow(10, test_uniform(&random, -2, -0.1)),
+               width = length * pow(10, test_uniform(&random, -1.5, 0));
+        test_add_triangle(&shape, at, (gn_vec3){at.x + length, at.y, 0},
+                          (gn_vec3){at.x, at.y + width, 0});
+        if (i % 2)
+            turn_inside_out(&shape, (size_t)i);
+    }
+    studio_add(&set, &shape, NULL, NULL);
+    add_light(&set, gn_light_sun((gn_vec3){0, 0, 1}, 0), NULL);
+    baked made = bake(&set, (gn_bake_layout){GN_BAKE_INTO_ATLAS, 100, 2, 0}, NULL);
+    const gn_bake_part *part = made.bake->parts;
+    for (size_t i = 0; i < 600; i++) {
+        const float *uv = part->uvs + 2 * (size_t)part->indices[i];
+        assert_near(filtered(made.bake, &made.bake->result, uv[0], uv[1]), i / 3 % 2 == 0, 1e-4);
+    }
+    release(made);
+    studio_close(&set);
+}
+
+static void each_pass_has_its_closed_form(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    studio_add_floor(&set, 8);
+    studio_add_box(&set, (gn_vec3){0, -4, 0}, (gn_vec3){0.5, 4, 2});
+    gn_bake_options options = gn_bake_options_default();
+    options.distance = 1;
+    baked made = bake(&set, sized(128), &options);
+    assert_int_equal(made.bake->pass, GN_BAKE_OCCLUSION);
+    assert_near(ground(made, -2, 0), 1, 1e-6);
+    assert_near(ground(made, -0.5, 0), 1 - (acos(0.5) - 0.5 * sqrt(0.75)) / GN_PI, 0.03);
+
+    add_light(&set, gn_light_sun((gn_vec3){1, 0, 1}, 0), NULL);
+    add_light(&set, gn_light_point((gn_vec3){-3, 0, 2}, 0), NULL);
+    assert_ok(gn_bake_run(made.bake, made.scene, NULL));
+    assert_int_equal(made.bake->pass, GN_BAKE_SHADOW);
+    gn_ray left = {{-1, 0, 1}, {0, 0, -1}}, right = {{1, 0, 1}, {0, 0, -1}};
+    for (int light = 0; light < 2; light++) {
+        assert_near(shown_along(made, &made.bake->masks[light], left), light, 1e-6);
+        assert_near(shown_along(made, &made.bake->masks[light], right), 1 - light, 1e-6);
+    }
+    options = gn_bake_options_default();
+    options.pass = GN_BAKE_LIGHT;
+    assert_ok(gn_bake_run(made.bake, made.scene, &options));
+    assert_near(ground(made, -3, 0), sqrt(0.5) + 0.25, 0.002);
+    assert_near(ground(made, -1, 0), sqrt(0.5) / 8, 0.002);
+    options.bounces = 1;
+    options.paths = 16;
+    assert_ok(gn_bake_run(made.bake, made.scene, &options));
+    assert_true(ground(made, 1, 0) > sqrt(0.5) + 0.05);
+
+    options = gn_bake_options_default();
+    options.technique = gn_technique_default(GN_TECHNIQUE_MAP);
+    options.technique.size = 256;
+    assert_ok(gn_bake_run(made.bake, made.scene, &options));
+    assert_near(shown_along(made, &made.bake->masks[0], left), 0, 1e-6);
+    assert_near(shown_along(made, &made.bake->masks[0], right), 1, 1e-6);
+    release(made);
+    studio_close(&set);
+}
+
+static void vertices_get_their_own_light(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    test_shape ball = {0};
+    test_add_icosphere(&ball, (gn_vec3){0, 0, 0}, 1, 2);
+    studio_add(&set, &ball, &(gn_vec3){0, 0, 0}, NULL);
+    add_light(&set, gn_light_sun((gn_vec3){0, 0, 1}, 0), NULL);
+    gn_bake_options options = gn_bake_options_default();
+    options.pass = GN_BAKE_LIGHT;
+    baked made = bake(&set, (gn_bake_layout){GN_BAKE_INTO_VERTICES, 0, 2, 0}, &options);
+    const gn_model_mesh *mesh = set.model->meshes;
+    assert_int_equal(made.bake->point_count, mesh->vertex_count);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        assert_near(made.bake->result.values[3 * i], fmaxf(mesh->positions[3 * i + 2], 0), 1e-3);
+    release(made);
+    studio_close(&set);
+}
+
+static bool cancel_after(void *user, const char *phase, double done)
+{
+    (void)phase;
+    (void)done;
+    return (*(int *)user)-- != 0;
+}
+
+/* The result, if any, is copied to `values`. */
+static gn_status bake_yard(const gn_context_options *options, size_t *refused, size_t request,
+                           float *values)
+{
+    studio set = studio_open(options);
+    studio_add_floor(&set, 6);
+    test_shape ring = {0};
+    test_add_torus(&ring, (gn_vec3){0, 0, 0.1}, 1, 0.4, 8);
+    studio_add(&set, &ring, NULL, NULL);
+    add_light(&set, gn_light_sun((gn_vec3){1, 0, 1}, 4), NULL);
+    if (refused)
+        *refused = ((test_heap *)options->allocator.user)->requests + request;
+    baked made;
+    gn_status status = try_bake(&set, sized(64), NULL, &made);
+    if (status == GN_OK)
+        memcpy(values, made.bake->result.values, sizeof(float[64][64]));
+    release(made);
+    studio_close(&set);
+    return status;
+}
+
+static void threads_change_nothing_and_failures_leak_nothing(void **state)
+{
+    (void)state;
+    static float first[64 * 64], other[64 * 64];
+    assert_ok(bake_yard(&(gn_context_options){.threads = 1}, NULL, 0, first));
+    assert_ok(bake_yard(&(gn_context_options){.threads = 3}, NULL, 0, other));
+    assert_memory_equal(first, other, sizeof first);
+
+    gn_status status = GN_ERROR_MEMORY;
+    for (size_t request = 1; status == GN_ERROR_MEMORY; request++) {
+        test_heap heap = {0};
+        status =
+            bake_yard(&(gn_context_options){.threads = 1, .allocator = test_heap_allocator(&heap)},
+                      &heap.refused_request, request, other);
+    }
+    assert_ok(status);
+    for (int reports = 0; reports == 0 || status == GN_ERROR_CANCELLED; reports += 3) {
+        int left = reports;
+        status = bake_yard(
+            &(gn_context_options){.threads = 1, .on_progress = cancel_after, .user = &left}, NULL,
+            0, other);
+        assert_int_equal(status == GN_OK, left >= 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sealed_room_is_black_up_to_its_walls),
+        cmocka_unit_test(no_shadow_leaks_from_under_a_wall),
+        cmocka_unit_test(a_shadow_crosses_a_cut_without_a_seam),
+        cmocka_unit_test(padding_changes_no_texel_that_is_read),
+        cmocka_unit_test(overlapping_uvs_are_reported),
+        cmocka_unit_test(an_atlas_is_tight_and_has_no_overlaps),
+        cmocka_unit_test(slivers_and_specks_are_covered),
+        cmocka_unit_test(each_pass_has_its_closed_form),
+        cmocka_unit_test(vertices_get_their_own_light),
+        cmocka_unit_test(threads_change_nothing_and_failures_leak_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
