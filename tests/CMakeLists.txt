@@ -85,6 +85,9 @@ else()
 endif()
 
 add_subdirectory(glsl)
+if(TARGET gnomon-gl)
+    add_subdirectory(gl)
+endif()
 
 find_path(GNOMON_EMBREE3_INCLUDE embree3/rtcore.h)
 find_library(GNOMON_EMBREE3_LIBRARY embree3)

@@ -194,6 +194,7 @@ void gn_gl_set_projection(GLint location, const gn_projection *projection, doubl
         rows[3][i] = (float)projection->w[i];
     }
     glUniformMatrix4fv(location, 1, GL_TRUE, *rows);
+    glUniform2f(SUBPIXELS_LOCATION, (float)(128 * width), (float)(128 * height));
 }
 
 void gn_gl_feed_placements(const gn_gl *gl, const gn_world *world, GLuint attribute, int texel)

@@ -42,7 +42,8 @@ static int32_t multiplicity_of(const gn_volume *volume, size_t side)
     return volume->sides[side / GN_GROUP].multiplicity.at[side % GN_GROUP];
 }
 
-/* A stencil counts by ones, so an edge is stored once for each of its multiplicity. */
+/* A stencil counts by ones, so an edge is stored once for each of its multiplicity. A copy's ends
+ * have 1 as their fourth float. */
 static gn_status load_sides(gn_gl *gl, const gn_volume *volume)
 {
     size_t count = 0;
@@ -55,8 +56,10 @@ static gn_status load_sides(gn_gl *gl, const gn_volume *volume)
     gn_gl_block *block = texels ? gn_gl_block_create(gl, count, sizeof *block) : NULL;
     for (size_t side = 0; block && side < volume->side_count; side++) {
         int32_t multiplicity = multiplicity_of(volume, side);
-        for (int i = 0; i < 2 * abs(multiplicity); i++)
-            gn_vec3_to_floats(end_of(volume, side, (i + (multiplicity < 0)) % 2), next++->floats);
+        for (int i = 0; i < 2 * abs(multiplicity); i++, next++) {
+            gn_vec3_to_floats(end_of(volume, side, (i + (multiplicity < 0)) % 2), next->floats);
+            next->floats[3] = i >= 2;
+        }
     }
     if (block)
         gn_gl_block_write(gl, block, 0, texels, count * sizeof *texels);
@@ -83,7 +86,6 @@ static void aim(const canvas *c, double x, double y, double width, double height
         ((double *)&far)[i] = ((double *)&near)[i] + EXTRUSION * ((double *)&far)[i];
     gn_gl_set_projection(0, &near, x, y, width, height);
     gn_gl_set_projection(1, &far, x, y, width, height);
-    glUniform1i(5, is_perspective);
 }
 
 static void draw_vertices(size_t count, GLuint instance)
@@ -118,6 +120,7 @@ static gn_status draw_volume(gn_gl *gl, const canvas *c, int counted)
         aim(c, (double)r->window.x, (double)r->window.y, width, height);
         glUniform1i(4, counted);
         if (!are_caps) {
+            glUniform1i(5, counts_sides);
             glUniform1i(3, (GLint)gn_gl_address_of(volume->resident));
             draw_vertices(3 * ((const gn_gl_block *)volume->resident)->size, 0);
             continue;

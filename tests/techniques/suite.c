@@ -3,7 +3,8 @@
 #include "support/depth.h"
 
 enum {
-    PLACEMENT_COUNT = 8
+    PLACEMENT_COUNT = 8,
+    SOFTWARE_TURNS = 3 /* a software renderer takes one trial in this many */
 };
 
 /* In a penumbra, 64 stratified samples stay within these; random ones have twice the RMS. */
@@ -13,6 +14,7 @@ enum {
 /* One situation, placed in the world. */
 typedef struct trial {
     const situation *situation;
+    gn_context *context;
     size_t number;
     gn_transform placement;
     double scale;
@@ -91,7 +93,7 @@ static test_probes place_probes(const trial *t)
 
 static trial trial_start(gn_context *context, const situation *s, size_t number)
 {
-    trial t = {.situation = s, .number = number};
+    trial t = {.situation = s, .context = context, .number = number};
     t.placement = s->placement ? *s->placement : choose_placement(number, s->variant);
     t.scale = test_placement_scale(&t.placement);
     t.light = test_place_light(s->light, &t.placement);
@@ -206,15 +208,19 @@ static bool applies(const situation *s, const subject *who, uint32_t capabilitie
 
 /* Those that take turns are costly to prepare. They run on the best tier only, and are not given a
  * view for each point of a list. */
-static bool has_turn(gn_context *context, const trial *t, const subject *who)
+static bool has_turn(const trial *t, const subject *who)
 {
     const situation *s = t->situation;
+    size_t turn = t->number + s->variant + (size_t)(who - subjects);
+    if (gn_context_device_info(t->context).is_software && !s->placement && !who->turns &&
+        turn % SOFTWARE_TURNS)
+        return false;
     if (!who->turns)
         return true;
-    if (gn_simd_is_available(gn_context_simd(context) + 1) ||
+    if (gn_simd_is_available(gn_context_simd(t->context) + 1) ||
         (who->presentation == AS_VIEW && s->probes->height == 1))
         return false;
-    return s->placement || (t->number + s->variant + (size_t)(who - subjects)) % who->turns == 0;
+    return s->placement || turn % who->turns == 0;
 }
 
 static void check_subject(const trial *t, const subject *who)
@@ -222,7 +228,7 @@ static void check_subject(const trial *t, const subject *who)
     const situation *s = t->situation;
     gn_technique technique;
     assert_ok(gn_technique_parse(NULL, who->spec, &technique));
-    uint32_t capabilities = gn_technique_describe(technique.kind)->capabilities;
+    uint32_t capabilities = gn_context_capabilities(t->context, technique.kind);
     capabilities &= who->is_hard ? ~(uint32_t)GN_CAN_SOFTEN : ~0u;
     bool needs_cube =
         s->light.kind != GN_LIGHT_SUN && (s->light.kind != GN_LIGHT_SPOT || s->light.cone > 120);
@@ -233,7 +239,7 @@ static void check_subject(const trial *t, const subject *who)
     uint32_t needs = (is_area ? GN_CAN_AREA_LIGHTS : 0) | (s->screen ? GN_CAN_CUT_OUT : 0);
     gn_shadow *shadow;
     gn_status status = gn_shadow_create(t->scene, &t->light, &technique, &shadow);
-    if (needs & ~capabilities) {
+    if (!capabilities || needs & ~capabilities) {
         assert_fails(status, GN_ERROR_UNSUPPORTED, "ray");
         return;
     }
@@ -258,7 +264,7 @@ void suite_check(gn_context *context, const situation *s)
             continue;
         trial t = trial_start(context, s, number);
         for (const subject *who = subjects; who->spec; who++)
-            if (has_turn(context, &t, who))
+            if (has_turn(&t, who))
                 check_subject(&t, who);
         test_probes_free(&t.probes);
         gn_scene_destroy(t.scene);

@@ -5,7 +5,7 @@
 #include "gl/shaders/pool.glsl"
 
 #ifdef WRITES_DEPTH
-layout(location = 0) in float scaled_depth;
+layout(location = 0) in vec2 depth_and_w;
 #endif
 #ifdef CUTOUTS
 layout(location = 1) in vec2 uv;
@@ -19,6 +19,6 @@ void main()
         discard;
 #endif
 #ifdef WRITES_DEPTH
-    gl_FragDepth = scaled_depth * gl_FragCoord.w;
+    gl_FragDepth = depth_and_w.x / depth_and_w.y;
 #endif
 }

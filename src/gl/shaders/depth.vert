@@ -5,6 +5,7 @@
 #version 430 core
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/pool.glsl"
+#include "gl/shaders/snap.glsl"
 
 layout(location = 0) in vec4 row_x;
 layout(location = 1) in vec4 row_y;
@@ -22,7 +23,7 @@ out gl_PerVertex {
 };
 
 #ifdef WRITES_DEPTH
-layout(location = 0) out float scaled_depth;
+layout(location = 0) out vec2 depth_and_w;
 #endif
 #ifdef CUTOUTS
 layout(location = 1) out vec2 uv;
@@ -86,10 +87,10 @@ void main()
     bool exists = find_vertex(point);
     vec4 local = vec4(place_point(affine(row_x, row_y, row_z), exists ? point : vec3(0.0)), 1.0);
     precise vec4 projected = to_map * local;
-    gl_Position = projected;
+    gl_Position = vec4(snap(projected), projected.zw);
     gl_ClipDistance[0] = dot(near_plane, local);
 #ifdef WRITES_DEPTH
-    scaled_depth = projected.z;
+    depth_and_w = projected.zw;
 #endif
 #if VARIANT == 1 /* clip space has its depth from -1 */
     gl_Position.z = 2.0 * projected.z - projected.w;

@@ -207,7 +207,7 @@ void check_loops()
 {
 #ifdef SOFTWARE
     uint turns = 0u;
-    for (uint left = most_rounds; left > 0u; left >>= 4)
+    for (uint left = fan_size + 256u; left > 0u; left >>= 4)
         turns++;
     if (turns < 2u)
         loops_were_cut = 1u;

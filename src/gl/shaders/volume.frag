@@ -4,15 +4,14 @@
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/layout.h"
 
-layout(location = 0) in float scaled_nearness;
+layout(location = 0) in vec2 nearness_and_w;
 
 layout(binding = UNIT_DEPTHS) uniform sampler2D receivers;
 layout(location = 4) uniform int counted; /* a COUNT_ */
-layout(location = 5) uniform bool is_perspective;
 
 void main()
 {
-    float nearness = is_perspective ? gl_FragCoord.w : scaled_nearness;
+    float nearness = nearness_and_w.x / nearness_and_w.y; /* llvmpipe misplaces gl_FragCoord.w */
     /* Snapping moves a face by a share of its slope. It is put farther from the eye than that, so
      * that it hides no receiver that lies on it. */
     nearness -= fwidth(nearness) / 256.0;

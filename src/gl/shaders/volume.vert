@@ -3,6 +3,7 @@
 #version 430 core
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/pool.glsl"
+#include "gl/shaders/snap.glsl"
 
 layout(location = 0) in ivec3 cutout; /* PLACEMENT_CUTOUT, of this instance */
 
@@ -11,8 +12,9 @@ layout(location = 0) uniform mat4 to_near;
 layout(location = 1) uniform mat4 to_far;
 layout(location = 2) uniform vec4 light; /* w is 0 for a sun */
 layout(location = 3) uniform int sides;  /* their address */
+layout(location = 5) uniform bool skips_copies;
 
-layout(location = 0) out float scaled_nearness;
+layout(location = 0) out vec2 nearness_and_w;
 
 #if VARIANT == 0
 
@@ -23,7 +25,9 @@ vec3 find_vertex(out bool is_far)
 {
     int code = SIDE[gl_VertexID % 6];
     is_far = code >= 2;
-    return floats_at(sides + 2 * (gl_VertexID / 6) + (code & 1)).xyz;
+    vec4 end = floats_at(sides + 2 * (gl_VertexID / 6) + (code & 1));
+    is_far = is_far && !(skips_copies && end.w > 0.0); /* which leaves it no area */
+    return end.xyz;
 }
 
 #else
@@ -55,6 +59,6 @@ void main()
     vec3 p = find_vertex(is_far);
     mat4 m = is_far ? to_far : to_near;
     precise vec4 projected = m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3];
-    gl_Position = vec4(projected.xy, 0.0, projected.w);
-    scaled_nearness = projected.z;
+    gl_Position = vec4(snap(projected), 0.0, projected.w);
+    nearness_and_w = projected.zw;
 }

@@ -1,0 +1,45 @@
+# The GPU device, on whatever OpenGL the machine has: Mesa's llvmpipe will do.
+
+# The CPU's own test programs are compiled again, each as a function of gl_cases.
+set(programs techniques/acne techniques/awkward techniques/leaks techniques/outlines
+    techniques/map_bias techniques/map_fitting techniques/map_use techniques/volume
+    techniques/planar techniques/deep cpu/extremes cpu/heights
+    cpu/random_scenes cpu/soft scene/cutouts scene/depth_images scene/edits)
+if(GNOMON_SANITIZE)
+    set(programs techniques/awkward scene/cutouts)
+endif()
+add_executable(gl_cases test_cases.c)
+set(rows "")
+foreach(program ${programs})
+    cmake_path(GET program FILENAME name)
+    string(REPLACE "/" "/test_" file ${program})
+    add_library(gl-${name} OBJECT ../${file}.c)
+    target_link_libraries(gl-${name} PRIVATE test-support)
+    target_compile_definitions(gl-${name} PRIVATE main=cases_${name}
+        test_run_on_every_tier=test_run_on_gpu _cmocka_run_group_tests=test_run_group_on_gpu)
+    target_compile_options(gl-${name} PRIVATE -Wno-missing-prototypes)
+    set_target_properties(gl-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_link_libraries(gl_cases PRIVATE gl-${name})
+    string(APPEND rows "PROGRAM(${name})\n")
+endforeach()
+file(CONFIGURE OUTPUT programs.inc CONTENT "${rows}")
+target_include_directories(gl_cases PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(gl_cases PRIVATE techniques-helpers cpu-helpers gnomon-gl-static)
+
+add_executable(gl_device test_device.c agree.c)
+add_executable(gl_embed test_embed.c agree.c)
+target_link_libraries(gl_device PRIVATE gnomon-gl-static test-support)
+target_link_libraries(gl_embed PRIVATE gnomon-gl-static test-support ${GNOMON_EPOXY_LIBRARY})
+target_include_directories(gl_embed SYSTEM PRIVATE ${GNOMON_EPOXY_INCLUDE})
+
+# Views are so small that a software renderer's threads would only wait for each other.
+foreach(name gl_cases gl_device gl_embed)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT
+        "LP_NUM_THREADS=0;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR};ASAN_OPTIONS=detect_leaks=0")
+endforeach()
+
+if(GNOMON_GLSLANG AND NOT GNOMON_SANITIZE)
+    add_test(NAME gl_shaders COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/validate.sh ${GNOMON_GLSLANG}
+                                     ${PROJECT_SOURCE_DIR}/src)
+endif()
