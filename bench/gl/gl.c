@@ -58,7 +58,7 @@ void bench_gl_finish(void)
 static void attach_stage(GLuint program, GLenum stage, const char *source)
 {
     GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 2, (const char *[]){"#version 450 core\n", source}, NULL);
+    glShaderSource(shader, 2, (const char *[]){"#version 430 core\n", source}, NULL);
     glCompileShader(shader);
     GLint is_compiled;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &is_compiled);
@@ -71,12 +71,8 @@ static void attach_stage(GLuint program, GLenum stage, const char *source)
     glDeleteShader(shader);
 }
 
-GLuint bench_gl_program(const char *vertex, const char *fragment)
+static GLuint link_stages(GLuint program)
 {
-    GLuint program = glCreateProgram();
-    attach_stage(program, GL_VERTEX_SHADER, vertex);
-    if (fragment)
-        attach_stage(program, GL_FRAGMENT_SHADER, fragment);
     glLinkProgram(program);
     GLint is_linked;
     glGetProgramiv(program, GL_LINK_STATUS, &is_linked);
@@ -86,6 +82,22 @@ GLuint bench_gl_program(const char *vertex, const char *fragment)
         bench_fail("cannot link a program: %s", log);
     }
     return program;
+}
+
+GLuint bench_gl_program(const char *vertex, const char *fragment)
+{
+    GLuint program = glCreateProgram();
+    attach_stage(program, GL_VERTEX_SHADER, vertex);
+    if (fragment)
+        attach_stage(program, GL_FRAGMENT_SHADER, fragment);
+    return link_stages(program);
+}
+
+GLuint bench_gl_compute_program(const char *source)
+{
+    GLuint program = glCreateProgram();
+    attach_stage(program, GL_COMPUTE_SHADER, source);
+    return link_stages(program);
 }
 
 GLuint bench_gl_buffer(const void *data, size_t bytes)
@@ -116,6 +128,14 @@ GLuint bench_gl_texture(GLenum format, size_t width, size_t height)
     glTextureParameteri(texture, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     glTextureParameteri(texture, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return texture;
+}
+
+GLuint bench_gl_triples(const float *triples, size_t width, size_t height)
+{
+    GLuint texture = bench_gl_texture(GL_RGBA32F, width, height);
+    glTextureSubImage2D(texture, 0, 0, 0, (GLsizei)width, (GLsizei)height, GL_RGB, GL_FLOAT,
+                        triples);
     return texture;
 }
 

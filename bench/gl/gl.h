@@ -18,6 +18,7 @@ void bench_gl_finish(void);
 /* Each stage is given a #version line. `fragment` may be NULL, which is fastest for depth or
  * stencil alone. */
 GLuint bench_gl_program(const char *vertex, const char *fragment);
+GLuint bench_gl_compute_program(const char *source);
 
 /* `data` may be NULL. */
 GLuint bench_gl_buffer(const void *data, size_t bytes);
@@ -27,6 +28,9 @@ GLuint bench_gl_mesh(GLuint vertices, int components, GLuint indices);
 
 /* A texture of one level, with nearest sampling and clamped edges. */
 GLuint bench_gl_texture(GLenum format, size_t width, size_t height);
+
+/* The same in GL_RGBA32F, from three packed floats a texel. */
+GLuint bench_gl_triples(const float *triples, size_t width, size_t height);
 
 /* Either texture may be 0. One that has a stencil is attached as that too. */
 GLuint bench_gl_framebuffer(GLuint color, GLuint depth);

@@ -175,7 +175,7 @@ bool bench_is_chosen(const char *list, const char *name)
     return false;
 }
 
-static double now(void)
+double bench_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -184,19 +184,19 @@ static double now(void)
 
 double bench_time(const bench_task *task, double seconds)
 {
-    double best[BENCH_MAX_FRAMES] = {0}, begin = now(), sum;
+    double best[BENCH_MAX_FRAMES] = {0}, begin = bench_now(), sum;
     do {
         sum = 0;
         for (size_t frame = 0; frame < task->frame_count; frame++) {
             if (task->prepare)
                 task->prepare(task->data);
-            double start = now();
+            double start = bench_now();
             task->run(task->data, frame);
-            double spent = now() - start;
+            double spent = bench_now() - start;
             best[frame] = best[frame] > 0 ? fmin(best[frame], spent) : spent;
             sum += best[frame];
         }
-    } while (now() - begin < seconds);
+    } while (bench_now() - begin < seconds);
     return sum / (double)task->frame_count;
 }
 

@@ -35,6 +35,9 @@ gn_context *bench_context_create(uint32_t threads, gn_simd simd);
 
 uint32_t bench_core_count(void);
 
+/* In seconds. */
+double bench_now(void);
+
 /* Work to time, as a cycle of frames that differ, so that nothing carries over between them. */
 typedef struct bench_task {
     void (*prepare)(void *data); /* optional; runs before each frame, off the clock */

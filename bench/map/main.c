@@ -81,10 +81,7 @@ static map_frame make_frame(const gnomon_run *run, size_t row, size_t index)
                                     : bench_scene_sun(scene, index, rows[row].sun_angle)};
     gn_shadow *shadow =
         focused_shadow(run->scene, &scene->camera, &frame.light, &run->work->technique);
-    for (size_t i = 0; i < gn_shadow_map_count(shadow); i++) {
-        bench_require(gn_shadow_map(shadow, i, &frame.maps[frame.map_count]));
-        frame.map_count += frame.maps[frame.map_count].is_in_focus;
-    }
+    map_frame_take_maps(&frame, shadow);
     gn_shadow_destroy(shadow);
     return frame;
 }

@@ -32,13 +32,13 @@ typedef struct chunks {
     size_t count;
 } chunks;
 
-typedef struct peer {
+typedef struct map_peer {
     const map_work *work;
     GLsizei size;
     chunks chunks;
     GLuint mesh, depth_program, across_program, down_program;
-    GLuint look_up_programs[GN_MAX_MAPS + 1]; /* by the number of maps */
-    GLuint depth_targets[GN_MAX_MAPS], across_target, down_target, result_target, result;
+    GLuint look_up_programs[2][GN_MAX_MAPS + 1]; /* fragment, compute; by the number of maps */
+    GLuint depth_targets[GN_MAX_MAPS], across_target, down_target, result_target;
 } peer;
 
 static chunks make_chunks(const bench_scene *scene)
@@ -186,27 +186,27 @@ static void set_uniforms(const peer *p, const map_frame *frame, GLuint program)
                        (float)(tangent * lengths[1] / lengths[2]), (float)tangent);
 }
 
-static void run_frame(void *data, size_t index)
+void map_peer_run(const map_peer *p, size_t index, bool is_computed, GLuint result)
 {
-    const peer *p = data;
     const map_frame *frame = &p->work->frames[index];
     draw_maps(p, frame);
     if (p->work->technique.filter == GN_FILTER_VARIANCE) {
         cover(p->across_target, p->across_program);
         cover(p->down_target, p->down_program);
     }
-    GLuint program = p->look_up_programs[frame->map_count];
+    GLuint program = p->look_up_programs[is_computed][frame->map_count];
+    GLuint width = (GLuint)p->work->receivers->width, height = (GLuint)p->work->receivers->height;
     set_uniforms(p, frame, program);
-    glViewport(0, 0, BENCH_WIDTH, BENCH_HEIGHT);
+    if (is_computed) {
+        glUseProgram(program);
+        glBindImageTexture(0, result, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
+        glDispatchCompute((width + 15) / 16, (height + 15) / 16, 1);
+        glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+        return;
+    }
+    glNamedFramebufferTexture(p->result_target, GL_COLOR_ATTACHMENT0, result, 0);
+    glViewport(0, 0, (GLsizei)width, (GLsizei)height);
     cover(p->result_target, program);
-    bench_gl_finish();
-}
-
-static void upload(GLuint unit, const float *triples)
-{
-    GLuint texture = bench_gl_texture(GL_RGBA32F, BENCH_WIDTH, BENCH_HEIGHT);
-    glTextureSubImage2D(texture, 0, 0, 0, BENCH_WIDTH, BENCH_HEIGHT, GL_RGB, GL_FLOAT, triples);
-    glBindTextureUnit(unit, texture);
 }
 
 static void sample_with(GLuint unit, GLuint texture, GLint filter, GLint comparison)
@@ -256,29 +256,43 @@ static void make_look_up(peer *p, const map_frame *frame)
     static const char *const filters[] = {[GN_FILTER_PCF] = "PCF",
                                           [GN_FILTER_CONTACT] = "CONTACT",
                                           [GN_FILTER_VARIANCE] = "VARIANCE"};
-    char source[SHADER_SIZE];
-    snprintf(source, sizeof source,
-             "#define SIZE %d\n#define MAPS %zu\n#define IS_CUBE %d\n#define %s\n%s", p->size,
-             frame->map_count, frame->maps[0].kind == GN_MAP_CUBE_FACE,
-             filters[p->work->technique.filter], map_look_up);
-    p->look_up_programs[frame->map_count] = bench_gl_program(bench_gl_cover_vertex, source);
+    for (int is_computed = 0; is_computed < 2; is_computed++) {
+        char source[SHADER_SIZE];
+        snprintf(source, sizeof source,
+                 "#define SIZE %d\n#define MAPS %zu\n#define IS_CUBE %d\n#define %s\n%s%s", p->size,
+                 frame->map_count, frame->maps[0].kind == GN_MAP_CUBE_FACE,
+                 filters[p->work->technique.filter],
+                 is_computed ? map_in_compute : map_in_fragments, map_look_up);
+        p->look_up_programs[is_computed][frame->map_count] =
+            is_computed ? bench_gl_compute_program(source)
+                        : bench_gl_program(bench_gl_cover_vertex, source);
+    }
 }
 
-static peer peer_create(const map_work *work)
+void map_frame_take_maps(map_frame *frame, const gn_shadow *shadow)
+{
+    for (size_t i = 0; i < gn_shadow_map_count(shadow); i++) {
+        bench_require(gn_shadow_map(shadow, i, &frame->maps[frame->map_count]));
+        frame->map_count += frame->maps[frame->map_count].is_in_focus;
+    }
+}
+
+map_peer *map_peer_create(const map_work *work)
 {
     const bench_scene *scene = work->scene;
-    peer p = {.work = work, .size = (GLsizei)work->technique.size, .chunks = make_chunks(scene)};
-    p.mesh =
+    const gn_receivers *r = work->receivers;
+    peer *p = bench_allocate(1, sizeof *p);
+    *p = (peer){.work = work, .size = (GLsizei)work->technique.size, .chunks = make_chunks(scene)};
+    p->mesh =
         bench_gl_mesh(bench_gl_buffer(scene->positions, scene->vertex_count * sizeof(float[3])), 3,
                       bench_gl_buffer(scene->indices, scene->triangle_count * sizeof(uint32_t[3])));
-    p.depth_program = bench_gl_program(map_depth_vertex, NULL);
-    p.result = bench_gl_texture(GL_R32F, BENCH_WIDTH, BENCH_HEIGHT);
-    p.result_target = bench_gl_framebuffer(p.result, 0);
-    upload(POSITIONS, work->receivers->positions);
-    upload(NORMALS, work->receivers->normals);
-    make_maps(&p);
+    p->depth_program = bench_gl_program(map_depth_vertex, NULL);
+    glCreateFramebuffers(1, &p->result_target);
+    glBindTextureUnit(POSITIONS, bench_gl_triples(r->positions, r->width, r->height));
+    glBindTextureUnit(NORMALS, bench_gl_triples(r->normals, r->width, r->height));
+    make_maps(p);
     for (size_t i = 0; i < work->frame_count; i++)
-        make_look_up(&p, &work->frames[i]);
+        make_look_up(p, &work->frames[i]);
 
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glClearDepth(0);
@@ -289,17 +303,36 @@ static peer peer_create(const map_work *work)
     return p;
 }
 
+void map_peer_destroy(map_peer *p)
+{
+    free(p->chunks.boxes);
+    free(p->chunks.counts);
+    free((void *)p->chunks.starts);
+    free(p);
+}
+
+typedef struct software_run {
+    map_peer *maps;
+    GLuint result;
+} software_run;
+
+static void run_frame(void *data, size_t index)
+{
+    const software_run *run = data;
+    map_peer_run(run->maps, index, false, run->result);
+    bench_gl_finish();
+}
+
 double map_peer_time(const map_work *work, uint32_t threads, double seconds, float *visibility)
 {
     bench_gl_open(threads);
-    peer p = peer_create(work);
-    run_frame(&p, 0); /* which also compiles the shaders */
-    glGetTextureImage(p.result, 0, GL_RED, GL_FLOAT, BENCH_WIDTH * BENCH_HEIGHT * sizeof(float),
+    software_run run = {map_peer_create(work),
+                        bench_gl_texture(GL_R32F, BENCH_WIDTH, BENCH_HEIGHT)};
+    run_frame(&run, 0); /* which also compiles the shaders */
+    glGetTextureImage(run.result, 0, GL_RED, GL_FLOAT, BENCH_WIDTH * BENCH_HEIGHT * sizeof(float),
                       visibility);
-    double best = bench_time(&(bench_task){NULL, run_frame, &p, work->frame_count}, seconds);
+    double best = bench_time(&(bench_task){NULL, run_frame, &run, work->frame_count}, seconds);
     bench_gl_close();
-    free(p.chunks.boxes);
-    free(p.chunks.counts);
-    free((void *)p.chunks.starts);
+    map_peer_destroy(run.maps);
     return best;
 }

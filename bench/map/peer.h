@@ -1,4 +1,4 @@
-/* Textbook shadow maps in OpenGL, on llvmpipe. */
+/* Textbook shadow maps in OpenGL. */
 #ifndef BENCH_MAP_PEER_H
 #define BENCH_MAP_PEER_H
 
@@ -19,8 +19,20 @@ typedef struct map_work {
     size_t frame_count;
 } map_work;
 
-/* Gives the seconds for a frame's depth passes, blur and look-up, from textures of positions and
- * normals to a texture of V. `visibility` gets that of the first frame. */
+/* Adds those that the shadow has in focus. */
+void map_frame_take_maps(map_frame *frame, const gn_shadow *shadow);
+
+/* It works in the context that is current, whose state it sets and whose objects it never deletes.
+ */
+typedef struct map_peer map_peer;
+map_peer *map_peer_create(const map_work *work);
+void map_peer_destroy(map_peer *p);
+
+/* Draws a frame's maps, and looks them up in a fragment or a compute shader, into GL_R32F. */
+void map_peer_run(const map_peer *p, size_t index, bool is_computed, GLuint result);
+
+/* On llvmpipe: gives the seconds for a frame's depth passes, blur and look-up, from textures of
+ * positions and normals to a texture of V. `visibility` gets that of the first frame. */
 double map_peer_time(const map_work *work, uint32_t threads, double seconds, float *visibility);
 
 #endif

@@ -23,6 +23,16 @@ const char map_blur_down[] =
     "#define row(y) texelFetchOffset(across, ivec2(gl_FragCoord.xy), 0, ivec2(0, y)).rg\n"
     "void main() { moments = (row(-1) + row(0) + row(1)) / 3; }\n";
 
+const char map_in_fragments[] = "out float result;\n"
+                                "#define PIXEL gl_FragCoord.xy\n"
+                                "#define STORE(value) result = value\n";
+
+const char map_in_compute[] =
+    "layout(local_size_x = 16, local_size_y = 16) in;\n"
+    "layout(binding = 0) writeonly uniform image2D result;\n"
+    "#define PIXEL (vec2(min(ivec2(gl_GlobalInvocationID.xy), imageSize(result) - 1)) + 0.5)\n"
+    "#define STORE(value) imageStore(result, ivec2(gl_GlobalInvocationID.xy), vec4(value))\n";
+
 /* Three by three bilinear comparisons are merged into four, which the sampler does. */
 const char map_look_up[] =
     "layout(binding = 0) uniform sampler2D positions;\n"
@@ -35,7 +45,6 @@ const char map_look_up[] =
     "layout(location = 2) uniform vec3 penumbra;\n"
     "layout(location = 8) uniform mat4 matrices[MAPS];\n"
     "layout(location = 16) uniform vec4 fades[MAPS];\n"
-    "out float visibility;\n"
     "float pcf(vec3 p, float layer) {\n"
     "    vec2 corner = floor(p.xy * SIZE - 1.5), f = p.xy * SIZE - 1.5 - corner;\n"
     "    vec2 w0 = 2 - f, w1 = 1 + f;\n"
@@ -51,7 +60,7 @@ const char map_look_up[] =
     "    return clamp((v / (v + d * d) - 0.2) / 0.8, 0, 1);\n"
     "}\n"
     "vec2 blockers(vec3 p, vec2 radius, int pairs) {\n"
-    "    float angle = 6.2831853 * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));\n"
+    "    float angle = 6.2831853 * fract(dot(PIXEL, vec2(0.7548777, 0.5698403)));\n"
     "    vec2 way = vec2(cos(angle), sin(angle)), found = vec2(0);\n"
     "    for (int i = 0; i < pairs; i++) {\n"
     "        vec2 offset = radius * way * sqrt((i + 0.5) / pairs);\n"
@@ -85,8 +94,8 @@ const char map_look_up[] =
     "#endif\n"
     "}\n"
     "void main() {\n"
-    "    vec4 position = vec4(texelFetch(positions, ivec2(gl_FragCoord.xy), 0).xyz, 1);\n"
-    "    vec3 normal = texelFetch(normals, ivec2(gl_FragCoord.xy), 0).xyz;\n"
+    "    vec4 position = vec4(texelFetch(positions, ivec2(PIXEL), 0).xyz, 1);\n"
+    "    vec3 normal = texelFetch(normals, ivec2(PIXEL), 0).xyz;\n"
     "    vec3 toward = light.xyz - light.w * position.xyz;\n"
     "    float depth = dot(view_depth, position), share = 1, best = -1;\n"
     "    int map = 0;\n"
@@ -99,7 +108,8 @@ const char map_look_up[] =
     "            share = IS_CUBE == 1 ? 1 : min(rank, 1);\n"
     "        }\n"
     "    }\n"
-    "    visibility = float(isnan(position.x));\n"
+    "    float visibility = float(isnan(position.x));\n"
     "    for (float left = float(dot(normal, toward) > 0); left > 0; left -= share, share = left)\n"
     "        visibility += share * look_up(position, map++);\n"
+    "    STORE(visibility);\n"
     "}\n";

@@ -15,7 +15,8 @@ enum {
 extern const char map_depth_vertex[];
 extern const char map_blur_across[], map_blur_down[];
 
-/* Needs SIZE and MAPS defined, IS_CUBE as 0 or 1, and one of PCF, VARIANCE and CONTACT. */
-extern const char map_look_up[];
+/* Needs SIZE and MAPS defined, IS_CUBE as 0 or 1, one of PCF, VARIANCE and CONTACT, and one of the
+ * two texts that say what stage it is. */
+extern const char map_look_up[], map_in_fragments[], map_in_compute[];
 
 #endif

@@ -49,7 +49,7 @@ GN_API gn_status gn_gl_shadow_query(const gn_shadow *shadow, const gn_gl_receive
                                     uint32_t mask);
 
 /* A map's texels, for a shading pass of your own. Each name is a GL_TEXTURE_2D_ARRAY of GL_R32F, or
- * 0 if the filter does not need it, and lasts until the next focus. */
+ * 0 if the filter does not need it, and lasts until the next focus: ask again after it. */
 typedef struct gn_gl_map {
     uint32_t depths;  /* one layer of nearness; -1e18 where there is no caster */
     uint32_t pyramid; /* for `contact` */

@@ -194,7 +194,6 @@ void gn_gl_set_projection(GLint location, const gn_projection *projection, doubl
         rows[3][i] = (float)projection->w[i];
     }
     glUniformMatrix4fv(location, 1, GL_TRUE, *rows);
-    glUniform2f(SUBPIXELS_LOCATION, (float)(128 * width), (float)(128 * height));
 }
 
 void gn_gl_feed_placements(const gn_gl *gl, const gn_world *world, GLuint attribute, int texel)
@@ -254,6 +253,7 @@ static gn_status prepare_kind(gn_gl *gl, const gn_depth_pass *pass, gn_gl_range_
     gn_gl_set_projection(0, &m, 0, 0, (double)pass->width, (double)pass->height);
     const double *near = pass->near_plane;
     glUniform4f(1, (float)near[0], (float)near[1], (float)near[2], (float)near[3]);
+    glUniform1f(2, 128 * (float)pass->width);
     return GN_OK;
 }
 
@@ -285,13 +285,13 @@ static gn_status draw_pieces(gn_gl *gl, const painter *p, gn_gl_range_of_depths 
     return GN_OK;
 }
 
-static gn_status paint(gn_gl *gl, painter *p, const gn_gl_texture *target,
+static gn_status paint(gn_gl *gl, painter *p, const gn_gl_texture *target, GLint layer,
                        gn_gl_range_of_depths range)
 {
     const gn_world *world = p->pass->world;
     for (uint32_t i = 0; i < world->placement_count; i++)
         GN_TRY(add_placement(p, i));
-    gn_status status = gn_gl_begin_drawing(gl, target);
+    gn_status status = gn_gl_begin_drawing(gl, target, layer);
     if (status == GN_OK && p->count) {
         qsort(p->pieces, p->count, sizeof *p->pieces, compare_pieces);
         feed_vertices(gl, world);
@@ -303,12 +303,12 @@ static gn_status paint(gn_gl *gl, painter *p, const gn_gl_texture *target,
 }
 
 gn_status gn_gl_draw_depth(gn_gl *gl, const gn_depth_pass *pass, const gn_gl_texture *target,
-                           gn_gl_range_of_depths *range)
+                           GLint layer, gn_gl_range_of_depths *range)
 {
     painter p = {.pass = pass};
     find_planes(&p);
     *range = find_range(&p);
-    gn_status status = paint(gl, &p, target, *range);
+    gn_status status = paint(gl, &p, target, layer, *range);
     gn_release(gl->context, p.pieces);
     return status;
 }

@@ -7,12 +7,12 @@
 
 /* Nearness is `start` + `length` x depth, and a depth of 0 is empty. */
 typedef struct gn_gl_range_of_depths {
-    double start, length;
+    float start, length;
 } gn_gl_range_of_depths;
 
-/* Draws a loaded world into a GL_DEPTH_COMPONENT32F texture of the pass's size. */
+/* Draws a loaded world into a layer of a GL_DEPTH_COMPONENT32F texture of the pass's size. */
 gn_status gn_gl_draw_depth(gn_gl *gl, const gn_depth_pass *pass, const gn_gl_texture *target,
-                           gn_gl_range_of_depths *range);
+                           GLint layer, gn_gl_range_of_depths *range);
 
 /* Sets a mat4 to a projection whose pixels from (x, y) on fill a viewport of this size. */
 void gn_gl_set_projection(GLint location, const gn_projection *projection, double x, double y,

@@ -145,36 +145,10 @@ gn_status gn_gl_shadow_query(const gn_shadow *shadow, const gn_gl_receivers *rec
     return gn_shadow_query_on(shadow, &described, &output, &textures);
 }
 
-typedef struct map_request {
-    const gn_drawn_map *drawn;
-    gn_gl_map *names;
-} map_request;
-
-static gn_status make_views(gn_gl *gl, const void *data)
-{
-    (void)gl;
-    const map_request *r = data;
-    gn_gl_maps *maps = gn_gl_maps_of(r->drawn);
-    GLuint *views = maps->views[r->drawn->slot];
-    for (size_t part = 0; part < GN_GL_MAP_PARTS; part++) {
-        GLuint count = (GLuint)maps->layers_a_map[part];
-        if (views[part] || !count)
-            continue;
-        glGenTextures(1, &views[part]);
-        glTextureView(views[part], GL_TEXTURE_2D_ARRAY, maps->textures[part].name, GL_R32F, 0, 1,
-                      (GLuint)r->drawn->slot * count, count);
-        gn_gl_bind_texture(UNIT_DEPTHS, GL_TEXTURE_2D_ARRAY, views[part]);
-        glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-        glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    }
-    *r->names = (gn_gl_map){views[GN_GL_DEPTHS], views[GN_GL_PYRAMID], views[GN_GL_LAYERS]};
-    return GN_OK;
-}
-
 gn_status gn_gl_shadow_map(const gn_shadow *shadow, size_t index, gn_gl_map *map)
 {
     GN_TRY(check_device(shadow, __func__, map));
     const gn_drawn_map *drawn;
     GN_TRY(gn_shadow_drawn_map(shadow, index, &drawn));
-    return gn_gl_call(shadow->context, make_views, &(map_request){drawn, map});
+    return gn_gl_lend_map(shadow->context, drawn, map);
 }

@@ -41,7 +41,7 @@ static bool has_extension(const char *list, const char *name)
     return list && epoxy_extension_in_string(list, name);
 }
 
-static bool try_display(gn_gl *gl, search *s, EGLenum platform, void *device)
+static bool try_display(gn_gl_headless *own, search *s, EGLenum platform, void *device)
 {
     /* clang-format off */
     static const EGLint attributes[] = {
@@ -56,13 +56,13 @@ static bool try_display(gn_gl *gl, search *s, EGLenum platform, void *device)
     EGLConfig config;
     EGLint count = 0;
     if (eglBindAPI(EGL_OPENGL_API) && eglChooseConfig(display, wanted, &config, 1, &count) && count)
-        gl->own_context = eglCreateContext(display, config, EGL_NO_CONTEXT, attributes);
-    gl->display = display;
-    s->has_old_driver = !gl->own_context;
-    return gl->own_context;
+        own->context = eglCreateContext(display, config, EGL_NO_CONTEXT, attributes);
+    own->display = display;
+    s->has_old_driver = !own->context;
+    return own->context;
 }
 
-static bool try_devices(gn_gl *gl, search *s)
+static bool try_devices(gn_gl_headless *own, search *s)
 {
     PFNEGLQUERYDEVICESEXTPROC list =
         (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
@@ -80,16 +80,17 @@ static bool try_devices(gn_gl *gl, search *s)
                 kind = DEVICE_NVIDIA;
             else if (has_extension(extensions, "EGL_MESA_device_software"))
                 kind = DEVICE_SOFTWARE;
-            if (kind == wanted && try_display(gl, s, EGL_PLATFORM_DEVICE_EXT, devices[i]))
+            if (kind == wanted && try_display(own, s, EGL_PLATFORM_DEVICE_EXT, devices[i]))
                 return true;
         }
     return false;
 }
 
-gn_status gn_gl_headless_create(gn_gl *gl)
+gn_status gn_gl_headless_create(const gn_context *context, gn_gl_headless *own)
 {
+    *own = (gn_gl_headless){0};
     if (!epoxy_has_egl() || !gn_gl_can_be_loaded())
-        return GN_FAIL(gl->context, GN_ERROR_UNSUPPORTED,
+        return GN_FAIL(context, GN_ERROR_UNSUPPORTED,
                        "device 'gpu' needs OpenGL's libraries: install libegl1 and libopengl0, or "
                        "use device 'cpu'");
     const char *extensions = eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
@@ -100,44 +101,45 @@ gn_status gn_gl_headless_create(gn_gl *gl)
     EGLenum api = eglQueryAPI();
     bool is_found =
         s.get_display &&
-        ((has_extension(extensions, "EGL_EXT_platform_device") && try_devices(gl, &s)) ||
+        ((has_extension(extensions, "EGL_EXT_platform_device") && try_devices(own, &s)) ||
          (has_extension(extensions, "EGL_MESA_platform_surfaceless") &&
-          try_display(gl, &s, EGL_PLATFORM_SURFACELESS_MESA, NULL)));
+          try_display(own, &s, EGL_PLATFORM_SURFACELESS_MESA, NULL)));
     eglBindAPI(api);
     if (is_found)
         return GN_OK;
-    return GN_FAIL(gl->context, GN_ERROR_UNSUPPORTED, "device 'gpu' %s, or use device 'cpu'",
+    return GN_FAIL(context, GN_ERROR_UNSUPPORTED, "device 'gpu' %s, or use device 'cpu'",
                    s.has_old_driver
                        ? "needs OpenGL 4.3, and this machine's driver is older: update it"
                        : "found no GPU through EGL: install its driver (for a software one, "
                          "libegl-mesa0 and libgl1-mesa-dri)");
 }
 
-void gn_gl_headless_destroy(const gn_gl *gl)
+void gn_gl_headless_destroy(const gn_gl_headless *own)
 {
-    if (gl->own_context)
-        eglDestroyContext(gl->display, gl->own_context);
+    if (own->context)
+        eglDestroyContext(own->display, own->context);
 }
 
-gn_status gn_gl_headless_enter(const gn_gl *gl, gn_gl_previous *previous)
+gn_status gn_gl_headless_enter(const gn_context *context, const gn_gl_headless *own,
+                               gn_gl_previous *previous)
 {
     *previous = (gn_gl_previous){eglGetCurrentDisplay(), eglGetCurrentContext(),
                                  eglGetCurrentSurface(EGL_DRAW), eglGetCurrentSurface(EGL_READ),
                                  eglQueryAPI()};
     eglBindAPI(EGL_OPENGL_API);
-    if (eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->own_context))
+    if (eglMakeCurrent(own->display, EGL_NO_SURFACE, EGL_NO_SURFACE, own->context))
         return GN_OK;
     EGLint error = eglGetError();
     eglBindAPI(previous->api);
-    return GN_FAIL(gl->context, GN_ERROR_UNSUPPORTED,
+    return GN_FAIL(context, GN_ERROR_UNSUPPORTED,
                    "device 'gpu' cannot make its context current (EGL error 0x%x); a thread that "
                    "has a GLX context needs gn_gl_current_device",
                    error);
 }
 
-void gn_gl_headless_leave(const gn_gl *gl, const gn_gl_previous *previous)
+void gn_gl_headless_leave(const gn_gl_headless *own, const gn_gl_previous *previous)
 {
-    eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglMakeCurrent(own->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     eglBindAPI(previous->api);
     if (previous->context)
         eglMakeCurrent(previous->display, previous->draw, previous->read, previous->context);

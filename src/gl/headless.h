@@ -2,14 +2,18 @@
 #ifndef GN_GL_HEADLESS_H
 #define GN_GL_HEADLESS_H
 
-#include "gl/session.h"
+#include "base/context.h"
 
 /* libepoxy would abort at its first call into a library that is missing. */
 bool gn_gl_can_be_loaded(void);
 
-/* Sets `display` and `own_context`. */
-gn_status gn_gl_headless_create(gn_gl *gl);
-void gn_gl_headless_destroy(const gn_gl *gl);
+/* EGL's. */
+typedef struct gn_gl_headless {
+    void *display, *context;
+} gn_gl_headless;
+
+GN_SHARED gn_status gn_gl_headless_create(const gn_context *context, gn_gl_headless *own);
+void gn_gl_headless_destroy(const gn_gl_headless *own);
 
 /* What was current on this thread before. */
 typedef struct gn_gl_previous {
@@ -17,7 +21,8 @@ typedef struct gn_gl_previous {
     unsigned api;
 } gn_gl_previous;
 
-gn_status gn_gl_headless_enter(const gn_gl *gl, gn_gl_previous *previous);
-void gn_gl_headless_leave(const gn_gl *gl, const gn_gl_previous *previous);
+GN_SHARED gn_status gn_gl_headless_enter(const gn_context *context, const gn_gl_headless *own,
+                                         gn_gl_previous *previous);
+void gn_gl_headless_leave(const gn_gl_headless *own, const gn_gl_previous *previous);
 
 #endif

@@ -1,8 +1,7 @@
-/* Shadow maps on the GPU. Depth is drawn into a framebuffer, and everything after that is computed:
- * the nearness that the kernels read, the pyramid, the blurred layers and the look-ups. */
+/* Shadow maps on the GPU. Depth is drawn into a framebuffer, and read where it lies. All else
+ * is computed: the pyramid, the blurred layers and the look-ups. */
 #include "gl/maps.h"
 
-#include "gl/draw.h"
 #include "gl/operations.h"
 #include "gl/trace.h"
 
@@ -25,6 +24,7 @@ typedef struct lookup_block {
     gn_packed_frame frames[MOST_MAPS];
     gn_packed_filtering filtering;
     int32_t slots[MOST_MAPS][4];
+    float ranges[MOST_MAPS][4];
     int32_t map_count, shown, is_blurred, padding;
 } lookup_block;
 
@@ -34,6 +34,7 @@ typedef struct map_job {
     gn_map_filter filter;
     const gn_filtering *filtering;
     gn_map_copy copy;
+    gn_gl_map *names;
 } map_job;
 
 static gn_status give_textures_back(gn_gl *gl, const void *data)
@@ -42,6 +43,8 @@ static gn_status give_textures_back(gn_gl *gl, const void *data)
     glDeleteTextures(GN_MAX_MAPS * GN_GL_MAP_PARTS, *maps->views);
     for (size_t part = 0; part < GN_GL_MAP_PARTS; part++)
         gn_gl_texture_give_back(gl, &maps->textures[part]);
+    for (size_t slot = 0; slot < GN_MAX_MAPS; slot++)
+        gn_gl_texture_give_back(gl, &maps->nearness[slot]);
     return GN_OK;
 }
 
@@ -69,7 +72,7 @@ gn_status gn_gl_hold_maps(gn_context *context, const gn_map_room *room, gn_resid
     GLsizei cells = (GLsizei)gn_divide_up(room->size, GN_PYRAMID_CELL);
     /* One more layer holds what has been blurred across but not yet down. */
     *maps = (gn_gl_maps){{release_maps},
-                         {{0, GL_R32F, size, size, count},
+                         {{0, GL_DEPTH_COMPONENT32F, size, size, count},
                           {0, GL_R32F, cells, cells * gn_pyramid_level_count(cells), 2 * count},
                           {0, GL_R32F, size, size, room->layer_count * count + 1}},
                          .layers_a_map = {1, room->has_pyramid ? 2 : 0, room->layer_count}};
@@ -85,11 +88,15 @@ static GLint first_layer(const gn_drawn_map *map, gn_gl_map_part part)
     return (GLint)map->slot * gn_gl_maps_of(map)->layers_a_map[part];
 }
 
+static GLuint texture_of(const gn_drawn_map *map, gn_gl_map_part part)
+{
+    return gn_gl_maps_of(map)->textures[part].name;
+}
+
 static void bind_textures(const gn_drawn_map *map)
 {
     for (GLuint part = 0; part < GN_GL_MAP_PARTS; part++)
-        gn_gl_bind_texture(UNIT_DEPTHS + part, GL_TEXTURE_2D_ARRAY,
-                           gn_gl_maps_of(map)->textures[part].name);
+        gn_gl_bind_texture(UNIT_DEPTHS + part, GL_TEXTURE_2D_ARRAY, texture_of(map, part));
 }
 
 static gn_status begin_steps(gn_gl *gl, const map_job *job)
@@ -97,7 +104,9 @@ static gn_status begin_steps(gn_gl *gl, const map_job *job)
     struct {
         gn_packed_frame frame;
         gn_packed_filtering filtering;
-    } block = {gn_frame_pack(&job->map->frame), {{0}}};
+        gn_gl_range_of_depths range;
+    } block = {gn_frame_pack(&job->map->frame),
+               .range = gn_gl_maps_of(job->map)->ranges[job->map->slot]};
     if (job->filtering)
         block.filtering = gn_filtering_pack(job->filtering);
     bind_textures(job->map);
@@ -105,10 +114,9 @@ static gn_status begin_steps(gn_gl *gl, const map_job *job)
     return gn_gl_fill(gl, GN_GL_BLOCK + BLOCK_PASS, &block, sizeof block);
 }
 
-static gn_status choose_step(gn_gl *gl, const map_job *job, int step, gn_gl_map_part target)
+static gn_status choose_step(gn_gl *gl, const map_job *job, int step, GLuint target)
 {
-    glBindImageTexture(IMAGE_TARGET, gn_gl_maps_of(job->map)->textures[target].name, 0, GL_TRUE, 0,
-                       GL_READ_WRITE, GL_R32F);
+    glBindImageTexture(IMAGE_TARGET, target, 0, GL_TRUE, 0, GL_READ_WRITE, GL_R32F);
     return gn_gl_use(gl,
                      (gn_gl_shaders){"texels.comp", .variant = step, .width = (int)job->filter});
 }
@@ -126,10 +134,11 @@ static void run_step(gn_gl_step step)
 static gn_status build_pyramid(gn_gl *gl, const map_job *job)
 {
     GLint cells = job->map->frame.cells, layer = first_layer(job->map, GN_GL_PYRAMID);
-    GN_TRY(choose_step(gl, job, STEP_CELLS, GN_GL_PYRAMID));
+    GN_TRY(begin_steps(gl, job));
+    GN_TRY(choose_step(gl, job, STEP_CELLS, texture_of(job->map, GN_GL_PYRAMID)));
     run_step((gn_gl_step){cells, cells, first_layer(job->map, GN_GL_DEPTHS), layer,
                           .target_row = cells});
-    GN_TRY(choose_step(gl, job, STEP_WIDEN, GN_GL_PYRAMID));
+    GN_TRY(choose_step(gl, job, STEP_WIDEN, texture_of(job->map, GN_GL_PYRAMID)));
     run_step((gn_gl_step){cells, cells, layer, layer, cells, 0, .argument = 1});
     for (GLint level = 1; level < gn_pyramid_level_count(cells); level++)
         run_step((gn_gl_step){cells, cells, layer, layer, (level - 1) * cells, level * cells,
@@ -137,29 +146,16 @@ static gn_status build_pyramid(gn_gl *gl, const map_job *job)
     return GN_OK;
 }
 
-static gn_status draw_and_resolve(gn_gl *gl, const map_job *job, const gn_gl_texture *drawn)
-{
-    gn_gl_range_of_depths range;
-    GN_TRY(gn_gl_world_load(gl, job->pass->world, 0));
-    GN_TRY(gn_gl_draw_depth(gl, job->pass, drawn, &range));
-    GN_TRY(begin_steps(gl, job));
-    GN_TRY(choose_step(gl, job, STEP_RESOLVE, GN_GL_DEPTHS));
-    gn_gl_bind_texture(UNIT_POINTS, GL_TEXTURE_2D, drawn->name);
-    glUniform2f(2, (float)range.start, (float)range.length);
-    run_step((gn_gl_step){drawn->width, drawn->height,
-                          .target_layer = first_layer(job->map, GN_GL_DEPTHS)});
-    return gn_gl_maps_of(job->map)->layers_a_map[GN_GL_PYRAMID] ? build_pyramid(gl, job) : GN_OK;
-}
-
 static gn_status draw(gn_gl *gl, const void *data)
 {
     const map_job *job = data;
-    gn_gl_texture drawn = {0, GL_DEPTH_COMPONENT32F, (GLsizei)job->pass->width,
-                           (GLsizei)job->pass->height, 0};
-    GN_TRY(gn_gl_texture_take(gl, &drawn));
-    gn_status status = draw_and_resolve(gl, job, &drawn);
-    gn_gl_texture_give_back(gl, &drawn);
-    return status;
+    gn_gl_maps *maps = gn_gl_maps_of(job->map);
+    size_t slot = job->map->slot;
+    maps->has_nearness[slot] = false;
+    GN_TRY(gn_gl_world_load(gl, job->pass->world, 0));
+    GN_TRY(gn_gl_draw_depth(gl, job->pass, &maps->textures[GN_GL_DEPTHS], (GLint)slot,
+                            &maps->ranges[slot]));
+    return maps->layers_a_map[GN_GL_PYRAMID] ? build_pyramid(gl, job) : GN_OK;
 }
 
 gn_status gn_gl_draw_map(const gn_depth_pass *pass, const gn_drawn_map *map)
@@ -175,10 +171,10 @@ static gn_status blur(gn_gl *gl, const void *data)
     GLint between = maps->textures[GN_GL_LAYERS].layers - 1;
     GN_TRY(begin_steps(gl, job));
     for (GLint layer = 0; layer < maps->layers_a_map[GN_GL_LAYERS]; layer++) {
-        GN_TRY(choose_step(gl, job, STEP_BLUR_ACROSS, GN_GL_LAYERS));
+        GN_TRY(choose_step(gl, job, STEP_BLUR_ACROSS, texture_of(job->map, GN_GL_LAYERS)));
         run_step((gn_gl_step){blurred, size, first_layer(job->map, GN_GL_DEPTHS), between,
                               .argument = layer});
-        GN_TRY(choose_step(gl, job, STEP_BLUR_DOWN, GN_GL_LAYERS));
+        GN_TRY(choose_step(gl, job, STEP_BLUR_DOWN, texture_of(job->map, GN_GL_LAYERS)));
         run_step((gn_gl_step){blurred, blurred, between,
                               .target_layer = first_layer(job->map, GN_GL_LAYERS) + layer});
         glFlush();
@@ -200,7 +196,7 @@ static gn_status copy_rows(gn_gl *gl, const void *data)
     gn_gl_map_part part = copy->is_of_pyramid ? GN_GL_PYRAMID : GN_GL_DEPTHS;
     size_t width = (size_t)gn_gl_maps_of(job->map)->textures[part].width;
     GN_TRY(begin_steps(gl, job));
-    GN_TRY(choose_step(gl, job, STEP_COPY, part));
+    GN_TRY(choose_step(gl, job, STEP_COPY, 0));
     for (size_t done = 0, rows; done < copy->row_count; done += rows) {
         rows = gn_size_min(MOST_COPIED_TEXELS / width, copy->row_count - done);
         size_t bytes = rows * width * sizeof(float);
@@ -216,6 +212,47 @@ static gn_status copy_rows(gn_gl *gl, const void *data)
 gn_status gn_gl_copy_map(gn_context *context, const gn_drawn_map *map, gn_map_copy copy)
 {
     return gn_gl_call(context, copy_rows, &(map_job){map, .copy = copy});
+}
+
+static GLuint view_of(const gn_drawn_map *map, gn_gl_map_part part)
+{
+    gn_gl_maps *maps = gn_gl_maps_of(map);
+    GLuint *view = &maps->views[map->slot][part];
+    if (*view || !maps->layers_a_map[part])
+        return *view;
+    glGenTextures(1, view);
+    glTextureView(*view, GL_TEXTURE_2D_ARRAY, texture_of(map, part), GL_R32F, 0, 1,
+                  (GLuint)first_layer(map, part), (GLuint)maps->layers_a_map[part]);
+    gn_gl_bind_texture(UNIT_LAYERS, GL_TEXTURE_2D_ARRAY, *view);
+    glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return *view;
+}
+
+static gn_status lend(gn_gl *gl, const void *data)
+{
+    const map_job *job = data;
+    gn_gl_maps *maps = gn_gl_maps_of(job->map);
+    GLsizei size = maps->textures[GN_GL_DEPTHS].width;
+    gn_gl_texture *nearness = &maps->nearness[job->map->slot];
+    if (!nearness->name) {
+        *nearness = (gn_gl_texture){0, GL_R32F, size, size, 1};
+        GN_TRY(gn_gl_texture_take(gl, nearness));
+    }
+    if (!maps->has_nearness[job->map->slot]) {
+        GN_TRY(begin_steps(gl, job));
+        GN_TRY(choose_step(gl, job, STEP_RESOLVE, nearness->name));
+        run_step((gn_gl_step){size, size, .source_layer = first_layer(job->map, GN_GL_DEPTHS)});
+        maps->has_nearness[job->map->slot] = true;
+    }
+    *job->names = (gn_gl_map){nearness->name, view_of(job->map, GN_GL_PYRAMID),
+                              view_of(job->map, GN_GL_LAYERS)};
+    return GN_OK;
+}
+
+gn_status gn_gl_lend_map(gn_context *context, const gn_drawn_map *map, gn_gl_map *names)
+{
+    return gn_gl_call(context, lend, &(map_job){map, .names = names});
 }
 
 typedef struct lookup_job {
@@ -237,6 +274,8 @@ static gn_status prepare_lookup(gn_gl *gl, const gn_query *query, const void *da
         block.frames[i] = gn_frame_pack(&map->frame);
         for (gn_gl_map_part part = 0; part < GN_GL_MAP_PARTS; part++)
             block.slots[i][part] = first_layer(map, part);
+        memcpy(block.ranges[i], &gn_gl_maps_of(map)->ranges[map->slot],
+               sizeof(gn_gl_range_of_depths));
         block.slots[i][GN_GL_MAP_PARTS] = gn_pyramid_level_count(map->frame.cells) - 1;
     }
     if (lookup->map_count)

@@ -1,5 +1,5 @@
 /* Starts and ends the device, and brackets each call into OpenGL. */
-#include "gl/headless.h"
+#include "gl/session.h"
 
 #include <stdio.h>
 
@@ -44,9 +44,9 @@ static gn_status call_headless(gn_gl *gl, gn_status (*work)(gn_gl *, const void 
                                const void *data)
 {
     gn_gl_previous previous;
-    GN_TRY(gn_gl_headless_enter(gl, &previous));
+    GN_TRY(gn_gl_headless_enter(gl->context, &gl->own, &previous));
     gn_status status = run_work(gl, work, data);
-    gn_gl_headless_leave(gl, &previous);
+    gn_gl_headless_leave(&gl->own, &previous);
     return status;
 }
 
@@ -70,23 +70,24 @@ gn_status gn_gl_call(gn_context *context, gn_status (*work)(gn_gl *gl, const voi
 {
     gn_gl *gl = context->device_state;
     pthread_mutex_lock(&gl->lock);
-    gn_status status = (gl->own_context ? call_headless : call_borrowing)(gl, work, data);
+    gn_status status = (gl->own.context ? call_headless : call_borrowing)(gl, work, data);
     pthread_mutex_unlock(&gl->lock);
     return status;
 }
 
-gn_status gn_gl_begin_drawing(gn_gl *gl, const gn_gl_texture *target)
+gn_status gn_gl_begin_drawing(gn_gl *gl, const gn_gl_texture *target, GLint layer)
 {
-    if (!gl->is_drawing && !gl->own_context)
+    if (!gl->is_drawing && !gl->own.context)
         gn_gl_drawing_save(&gl->borrowed, gl->has_clip_control);
     gl->is_drawing = true;
     gn_gl_drawing_reset(gl->has_clip_control);
     bool has_stencil = target->format == GL_DEPTH24_STENCIL8;
     glBindVertexArray(gl->vertex_array);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, gl->framebuffer);
-    glFramebufferTexture(GL_DRAW_FRAMEBUFFER,
-                         has_stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT,
-                         target->name, 0);
+    if (has_stencil)
+        glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, target->name, 0);
+    else
+        glFramebufferTextureLayer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target->name, 0, layer);
     glDrawBuffer(GL_NONE);
     GLenum completeness = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
     if (completeness != GL_FRAMEBUFFER_COMPLETE)
@@ -157,7 +158,7 @@ gn_status gn_gl_open_headless(gn_context *context)
     gn_gl *gl = allocate_session(context);
     if (!gl)
         return GN_ERROR_MEMORY;
-    GN_TRY(gn_gl_headless_create(gl));
+    GN_TRY(gn_gl_headless_create(context, &gl->own));
     return gn_gl_call(context, start, NULL);
 }
 
@@ -194,7 +195,7 @@ void gn_gl_close(gn_context *context)
         return;
     if (gl->is_started)
         gn_gl_call(context, delete_objects, NULL);
-    gn_gl_headless_destroy(gl);
+    gn_gl_headless_destroy(&gl->own);
     pthread_mutex_destroy(&gl->lock);
     gn_release(context, gl->programs);
     gn_release(context, gl);

@@ -5,6 +5,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "gl/headless.h"
 #include "gl/shaders/layout.h"
 #include "gl/state.h"
 
@@ -40,7 +41,7 @@ typedef struct gn_gl_pool {
 typedef struct gn_gl {
     gn_context *context;
     pthread_mutex_t lock;
-    void *display, *own_context; /* EGL's, if it is headless */
+    gn_gl_headless own; /* zeros if it works in the caller's context */
     bool is_started;
     char renderer[256], version[256];
     bool is_software, has_clip_control;
@@ -72,9 +73,9 @@ gn_status gn_gl_call(gn_context *context, gn_status (*work)(gn_gl *gl, const voi
 /* Fails if OpenGL has raised an error. `task` completes "while ...". */
 gn_status gn_gl_check(const gn_gl *gl, const char *task);
 
-/* Binds the framebuffer, with `target` attached and cleared to zeros, and the vertex array. All
- * tests are off. Ending detaches the target. */
-gn_status gn_gl_begin_drawing(gn_gl *gl, const gn_gl_texture *target);
+/* Binds the framebuffer, with a stencil or one layer of depths attached and cleared to zeros, and
+ * the vertex array. All tests are off. Ending detaches the target. */
+gn_status gn_gl_begin_drawing(gn_gl *gl, const gn_gl_texture *target, GLint layer);
 void gn_gl_end_drawing(void);
 
 /* Gives a buffer room for `bytes`, with `data` unless that is NULL, and binds it where it belongs.

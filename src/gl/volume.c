@@ -135,7 +135,7 @@ static gn_status draw_volume(gn_gl *gl, const canvas *c, int counted)
 
 static gn_status fill_stencil(gn_gl *gl, const canvas *c)
 {
-    gn_status status = gn_gl_begin_drawing(gl, &c->stencil);
+    gn_status status = gn_gl_begin_drawing(gl, &c->stencil, 0);
     gn_gl_bind_texture(UNIT_DEPTHS, GL_TEXTURE_2D, c->nearness.name);
     gn_gl_feed_placements(gl, c->batch->query.world, 0, PLACEMENT_CUTOUT);
     glEnable(GL_DEPTH_CLAMP);

@@ -5,6 +5,6 @@
 #include "scene/tree.h"
 
 /* Reorders two or more items and returns how many form the first part, never none or all. */
-uint32_t gn_items_split(gn_item *items, uint32_t count, uint32_t leaf_size);
+GN_SHARED uint32_t gn_items_split(gn_item *items, uint32_t count, uint32_t leaf_size);
 
 #endif

@@ -1,43 +1,17 @@
 /* An engine's side: its own context and textures, and state that must be left as it was. */
 #include "gl/agree.h"
+#include "gl/headless.h"
 #include "support/depth.h"
 
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
-static EGLDisplay display;
-static EGLContext engine;
-
-/* On the display that the headless device chose, so that this runs on the same GPU. */
-static bool note_display(void *user, const char *phase, double done)
-{
-    (void)user, (void)phase, (void)done;
-    display = eglGetCurrentDisplay() ? eglGetCurrentDisplay() : display;
-    return true;
-}
-
-static void find_display(void)
-{
-    gn_context *context = test_context_create(&(gn_context_options){
-        .threads = 1, .on_progress = note_display, .device = gn_gl_headless_device()});
-    gn_scene *scene = test_scene_build(context, &(test_shape){0});
-    gn_light sun = gn_light_sun((gn_vec3){0, 0, 1}, 0);
-    float *value = test_query(scene, &sun, "ray", &(gn_receivers){1, 1, (float[]){0, 0, 0}});
-    assert_true(*value == 1);
-    free(value);
-    gn_scene_destroy(scene);
-    gn_context_destroy(context);
-}
+static gn_gl_headless engine;
 
 static int set_up(void **state)
 {
-    static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3,
-                                        EGL_NONE};
-    find_display();
-    eglBindAPI(EGL_OPENGL_API);
-    engine = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
-    if (!engine || !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, engine))
-        return -1;
+    assert_ok(gn_gl_headless_create(NULL, &engine));
+    assert_ok(gn_gl_headless_enter(NULL, &engine, &(gn_gl_previous){0}));
     twins *pair = *state = twins_create(gn_gl_current_device());
     pair->view.camera.near_plane = 0.5;
     pair->view.camera.far_plane = 100;
@@ -305,16 +279,17 @@ static void mistakes_are_named(void **state)
     r = (gn_gl_receivers){WIDTH, HEIGHT, r.depth};
     assert_fails(gn_gl_shadow_query(shadow, &r, f.mask), GN_ERROR_ARGUMENT, "camera");
 
-    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglMakeCurrent(engine.display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     assert_fails(gn_gl_shadow_query(shadow, &f.in_textures, f.mask), GN_ERROR_ARGUMENT,
                  "not current");
-    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, engine);
+    eglMakeCurrent(engine.display, EGL_NO_SURFACE, EGL_NO_SURFACE, engine.context);
     gn_shadow_destroy(shadow);
     free((void *)f.in_memory.depth.values);
 
     /* The headless device gives the thread's context back. */
-    find_display();
-    assert_ptr_equal(eglGetCurrentContext(), engine);
+    gn_context_destroy(
+        test_context_create(&(gn_context_options){.device = gn_gl_headless_device()}));
+    assert_ptr_equal(eglGetCurrentContext(), engine.context);
 }
 
 int main(void)

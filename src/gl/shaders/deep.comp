@@ -54,7 +54,7 @@ vec3 filter_map(int map, gn_map_point point, bool is_of_media)
 
 gn_map_point bias_by(int map, int depths, gn_map_point point, receiver r)
 {
-    return gn_map_bias(frames[map], filtering, slab(UNIT_POOL, depths, int(frames[map].size)), point,
+    return gn_map_bias(frames[map], filtering, slab(UNIT_POOL, depths, int(frames[map].size), vec2(0.0)), point,
                        r.position, r.normal, is_bare(r), toward_light(r.position));
 }
 

@@ -5,7 +5,6 @@
 #version 430 core
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/pool.glsl"
-#include "gl/shaders/snap.glsl"
 
 layout(location = 0) in vec4 row_x;
 layout(location = 1) in vec4 row_y;
@@ -16,6 +15,7 @@ layout(location = 4) in vec3 corner;
 /* From the local frame to x, y, depth and w, where depth / w runs from 0 to 1 toward the light. */
 layout(location = 0) uniform mat4 to_map;
 layout(location = 1) uniform vec4 near_plane;
+layout(location = 2) uniform float subpixels; /* from the map's middle to its edges */
 
 out gl_PerVertex {
     vec4 gl_Position;
@@ -80,6 +80,16 @@ bool find_vertex(out vec3 point)
 }
 
 #endif
+
+/* Rasterisers snap corners to 1/256 of a pixel. Some then interpolate between the corners as they
+ * were, which gives a sliver depths far beyond its own, so corners are handed over snapped. */
+vec2 snap(vec4 clip)
+{
+    if (any(greaterThanEqual(abs(clip.xy), vec2(4.0 * clip.w))))
+        return clip.xy;
+    precise vec2 snapped = roundEven(clip.xy * (subpixels / clip.w)) * (clip.w / subpixels);
+    return snapped;
+}
 
 void main()
 {

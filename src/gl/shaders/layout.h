@@ -30,9 +30,6 @@
 #define BLOCK_PASS 1
 #define BLOCK_COUNT 2
 
-/* Of the uniform in snap.glsl. */
-#define SUBPIXELS_LOCATION 7
-
 /* Receivers are numbered tile by tile, and within a tile packet by packet. */
 #define TILE_SIDE 16
 #define TILE_SIZE 256

@@ -14,6 +14,7 @@ layout(std140, binding = BLOCK_PASS) uniform lookup_block {
     gn_map_frame frames[MOST_MAPS];
     gn_filtering filtering;
     ivec4 slots[MOST_MAPS]; /* each map's first layer in the three textures, and its top level */
+    vec4 ranges[MOST_MAPS]; /* of their depths, in x and y */
     int map_count;
     int shown;    /* with FILTER_SHARE, the map whose share is asked for */
     bool is_blurred;
@@ -48,11 +49,11 @@ float filter_map(int map, gn_map_point point, receiver r)
     gn_map_frame frame = frames[map];
     gn_filtering settings = filtering;
     settings.width = WIDTH > 0 ? WIDTH : settings.width;
-    slab depths = slab(UNIT_DEPTHS, slots[map].x, int(frame.size));
+    slab depths = slab(UNIT_DEPTHS, slots[map].x, int(frame.size), ranges[map].xy);
     point = gn_map_bias(frame, settings, depths, point, r.position, r.normal, is_bare(r),
                         toward_light(r.position));
 #if VARIANT == FILTER_CONTACT
-    slab pyramid = slab(UNIT_PYRAMID, slots[map].y, 0);
+    slab pyramid = slab(UNIT_PYRAMID, slots[map].y, 0, vec2(0.0));
     frame.nearest = gn_texel(pyramid, GN_NEAREST_LAYER, ivec2(0, slots[map].w * frame.cells));
     return gn_filter_contact(frame, settings, depths, pyramid, point, noise_of(r), true);
 #else
@@ -66,7 +67,7 @@ float filter_map(int map, gn_map_point point, receiver r)
 #elif VARIANT == FILTER_POISSON
     return gn_filter_poisson(frame, settings, depths, point, noise_of(r));
 #elif VARIANT != FILTER_CONTACT
-    slab layers = slab(UNIT_LAYERS, slots[map].z, depths.size);
+    slab layers = slab(UNIT_LAYERS, slots[map].z, depths.size, vec2(0.0));
     return gn_reduce_bleeding(filter_layers(frame, layers, point), settings.bleed);
 #endif
 }

@@ -4,7 +4,7 @@
 #define SLABS_GLSL
 
 #include "gl/shaders/pool.glsl"
-#include "kernels/prelude.h"
+#include "kernels/map/uniforms.h"
 
 layout(binding = UNIT_DEPTHS) uniform sampler2DArray all_depths;
 layout(binding = UNIT_PYRAMID) uniform sampler2DArray all_pyramids;
@@ -14,6 +14,7 @@ struct slab {
     int unit;  /* always a constant, so the choice of texture costs nothing */
     int first; /* a layer; with UNIT_POOL, the address of square layers of floats */
     int size;
+    vec2 range; /* of UNIT_DEPTHS: the nearness at a depth of 0, and from there to 1 */
 };
 
 #undef gn_texel_array
@@ -26,8 +27,10 @@ float gn_texel(slab image, int layer, ivec2 place)
         return float_at(image.first, (layer * image.size + texel.y) * image.size + texel.x);
     if (image.unit == UNIT_PYRAMID)
         return texelFetch(all_pyramids, ivec3(place, texel.z), 0).x;
-    return image.unit == UNIT_DEPTHS ? texelFetch(all_depths, texel, 0).x
-                                     : texelFetch(all_layers, texel, 0).x;
+    if (image.unit == UNIT_LAYERS)
+        return texelFetch(all_layers, texel, 0).x;
+    float depth = texelFetch(all_depths, texel, 0).x;
+    return depth > 0.0 ? image.range.x + depth * image.range.y : GN_EMPTY_TEXEL;
 }
 
 vec4 gn_texels(slab image, int layer, ivec2 place, int x, int y)

@@ -9,11 +9,11 @@ layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 layout(std140, binding = BLOCK_PASS) uniform map_block {
     gn_map_frame frame;
     gn_filtering filtering;
+    vec2 range;
 };
 layout(std430, binding = STORAGE_SCRATCH) restrict writeonly buffer scratch_block {
     float copied[];
 };
-layout(binding = UNIT_POINTS) uniform sampler2D drawn;
 layout(binding = IMAGE_TARGET, r32f) restrict uniform image2DArray target;
 
 /* gn_gl_step in gl/maps.c */
@@ -26,7 +26,7 @@ layout(location = 0) uniform ivec4 places[2];
 #define argument places[1].z
 #define is_pyramid (places[1].w != 0)
 
-ivec2 own = ivec2(0);
+ivec2 own;
 
 void store(int layer, float value)
 {
@@ -40,17 +40,14 @@ float load(int layer, ivec2 place)
 
 float depth_at(ivec2 place)
 {
-    return texelFetch(all_depths, ivec3(place, source_layer), 0).x;
+    return gn_texel(slab(UNIT_DEPTHS, source_layer, int(frame.size), range), 0, place);
 }
 
 #if VARIANT == STEP_RESOLVE
 
-layout(location = 2) uniform vec2 nearness_range; /* at a depth of 0, and from there to 1 */
-
 void make_texel()
 {
-    float depth = texelFetch(drawn, own, 0).x;
-    store(0, depth > 0.0 ? nearness_range.x + depth * nearness_range.y : GN_EMPTY_TEXEL);
+    store(0, depth_at(own));
 }
 
 #elif VARIANT == STEP_CELLS
@@ -58,13 +55,12 @@ void make_texel()
 /* Texels past the map's right edge count as empty, as on the CPU. */
 void make_texel()
 {
-    int size = int(frame.size);
     ivec2 first = own * GN_PYRAMID_CELL;
     float nearest = GN_EMPTY_TEXEL;
-    float farthest = first.x + GN_PYRAMID_CELL > size ? GN_EMPTY_TEXEL : -GN_EMPTY_TEXEL;
+    float farthest = first.x + GN_PYRAMID_CELL > int(frame.size) ? GN_EMPTY_TEXEL : -GN_EMPTY_TEXEL;
     for (int y = 0; y < GN_PYRAMID_CELL; y++)
         for (int x = 0; x < GN_PYRAMID_CELL; x++) {
-            float texel = depth_at(min(first + ivec2(x, y), size - 1));
+            float texel = depth_at(first + ivec2(x, y));
             nearest = max(nearest, texel);
             farthest = min(farthest, texel);
         }
@@ -92,7 +88,7 @@ void make_texel()
 {
     ivec3 texel = ivec3(own.x, source_row + own.y, source_layer);
     copied[own.y * extent.x + own.x] =
-        (is_pyramid ? texelFetch(all_pyramids, texel, 0) : texelFetch(all_depths, texel, 0)).x;
+        is_pyramid ? texelFetch(all_pyramids, texel, 0).x : depth_at(texel.xy);
 }
 
 #else

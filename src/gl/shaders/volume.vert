@@ -3,7 +3,6 @@
 #version 430 core
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/pool.glsl"
-#include "gl/shaders/snap.glsl"
 
 layout(location = 0) in ivec3 cutout; /* PLACEMENT_CUTOUT, of this instance */
 
@@ -59,6 +58,6 @@ void main()
     vec3 p = find_vertex(is_far);
     mat4 m = is_far ? to_far : to_near;
     precise vec4 projected = m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3];
-    gl_Position = vec4(snap(projected), 0.0, projected.w);
+    gl_Position = vec4(projected.xy, 0.0, projected.w);
     nearness_and_w = projected.zw;
 }
