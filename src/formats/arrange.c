@@ -219,8 +219,7 @@ static gn_status add_part(const arrangement *a, const gn_reader *reader, gn_plac
     size_t first = reader->model->instance_count;
     bool has_shapes = input->part->instance_count;
     if (has_shapes && input->placement.read.role != GN_ROLE_SURFACE)
-        return GN_READ_FAIL(reader, GN_ERROR_ARGUMENT,
-                            "only a raster can have a :role= or be a canopy");
+        return GN_READ_FAIL(reader, GN_ERROR_ARGUMENT, GN_ONLY_RASTERS);
     if (has_shapes && input->placement.read.base == GN_BASE_GROUND)
         GN_TRY(stand_on_ground(a, reader, input));
     GN_TRY(gn_model_place(reader->model, input->part, &input->transform, !input->is_repeat));

@@ -38,6 +38,8 @@ gn_status gn_footprints_read(gn_reader *reader)
 {
     gn_stack *stack = reader->stack;
     gn_georef *georef = reader->georef;
+    if (reader->keys.role != GN_ROLE_SURFACE)
+        return GN_READ_FAIL(reader, GN_ERROR_ARGUMENT, GN_ONLY_RASTERS);
     gn_gdal_vector file;
     memset(&file, 0, sizeof file);
     file.keys = reader->keys;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MOST_BANDS = 1024
@@ -125,7 +126,17 @@ gn_status gn_geotiff_writer_finish(gn_geotiff_writer *writer)
     if (!writer->dataset)
         return GN_READ_FAIL(&writer->reader, GN_ERROR_ARGUMENT, "it is finished already");
     GN_TRY(close_dataset(writer));
-    return gn_output_commit(&writer->file);
+    GN_TRY(gn_output_commit(&writer->file));
+
+    /* An older file's statistics and overviews would be shown as this one's. GDAL's tools remove
+     * them too. */
+    static const char *const endings[] = {".aux.xml", ".ovr"};
+    for (size_t i = 0; i < GN_COUNT(endings); i++) {
+        char path[PATH_MAX + sizeof ".aux.xml"];
+        snprintf(path, sizeof path, "%s%s", writer->file.path, endings[i]);
+        unlink(path);
+    }
+    return GN_OK;
 }
 
 void gn_geotiff_writer_destroy(gn_geotiff_writer *writer)

@@ -6,10 +6,11 @@
 #include <string.h>
 
 enum {
-    MOST_CELLS = 1 << 20,   /* read or sampled at once */
-    CELLS_PER_POINT = 1024, /* that are cheaper to read than to pass over */
-    LATTICE = 16,           /* cells between those that are converted exactly to a foreign system */
-    OUTLINE = 8             /* steps along a foreign sheet's side */
+    MOST_RESAMPLED = 1 << 15, /* at once, to stay in the cache */
+    MOST_CELLS = 1 << 20,     /* read at once */
+    CELLS_PER_POINT = 1024,   /* that are cheaper to read than to pass over */
+    LATTICE = 16, /* cells between those that are converted exactly to a foreign system */
+    OUTLINE = 8   /* steps along a foreign sheet's side */
 };
 
 #define ALIGNED_WITHIN 1e-3 /* of a cell */
@@ -141,54 +142,68 @@ static gn_status fetch(const gn_reader *reader, const gn_sheet *sheet, gn_cells 
     return GN_OK;
 }
 
-static bool is_smooth(const gn_sheet *sheet)
-{
-    return sheet->keys.cells != GN_CELLS_FLAT && sheet->keys.role <= GN_ROLE_TERRAIN;
-}
+typedef struct sampler {
+    bool is_smooth;
+    double rim;
+    gn_vec3 last; /* column and row */
+} sampler;
 
 /* Terrain reaches half a cell past its edge, as a coarser grid seldom ends where a finer does. */
-static bool is_on(const gn_sheet *sheet, gn_vec3 at)
+static sampler sampler_of(const gn_sheet *sheet)
 {
-    double rim = is_smooth(sheet) && sheet->name && !sheet->is_proposed ? 0.5 : 0;
-    return at.x >= -rim && at.y >= -rim && at.x <= (double)sheet->own.columns + rim &&
-           at.y <= (double)sheet->own.rows + rim;
+    bool is_smooth = sheet->keys.cells != GN_CELLS_FLAT && sheet->keys.role <= GN_ROLE_TERRAIN;
+    return (sampler){is_smooth,
+                     is_smooth && sheet->name && !sheet->is_proposed ? 0.5 : 0,
+                     {(double)sheet->own.columns - 1, (double)sheet->own.rows - 1, 0}};
+}
+
+static bool is_on(const sampler *s, gn_vec3 at)
+{
+    return at.x >= -s->rim && at.y >= -s->rim && at.x <= s->last.x + 1 + s->rim &&
+           at.y <= s->last.y + 1 + s->rim;
+}
+
+static double clamp(double value, double most)
+{
+    value = value > 0 ? value : 0;
+    return value < most ? value : most;
 }
 
 /* Counts from the first cell's centre. */
-static gn_vec3 among_centres(const gn_sheet *sheet, gn_vec3 at)
+static gn_vec3 among_centres(const sampler *s, gn_vec3 at)
 {
-    return (gn_vec3){fmin(fmax(at.x - 0.5, 0), (double)sheet->own.columns - 1),
-                     fmin(fmax(at.y - 0.5, 0), (double)sheet->own.rows - 1), 0};
+    return (gn_vec3){clamp(at.x - 0.5, s->last.x), clamp(at.y - 0.5, s->last.y), 0};
 }
 
 /* Beside a hole, the nearest cell stands in. */
-static float interpolate(const gn_sheet *sheet, gn_cells window, const float *values, gn_vec3 at)
+static float interpolate(const sampler *s, gn_cells window, const float *values, gn_vec3 at)
 {
-    size_t column = (size_t)at.x, row = (size_t)at.y;
-    double u = at.x - (double)column, v = at.y - (double)row;
-    const float *first = values + (row - window.row) * window.columns + (column - window.column);
+    int column = (int)at.x, row = (int)at.y;
+    float u = (float)(at.x - column), v = (float)(at.y - row);
+    const float *first =
+        values + ((size_t)row - window.row) * window.columns + ((size_t)column - window.column);
     size_t right = u > 0, down = v > 0 ? window.columns : 0;
-    double middle = first[u > v ? right : down];
-    double smooth =
-        *first + fmax(u, v) * (middle - *first) + fmin(u, v) * (first[right + down] - middle);
-    if (is_smooth(sheet) && !isnan(smooth))
-        return (float)smooth;
-    return first[(u >= 0.5 ? right : 0) + (v >= 0.5 ? down : 0)];
+    float middle = first[u > v ? right : down], more = u > v ? u : v, less = u < v ? u : v;
+    float smooth = *first + more * (middle - *first) + less * (first[right + down] - middle);
+    if (s->is_smooth && !isnan(smooth))
+        return smooth;
+    return first[(u >= 0.5f ? right : 0) + (v >= 0.5f ? down : 0)];
 }
 
 /* `points` are columns and rows. They are halved until the window about them is worth reading. */
 static gn_status sample_cells(const gn_reader *reader, const gn_sheet *sheet, const gn_vec3 *points,
                               size_t count, float *heights)
 {
+    sampler s = sampler_of(sheet);
     gn_bounds box = gn_bounds_empty();
     for (size_t i = 0; i < count; i++) {
         heights[i] = NAN;
-        if (is_on(sheet, points[i]))
+        if (is_on(&s, points[i]))
             box = gn_bounds_include(box, points[i]);
     }
     if (gn_bounds_is_empty(box))
         return GN_OK;
-    gn_vec3 low = among_centres(sheet, box.min), high = among_centres(sheet, box.max);
+    gn_vec3 low = among_centres(&s, box.min), high = among_centres(&s, box.max);
     gn_cells window = {(size_t)low.x, (size_t)low.y, (size_t)(ceil(high.x) - floor(low.x)) + 1,
                        (size_t)(ceil(high.y) - floor(low.y)) + 1};
     size_t area = window.columns * window.rows, half = count / 2;
@@ -200,8 +215,8 @@ static gn_status sample_cells(const gn_reader *reader, const gn_sheet *sheet, co
     gn_status status =
         values ? fetch(reader, sheet, window, values, window.columns) : GN_ERROR_MEMORY;
     for (size_t i = 0; status == GN_OK && i < count; i++)
-        if (is_on(sheet, points[i]))
-            heights[i] = interpolate(sheet, window, values, among_centres(sheet, points[i]));
+        if (is_on(&s, points[i]))
+            heights[i] = interpolate(&s, window, values, among_centres(&s, points[i]));
     gn_release(reader->context, values);
     return status;
 }
@@ -303,7 +318,7 @@ gn_status gn_sheet_read(const gn_reader *reader, const gn_sheet *sheet, const gn
     gn_reader own = reader_of(reader, sheet);
     ptrdiff_t offset[2];
     bool is_aligned = !sheet->is_foreign && gn_grid_is_aligned(grid, &sheet->grid, offset);
-    size_t rows_at_once = MOST_CELLS / (cells.columns + 1) + 1;
+    size_t rows_at_once = (is_aligned ? MOST_CELLS : MOST_RESAMPLED) / (cells.columns + 1) + 1;
     for (size_t row = 0; row < cells.rows; row += rows_at_once) {
         gn_cells band = {cells.column, cells.row + row, cells.columns,
                          gn_size_min(rows_at_once, cells.rows - row)};

@@ -9,6 +9,17 @@
 
 typedef float (*combiner)(float, float);
 
+/* Like fminf and fmaxf, these pass over NaN; unlike them, they are inlined. */
+static float lower(float a, float b)
+{
+    return b < a || isnan(a) ? b : a;
+}
+
+static float higher(float a, float b)
+{
+    return b > a || isnan(a) ? b : a;
+}
+
 void gn_stack_release(gn_context *context, gn_stack *stack)
 {
     for (size_t i = 0; i < stack->sheet_count; i++) {
@@ -33,9 +44,14 @@ static size_t count_of(const gn_stack *stack, gn_role role, bool with_proposed)
     return count;
 }
 
+static size_t ground_count(const gn_stack *stack)
+{
+    return count_of(stack, GN_ROLE_TERRAIN, false) + count_of(stack, GN_ROLE_SURFACE, false);
+}
+
 bool gn_stack_has_ground(const gn_stack *stack)
 {
-    return count_of(stack, GN_ROLE_TERRAIN, false) + count_of(stack, GN_ROLE_SURFACE, false) > 0;
+    return ground_count(stack) > 0;
 }
 
 static void fill(float *heights, size_t count, float value)
@@ -51,7 +67,7 @@ static gn_status read_sheet(const gn_reader *reader, const gn_sheet *sheet, cons
                        : gn_sheet_sample(reader, sheet, spots->points, spots->count, heights);
 }
 
-/* Combines the sheets of one role; fminf and fmaxf pass over NaN. */
+/* Combines the sheets of one role. */
 static gn_status gather(const gn_reader *reader, gn_role role, bool with_proposed, combiner combine,
                         const gn_spots *spots, float *heights)
 {
@@ -87,7 +103,7 @@ static gn_status patch(const gn_reader *reader, gn_role role, const gn_spots *sp
     if (first == spots->count)
         return GN_OK;
     float *other = gn_allocate(reader->context, spots->count, sizeof *other);
-    gn_status status = other ? gather(reader, role, false, fminf, spots, other) : GN_ERROR_MEMORY;
+    gn_status status = other ? gather(reader, role, false, lower, spots, other) : GN_ERROR_MEMORY;
     for (size_t i = first; status == GN_OK && i < spots->count; i++)
         heights[i] = isnan(heights[i]) ? other[i] : heights[i];
     gn_release(reader->context, other);
@@ -100,7 +116,7 @@ gn_status gn_stack_ground(const gn_reader *reader, const gn_spots *spots, float 
         fill(heights, spots->count, 0);
         return GN_OK;
     }
-    GN_TRY(gather(reader, GN_ROLE_TERRAIN, false, fminf, spots, heights));
+    GN_TRY(gather(reader, GN_ROLE_TERRAIN, false, lower, spots, heights));
     return patch(reader, GN_ROLE_SURFACE, spots, heights);
 }
 
@@ -109,27 +125,30 @@ static gn_status add_to_surface(const gn_reader *reader, const gn_spots *spots, 
                                 float *ground, float *other)
 {
     const gn_stack *stack = reader->stack;
+    bool is_bare = ground_count(stack) == 1; /* then `heights` are the ground's already */
+    memcpy(ground, heights, spots->count * sizeof *ground);
     for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
          sheet++) {
         if (!sheet->is_proposed || sheet->keys.role > GN_ROLE_TERRAIN)
             continue;
         GN_TRY(read_sheet(reader, sheet, spots, other));
         for (size_t i = 0; i < spots->count; i++)
-            heights[i] = fmaxf(heights[i], other[i]);
+            heights[i] = higher(heights[i], other[i]);
     }
     if (!count_of(stack, GN_ROLE_ABOVE, true))
         return GN_OK;
-    GN_TRY(gn_stack_ground(reader, spots, ground));
-    GN_TRY(gather(reader, GN_ROLE_ABOVE, true, fmaxf, spots, other));
+    if (!is_bare)
+        GN_TRY(gn_stack_ground(reader, spots, ground));
+    GN_TRY(gather(reader, GN_ROLE_ABOVE, true, higher, spots, other));
     for (size_t i = 0; i < spots->count; i++)
-        heights[i] = fmaxf(heights[i], ground[i] + other[i]);
+        heights[i] = higher(heights[i], ground[i] + other[i]);
     return GN_OK;
 }
 
 gn_status gn_stack_surface(const gn_reader *reader, const gn_spots *spots, float *heights)
 {
     const gn_stack *stack = reader->stack;
-    GN_TRY(gather(reader, GN_ROLE_SURFACE, false, fmaxf, spots, heights));
+    GN_TRY(gather(reader, GN_ROLE_SURFACE, false, higher, spots, heights));
     GN_TRY(patch(reader, GN_ROLE_TERRAIN, spots, heights));
     if (stack->lead && !gn_sheet_is_solid(stack->lead))
         fill(heights, spots->count, 0);
@@ -148,7 +167,7 @@ static gn_status add_crowns(const gn_reader *reader, const gn_sheet *only, const
     const gn_stack *stack = reader->stack;
     float *ground = spare, *trunks = ground + spots->count, *crowns = trunks + spots->count;
     GN_TRY(gn_stack_ground(reader, spots, ground));
-    GN_TRY(gather(reader, GN_ROLE_TRUNKS, true, fmaxf, spots, trunks));
+    GN_TRY(gather(reader, GN_ROLE_TRUNKS, true, higher, spots, trunks));
     for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
          sheet++) {
         const gn_read_keys *keys = &sheet->keys;
@@ -161,8 +180,8 @@ static gn_status add_crowns(const gn_reader *reader, const gn_sheet *only, const
             float height = keys->base == GN_BASE_ZERO ? crowns[i] - ground[i] : crowns[i];
             float clear = trunks[i] >= 0 ? trunks[i] : gap + share * height;
             if (height > 0 && ground[i] + height > ground[i] + clear) {
-                bottoms[i] = fminf(bottoms[i], ground[i] + clear);
-                tops[i] = fmaxf(tops[i], ground[i] + height);
+                bottoms[i] = lower(bottoms[i], ground[i] + clear);
+                tops[i] = higher(tops[i], ground[i] + height);
             }
         }
     }

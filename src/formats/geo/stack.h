@@ -31,6 +31,8 @@ typedef struct gn_stack {
     const gn_sheet *lead; /* the sheet that it came from */
 } gn_stack;
 
+#define GN_ONLY_RASTERS "only a raster can have a :role= or be a canopy"
+
 void gn_stack_release(gn_context *context, gn_stack *stack);
 
 static inline bool gn_sheet_is_solid(const gn_sheet *sheet)

@@ -96,7 +96,9 @@ static gn_status read_records(const parser *p, uint64_t at, uint32_t count, bool
         if (room < heading || size > room - heading)
             return GN_DAMAGED(p->reader, "the file is truncated: it ends in record %u of %u", i + 1,
                               count);
-        if (memcmp(record + 2, "LASF_Projection", sizeof "LASF_Projection") == 0)
+        /* libLAS put its WKT under its own name, and its keys' false origin in the wrong unit. */
+        if (memcmp(record + 2, "LASF_Projection", sizeof "LASF_Projection") == 0 ||
+            memcmp(record + 2, "liblas", sizeof "liblas") == 0)
             gn_las_read_units(gn_load_u16(record + 18), record + heading, size, units);
         at += heading + size;
     }

@@ -1,5 +1,6 @@
 /* A grey PNG image as a height field. Its samples are read as stored, whatever gamma it states, and
  * a pixel that is wholly transparent is a hole. */
+#include "formats/geo/georef.h"
 #include "formats/raster/raster.h"
 
 #if GN_HAVE_PNG
@@ -98,7 +99,11 @@ static gn_status read_image(png_reader *self)
     double side =
         (double)(columns > rows ? columns : rows) * (keys->cell == GN_AUTO ? 1 : keys->cell);
     self->raster.scale = RELIEF_SHARE * side / white;
-    if (keys->zscale == GN_AUTO)
+    if (keys->zscale == GN_AUTO && !keys->zunits && self->reader->georef->is_site)
+        return GN_READ_FAIL(self->reader, GN_ERROR_UNSUPPORTED,
+                            "an image does not say how high its values are; add :zscale= with the "
+                            "height of one level, and :cell= with a pixel's size");
+    if (keys->zscale == GN_AUTO && !keys->zunits)
         gn_reader_report(self->reader, GN_OK,
                          "an image does not say how high it is, so each grey level counts as %.3g; "
                          "add :zscale= to set that, and :cell= for a pixel's size",

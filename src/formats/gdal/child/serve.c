@@ -156,6 +156,9 @@ void gn_gdal_serve(const void *data, FILE *output)
             server->gdal->GDALClose(server->datasets[server->question.abandoned]);
             server->datasets[server->question.abandoned] = NULL;
         }
+        /* An output is one file, with no .aux.xml beside it; inputs may need theirs. */
+        server->gdal->CPLSetConfigOption("GDAL_PAM_ENABLED",
+                                         server->question.verb >= GN_GDAL_CREATE ? "NO" : "YES");
         server->gdal->CPLErrorReset();
         gn_gdal_answer answer = {.status = verbs[server->question.verb](server)};
         answer.size = server->answer_size;
