@@ -101,7 +101,7 @@ typedef struct gn_model_map {
 } gn_model_map;
 
 /* Turns a user's positions into a model's, in place. Heights are stretched. On a map in degrees,
- * positions are longitude, latitude and height if all then lie on or near it, and else metres. */
+ * positions are longitude, latitude and height if half or more then lie near it, else metres. */
 GN_API void gn_model_map_import(const gn_model_map *map, gn_vec3 *positions, size_t count);
 
 typedef struct gn_model {

@@ -9,12 +9,14 @@ static bool are_degrees(const gn_model_map *map, const gn_vec3 *positions, size_
 {
     gn_vec3 middle = gn_bounds_centre(map->extent);
     double reach = gn_vec3_length(gn_bounds_size(map->extent)) + NEAR_METRES;
+    size_t near = 0, far = 0;
     for (size_t i = 0; i < count; i++) {
         gn_vec3 at = gn_transform_point(&map->from_degrees, positions[i]);
-        if (hypot(at.x - middle.x, at.y - middle.y) > reach)
-            return false;
+        double distance = hypot(at.x - middle.x, at.y - middle.y);
+        near += distance <= reach;
+        far += distance > reach;
     }
-    return true;
+    return near >= far;
 }
 
 void gn_model_map_import(const gn_model_map *map, gn_vec3 *positions, size_t count)
