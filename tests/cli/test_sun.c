@@ -217,6 +217,8 @@ static void points_keep_their_names_and_stand_on_what_is_there(void **state)
     assert_string_equal(test_sandbox_get("v.csv", NULL),
                         "Name,Floor,x,y,z,visibility\n\"Door, \"\"A\"\"\",-1,0.5,1.5,0.25,0\n"
                         "'=cmd(),2,0.5,0.5,1.25,1\nmast,,0.5,1.5,4,1\n");
+    test_write_text("in.csv", "0.5,0.5,0.5\n0.5,0,0.5\n");
+    assert_run("sun yard.obj --points in.csv" PLACE NOON, 0, "1 of the points lie indoors");
     test_write_text("far.csv", "500000,5400000\n");
     assert_run("sun yard.obj --points far.csv" PLACE NOON, 1, "--points-crs");
 }

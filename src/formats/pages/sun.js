@@ -176,8 +176,8 @@ function ramp(layer) {
   const stops = layer.colors.slice(0, data.paints.top + 1).filter((_, paint) => paint % 10 === 0);
   const marks = layer.ticks.map(([share, label]) =>
     furnishStyle(html("span", {}, label), { left: percent(share) }));
-  if (layer.passing !== null && data.required <= layer.high)
-    marks.push(furnishStyle(html("b"), { left: percent(data.required / layer.high) }));
+  if (layer.passing !== null && layer.rule <= 1)
+    marks.push(furnishStyle(html("b"), { left: percent(layer.rule) }));
   return furnishStyle(html("div", { class: "ramp" }, marks),
     { background: `linear-gradient(to right, ${stops.map(css)})` });
 }

@@ -165,7 +165,7 @@ static void draw_legend(const sheet *map, gn_area bar, const gn_sun_layer *layer
                gn_sun_key_unit(layer));
     double required = map->job->report.required;
     if (!isnan(layer->passing) && required <= key->high) {
-        double x = round(bar.x + required * per_unit);
+        double x = round(bar.x + (required - key->low) * per_unit);
         gn_canvas_fill(map->canvas, (gn_area){x - 2, bar.y, 5, bar.height}, PAPER);
         gn_canvas_fill(map->canvas, (gn_area){x - 1, bar.y - 3, 3, bar.height + 6}, INK);
     }
@@ -192,7 +192,8 @@ static void draw_compass_and_scale(const sheet *map, double y, gn_vec3 sun)
 
     double per_metre = map->panel.width / ((double)map->view->width * map->view->pixel_width);
     double power = pow(10, floor(log10(170 / per_metre))), fits = 170 / per_metre / power;
-    double metres = power * (fits >= 5 ? 5 : fits >= 2 ? 2 : 1), length = metres * per_metre;
+    double few = fits >= 2 ? 2 : 1, metres = power * (fits >= 5 ? 5 : few),
+           length = metres * per_metre;
     double left = round(hub.x - 62 - length);
     gn_canvas_fill(map->canvas, (gn_area){left, y, length, 7}, INK);
     gn_canvas_fill(map->canvas, (gn_area){left + length / 2, y + 1, length / 2 - 1, 5}, PAPER);

@@ -83,7 +83,7 @@ static void put_layer(const author *out, size_t index)
     char share[GN_PHRASE_SIZE];
     gn_sun_phrase_share(out->job, layer->nonzero, share);
     gn_page_string(page, "nonzero", share);
-    gn_page_number(page, "high", key->high);
+    gn_page_number(page, "rule", (out->job->report.required - key->low) / (key->high - key->low));
     gn_page_open(page, "colors", '[');
     for (size_t paint = 0; paint < GN_PAINT_COUNT; paint++)
         gn_page_number(page, NULL, key->colors[paint]);

@@ -7,6 +7,10 @@
 #include <float.h>
 #include <string.h>
 
+enum {
+    CHECKED_POINTS = 100000 /* more come from a program, which need not be warned */
+};
+
 static gn_status index_labels(gn_sun_job *job, size_t count)
 {
     gn_sun_files *files = job->files;
@@ -125,6 +129,30 @@ static gn_status check_nearness(gn_sun_job *job)
                 : GN_OK;
 }
 
+/* Heights above the ground are often given where heights above the sea were wanted. */
+static gn_status note_buried(gn_sun_job *job, gn_vec3 *copies)
+{
+    const gn_plot *plot = &job->plots[0];
+    const gn_samples *samples = &job->samples;
+    size_t size = samples->count * sizeof *copies, under = 0, indoors = 0;
+    if (plot->has_raster)
+        GN_TRY(gn_plot_find_ground(plot, memcpy(copies, samples->positions, size), samples->count,
+                                   NULL));
+    for (size_t i = 0; plot->has_raster && i < samples->count; i++)
+        under += samples->positions[i].z < copies[i].z - 0.01 * plot->metre;
+    GN_TRY(gn_plot_drop_enclosed(plot, memcpy(copies, samples->positions, size), samples->count));
+    for (size_t i = 0; i < samples->count; i++)
+        indoors += gn_vec3_is_finite(samples->positions[i]) && !gn_vec3_is_finite(copies[i]);
+    if (under)
+        gn_report(job->context, GN_OK,
+                  "%zu of the points lie under the raster's surface, where there is no sun; for "
+                  "heights above it, give only x and y, and --height",
+                  under);
+    if (indoors)
+        gn_report(job->context, GN_OK, "%zu of the points lie indoors, or within a wall", indoors);
+    return GN_OK;
+}
+
 /* Digits that were cut off heights and metres leave a point that far under its surface. Those of
  * degrees say nothing of the kind. */
 static void set_tolerance(gn_sun_job *job)
@@ -167,5 +195,11 @@ gn_status gn_sun_import_points(gn_sun_job *job)
     gn_status status = carry(job, crs, normals);
     gn_release(job->context, normals);
     GN_TRY(status);
-    return check_nearness(job);
+    GN_TRY(check_nearness(job));
+    if (count > CHECKED_POINTS)
+        return GN_OK;
+    gn_vec3 *copies = gn_allocate(job->context, count, sizeof *copies);
+    status = copies ? note_buried(job, copies) : GN_ERROR_MEMORY;
+    gn_release(job->context, copies);
+    return status;
 }

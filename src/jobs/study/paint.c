@@ -75,11 +75,20 @@ static void find_range(const gn_sun_job *job, size_t layer, gn_sun_key *key)
     include_layer(job, layer, key);
     if (job->stage_count == 2 && shown->stage != GN_SUN_LOSS)
         include_layer(job, shown->stage == GN_SUN_BEFORE ? layer + 1 : layer - 1, key);
-    key->low = is_clock(shown) && isfinite(key->low) ? floor(key->low) : 0;
-    double span = key->high > key->low + 1e-3 ? key->high - key->low : 1;
+
+    /* Open country gets sun all over, and needs the whole ramp for the differences. A rule that all
+     * pass must still show on the legend. */
+    double least = isnan(shown->passing) ? key->low : fmin(key->low, job->report.required);
+    bool starts_at_zero = shown->stage == GN_SUN_LOSS || (job->points && !is_clock(shown));
+    least = starts_at_zero || !isfinite(least) ? 0 : floor(least);
+    double span = key->high > least + 1e-3 ? key->high - least : 1;
     double power = pow(10, floor(log10(span / 7))), rough = span / 7 / power;
-    key->tick = power * (rough > 5 ? 10 : rough > 2 ? 5 : 2);
-    key->high = key->low + key->tick / 2 * ceil(2 * span / key->tick - 1e-3);
+    double steps = rough > 2 ? 5 : 2;
+    key->tick = power * (rough > 5 ? 10 : steps);
+    if (is_clock(shown) && span > 14)
+        key->tick = 4;
+    key->low = key->tick * floor(least / key->tick + 1e-6);
+    key->high = key->tick / 2 * ceil(2 * (least + span) / key->tick - 1e-3);
 }
 
 void gn_sun_key_make(const gn_sun_job *job, size_t layer, gn_sun_key *key)

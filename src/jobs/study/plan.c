@@ -88,6 +88,23 @@ static gn_status sample(drafter *draft, size_t stage)
     return GN_OK;
 }
 
+/* Trees show in the relief, though the receivers lie under them. */
+static gn_status add_canopy(const drafter *draft, size_t stage, double *tops)
+{
+    const gn_sun_view *view = draft->view;
+    const gn_layer *canopy = &draft->job->sites[stage]->site.canopy_top;
+    gn_cells cells = view->cells;
+    for (size_t y = 0; canopy->read && y < view->height; y++) {
+        size_t row = gn_sun_view_cell(view, y, cells.rows);
+        gn_cells line = {cells.column, cells.row + row, cells.columns, 1};
+        GN_TRY(canopy->read(canopy->user, line, draft->row, cells.columns));
+        double *pixels = tops + gn_sun_view_row(view, row);
+        for (size_t x = 0; x < view->width; x++)
+            pixels[x] = fmax(pixels[x], draft->row[gn_sun_view_cell(view, x, cells.columns)]);
+    }
+    return GN_OK;
+}
+
 /* Steps catch a light from the top left, and darken a little whichever way they face. */
 static void shade_relief(const drafter *draft, const double *tops, uint8_t *relief)
 {
@@ -99,8 +116,9 @@ static void shade_relief(const drafter *draft, const double *tops, uint8_t *reli
             double down = y ? (tops[i] - tops[i - view->width]) / (view->pixel_height * metre) : 0;
             double steepness = sqrt(across * across + down * down);
             double shade = (0.2 * steepness - 0.07 * (across + down)) / (1 + steepness);
-            relief[i] = isnan(shade) ? (isnan(tops[i]) ? 255 : 225)
-                                     : (uint8_t)(255 - 5 * lround(51 * shade));
+            if (isnan(shade)) /* at the rim of what there is */
+                shade = isnan(tops[i]) ? 0 : 0.12;
+            relief[i] = (uint8_t)(255 - 5 * lround(51 * shade));
         }
 }
 
@@ -117,8 +135,10 @@ static gn_status draft_stage(drafter *draft, size_t stage)
     GN_TRY(gn_plot_find_tops(plot, spots, pixels, tops));
     for (size_t i = 0; i < pixels; i++)
         tops[i] = fmax(tops[i], gn_plot_to_plan(plot, spots[i]).z);
-
     bool is_ground = draft->job->target == GN_SUN_ON_GROUND;
+    if (!is_ground)
+        GN_TRY(add_canopy(draft, stage, tops));
+
     gn_receivers receivers = gn_samples_as_receivers(&draft->spots);
     GN_TRY(gn_sun_view_film(draft->job, stage, is_ground ? &receivers : NULL, view));
     if (!is_ground && stage == 0 && !gn_bounds_is_empty(plot->bounds))
