@@ -57,7 +57,7 @@ format:
 	$(LINT) --format
 
 bench:
-	@$(SETUP) build bench
+	@$(SETUP) build bench peers
 	@scripts/fetch.sh embree=4 $(EMBREE)
 	$(CONFIGURE) release $(WITH_BENCHMARKS)
 	cmake --build $(BUILD) --target benchmarks

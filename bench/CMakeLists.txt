@@ -25,7 +25,7 @@ gnomon_benchmark(deep)
 
 find_package(embree 4 CONFIG QUIET)
 if(embree_FOUND)
-    add_library(bench-embree STATIC embree/peer.c embree/trace.c)
+    add_library(bench-embree STATIC embree/peer.c embree/trace.c embree/triangulate.c)
     target_link_libraries(bench-embree PUBLIC bench-harness embree)
     # Embree is linked before the tools, so that its own, newer C++ library is the one loaded.
     target_link_options(bench-embree INTERFACE LINKER:--push-state,--no-as-needed
@@ -34,6 +34,10 @@ if(embree_FOUND)
     gnomon_benchmark(strands bench-embree)
     gnomon_benchmark(grids bench-embree)
     gnomon_benchmark(bake bench-embree)
+    gnomon_benchmark(sun bench-embree)
+    target_compile_definitions(bench-sun PRIVATE GNOMON_COMMAND="$<TARGET_FILE:gnomon-cli>"
+                               GRASS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/sun/grass.sh")
+    add_dependencies(bench-sun gnomon-cli)
     # Lets the compiler vectorise the code that sets up Embree's packets.
     set_source_files_properties(embree/trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs those of the project's Debian packages that are missing.
 #
-# usage: scripts/setup.sh [build] [bench] [lint]
+# usage: scripts/setup.sh [build] [bench] [peers] [lint]
 set -eu
 
 packages_of() {
@@ -24,9 +24,10 @@ packages_of() {
         echo glslang-tools libcmocka-dev libembree-dev
         ;;
     bench) echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri ;;
+    peers) echo grass-core ;;
     lint) echo clang-format clang-tidy ;;
     *)
-        echo "usage: $0 [build] [bench] [lint]" >&2
+        echo "usage: $0 [build] [bench] [peers] [lint]" >&2
         exit 2
         ;;
     esac

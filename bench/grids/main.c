@@ -2,7 +2,7 @@
  * memory, and checks in the same run that the two agree. Both sides start from the same arrays of
  * positions and normals, and Gnomon's time includes making and destroying its shadow. */
 #include "embree/peer.h"
-#include "grids/triangulate.h"
+#include "embree/triangulate.h"
 
 #include <glob.h>
 #include <limits.h>

@@ -235,12 +235,17 @@ static gn_receivers receivers_from_hits(gn_hit *hits, size_t width, size_t heigh
         .width = width, .height = height, .positions = points, .normals = normals};
 }
 
+gn_receivers bench_receivers_sized_view(const gn_scene *built, const gn_view *view)
+{
+    gn_hit *hits = bench_allocate(view->width * view->height, sizeof *hits);
+    bench_require(gn_scene_view(built, view, hits));
+    return receivers_from_hits(hits, view->width, view->height);
+}
+
 gn_receivers bench_receivers_view(const gn_scene *built, const gn_camera *camera)
 {
-    gn_hit *hits = bench_allocate((size_t)BENCH_WIDTH * BENCH_HEIGHT, sizeof *hits);
     gn_view view = {.camera = *camera, .width = BENCH_WIDTH, .height = BENCH_HEIGHT};
-    bench_require(gn_scene_view(built, &view, hits));
-    return receivers_from_hits(hits, BENCH_WIDTH, BENCH_HEIGHT);
+    return bench_receivers_sized_view(built, &view);
 }
 
 gn_receivers bench_receivers_create(const bench_scene *scene, const float *positions)

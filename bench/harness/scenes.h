@@ -51,6 +51,7 @@ gn_receivers bench_receivers_create(const bench_scene *scene, const float *posit
 
 /* The same for any committed scene. */
 gn_receivers bench_receivers_view(const gn_scene *built, const gn_camera *camera);
+gn_receivers bench_receivers_sized_view(const gn_scene *built, const gn_view *view);
 
 /* A list of what random rays hit, inside and outside the model; those that miss are NaN. */
 gn_receivers bench_receivers_scatter(const gn_scene *built, size_t count);

@@ -1,4 +1,4 @@
-#include "grids/triangulate.h"
+#include "embree/triangulate.h"
 
 #include "model/grids.h"
 
@@ -122,14 +122,22 @@ static void add_voxels(builder *self, const gn_model_mesh *mesh)
     }
 }
 
-void bench_triangulate(const gn_model_mesh *mesh, gn_vec3 shift, bench_scene *scene)
+void bench_triangulate_heights(const gn_heights *field, gn_vec3 shift, bench_scene *scene)
 {
     builder self = {scene, shift, NULL};
     scene->bounds = gn_bounds_empty();
-    const gn_heights *field = gn_model_mesh_heights(mesh);
-    if (field)
-        add_heights(&self, field);
-    else
-        add_voxels(&self, mesh);
+    add_heights(&self, field);
+    free(self.numbers);
+}
+
+void bench_triangulate(const gn_model_mesh *mesh, gn_vec3 shift, bench_scene *scene)
+{
+    if (gn_model_mesh_heights(mesh)) {
+        bench_triangulate_heights(gn_model_mesh_heights(mesh), shift, scene);
+        return;
+    }
+    builder self = {scene, shift, NULL};
+    scene->bounds = gn_bounds_empty();
+    add_voxels(&self, mesh);
     free(self.numbers);
 }
