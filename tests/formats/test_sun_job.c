@@ -205,6 +205,41 @@ static void tiles_and_areas_give_what_one_run_gives(void **state)
                             40 * sizeof(float));
 }
 
+static gn_status keep_loss(void *user, const gn_sun_band *band)
+{
+    return keep_band(user,
+                     &(gn_sun_band){band->first, band->count, band->values + 2 * band->count});
+}
+
+static void a_loss_is_the_difference_of_two_studies_in_any_memory(void **state)
+{
+    size_t count = 300 * 300;
+    study *town = begin(state, 300, 300, 1);
+    raise_sun(town, 15);
+    fill(town, town->heights, (gn_cells){100, 150, 30, 4}, 25);
+    assert_ok(try_to_run(town));
+    const float *before = town->results;
+    test_write_text("fin.obj", "v 90 -280 0\nv 190 -280 0\nv 120 -280 70\nf 1 2 3\n");
+    const char *fin[] = {"fin.obj:up=z"};
+    town->results = test_sandbox_allocate(count * sizeof(float));
+    town->options.site.inputs = town->options.proposed = fin;
+    town->options.site.input_count = 1;
+    assert_ok(try_to_run(town));
+
+    float *loss = test_sandbox_allocate(count * sizeof *loss), lost = 0;
+    town->options.site.input_count = 0;
+    town->options.proposed_count = 1;
+    town->options.memory = 1000000;
+    gn_sun_job *job;
+    assert_ok(gn_sun_job_create(town->context, &town->options, &job));
+    assert_ok(gn_sun_job_run(job, &(gn_sun_sink){keep_loss, loss}));
+    for (size_t i = 0; i < count; lost += loss[i++])
+        assert_near(loss[i], before[i] - town->results[i], 0);
+    assert_true(lost > 9000);
+    assert_near(gn_sun_job_report(job)->layers[2].mean, lost / (double)count, 1e-6);
+    gn_sun_job_destroy(job);
+}
+
 static void points_in_degrees_stand_on_the_raster(void **state)
 {
     study *tower = begin(state, 21, 100, 1);
@@ -265,6 +300,7 @@ int main(void)
         sandboxed_test(light_falls_under_the_sunward_edge_of_a_canopy),
         sandboxed_test(a_ridge_shades_five_kilometres),
         sandboxed_test(tiles_and_areas_give_what_one_run_gives),
+        sandboxed_test(a_loss_is_the_difference_of_two_studies_in_any_memory),
         sandboxed_test(points_in_degrees_stand_on_the_raster),
         sandboxed_test(a_refused_allocation_leaks_nothing_and_leaves_no_file),
     };

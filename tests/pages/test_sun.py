@@ -37,7 +37,9 @@ class Study(PageTest):
         (cls.folder / NAME).write_text(RASTER)
         (cls.folder / "screen.obj").write_text(SCREEN)
         (cls.folder / "p.csv").write_text(f"name,x,y\n{LABEL},20,23\nlawn,20,5\n")
-        cls.figures = cls.study("day.html", "--when 2027-03-21 --require 9h --proposed screen.obj:up=z")
+        cls.figures = cls.study(
+            "day.html", "--when 2027-03-21 --require 9h --proposed screen.obj:up=z"
+        )
         cls.study("points.html", "--when 2027 --points p.csv")
 
     def load(self, page):

@@ -260,13 +260,6 @@ const gn_sun_report *gn_sun_job_report(const gn_sun_job *job)
     return &job->report;
 }
 
-static void release_lines(gn_context *context, gn_assumptions *lines)
-{
-    for (size_t i = 0; i < lines->count; i++)
-        gn_release(context, lines->lines[i]);
-    gn_release(context, (void *)lines->lines);
-}
-
 void gn_sun_job_destroy(gn_sun_job *job)
 {
     if (!job)
@@ -279,8 +272,8 @@ void gn_sun_job_destroy(gn_sun_job *job)
         gn_release(context, (void *)job->files->label_cells);
         gn_release(context, job->files);
     }
-    release_lines(context, &job->report.assumptions);
-    release_lines(context, &job->report.findings);
+    gn_assumptions_release(context, &job->report.assumptions);
+    gn_assumptions_release(context, &job->report.findings);
     gn_samples_release(context, &job->samples);
     gn_release(context, job->points);
     gn_release(context, job->intervals[0]);

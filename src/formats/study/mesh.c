@@ -118,7 +118,7 @@ static gn_status add_plan_rows(builder *build, size_t step, uint32_t *numbers)
         for (size_t column = 0; column < columns; column++) {
             size_t i = y * view->width + column * step;
             row[column] = GN_NONE;
-            if (view->stages[0].cover[i] != GN_COVER_RECEIVER)
+            if (view->stages[0].cover[i] != GN_SUN_COVER_RECEIVER)
                 continue;
             row[column] = (uint32_t)build->mesh.vertex_count;
             gn_vec3 pixel = {(double)(column * step) + 0.5, (double)y + 0.5,
@@ -174,7 +174,8 @@ static gn_status add_buildings(builder *build)
     bool is_all_coloured = job->face_kinds == GN_ALL_FACE_KINDS;
     for (size_t i = is_all_coloured ? existing : 0; i < model->instance_count; i++)
         GN_TRY(add_instance(build, model, i,
-                            GN_PAINT_COVERS + (i < existing ? GN_COVER_OTHER : GN_COVER_PROPOSED)));
+                            GN_PAINT_COVERS +
+                                (i < existing ? GN_SUN_COVER_OTHER : GN_SUN_COVER_PROPOSED)));
     return GN_OK;
 }
 

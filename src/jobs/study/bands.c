@@ -1,5 +1,5 @@
-/* Runs a sun job a band of rows at a time: before, after, their difference, then the figures. A
- * band takes a share of the memory, and the study the rest. Other receivers make one band. */
+/* Runs a sun job, and sums up its figures. A raster's results go out in bands as the study finishes
+ * them, each with the loss from what a first run kept. Other receivers make one band. */
 #include "jobs/study/job.h"
 
 #include "base/memory.h"
@@ -9,13 +9,13 @@
 enum {
     LISTED_POINTS = 10000,
     SCALE_KNOTS = 17,
-    CHUNK_CELLS = 1 << 18
+    CHUNK_CELLS = 1 << 18,
+    TILE_ROWS = 512 /* the most that a study hands over at once */
 };
 
 typedef struct harvest {
     gn_sun_job *job;
     size_t stage;
-    const gn_study_options *options;
     size_t count;
     float *values;
     size_t interval_count;
@@ -47,20 +47,16 @@ static gn_status find_intervals(harvest *crop, const uint8_t *timeline, size_t s
     return GN_OK;
 }
 
-static gn_status take_part(void *user, const gn_study_part *part)
+static gn_status take_points(void *user, const gn_study_part *part)
 {
     harvest *crop = user;
     const gn_sun_job *job = crop->job;
-    gn_cells area = crop->options->area, cells = part->cells;
     for (size_t layer = crop->stage; layer < job->report.layer_count;
          layer += job->layers_per_measure) {
         const float *from = part->measures[job->layers[layer].measure];
         float *to = crop->values + layer * crop->count;
-        for (size_t i = 0; crop->options->points && i < part->count; i++)
+        for (size_t i = 0; i < part->count; i++)
             to[part->numbers[i]] = from[i];
-        for (size_t row = 0; !crop->options->points && row < cells.rows; row++)
-            memcpy(to + (cells.row + row - area.row) * area.columns + cells.column - area.column,
-                   from + row * cells.columns, cells.columns * sizeof *to);
     }
     for (size_t i = 0; crop->first_intervals && i < part->count; i++)
         GN_TRY(find_intervals(crop, part->timeline + i, part->count, part->numbers[i]));
@@ -70,12 +66,12 @@ static gn_status take_part(void *user, const gn_study_part *part)
 gn_status gn_sun_run_stage(gn_sun_job *job, size_t stage, const gn_study_options *options,
                            size_t count, float *values)
 {
-    harvest crop = {.job = job, .stage = stage, .options = options, .count = count};
+    harvest crop = {.job = job, .stage = stage, .count = count};
     crop.values = values;
     if (options->wants_timeline)
         GN_TRY(GN_RESERVE(job->context, crop.first_intervals, count));
     gn_status status = gn_study_run(job->context, &job->sites[stage]->site, job->period, options,
-                                    &(gn_study_sink){take_part, &crop});
+                                    &(gn_study_sink){take_points, &crop});
     for (size_t i = 0; status == GN_OK && crop.interval_count && i < count; i++)
         job->points[i].intervals[stage] = job->intervals[stage] + crop.first_intervals[i];
     gn_release(job->context, crop.first_intervals);
@@ -102,7 +98,10 @@ typedef struct runner {
     gn_sun_job *job;
     tally tallies[GN_MAX_SUN_LAYERS];
     double cell_areas[SCALE_KNOTS]; /* in square metres, from the first row to the last */
-    float *values;
+    const gn_sun_sink *sink;
+    float *values;   /* of a band */
+    gn_cells sweep;  /* the rows that are being studied */
+    float *before;   /* of those, for each measure, if there is a proposal */
     float *heights;  /* of a chunk of cells, */
     gn_vec3 *points; /* if a model may close some in */
 } runner;
@@ -228,41 +227,94 @@ static gn_status count_cells(runner *run, const gn_sun_band *band, gn_cells cell
     return GN_OK;
 }
 
-static gn_status run_band(runner *run, const gn_study_options *options, const gn_sun_band *band)
+/* Copies a part into the full-width rows of an area that begin with `first_row`. */
+static void place_part(const gn_study_part *part, gn_measure measure, gn_cells area,
+                       size_t first_row, float *rows)
 {
-    for (size_t stage = 0; stage < run->job->stage_count && band->count; stage++)
-        GN_TRY(gn_sun_run_stage(run->job, stage, options, band->count, run->values));
-    gn_sun_subtract(run->job, band->count, run->values);
+    gn_cells cells = part->cells;
+    for (size_t row = 0; row < cells.rows; row++)
+        memcpy(rows + (cells.row + row - first_row) * area.columns + cells.column - area.column,
+               part->measures[measure] + row * cells.columns, cells.columns * sizeof *rows);
+}
+
+static float *kept_before(const runner *run, size_t layer)
+{
+    return run->before +
+           layer / run->job->layers_per_measure * run->sweep.rows * run->sweep.columns;
+}
+
+static gn_status keep_before(void *user, const gn_study_part *part)
+{
+    const runner *run = user;
+    const gn_sun_job *job = run->job;
+    for (size_t layer = 0; layer < job->report.layer_count; layer += job->layers_per_measure)
+        place_part(part, job->layers[layer].measure, run->sweep, run->sweep.row,
+                   kept_before(run, layer));
     return GN_OK;
 }
 
-static gn_status run_cells(runner *run, const gn_sun_sink *sink)
+/* The part at the right edge completes a band. */
+static gn_status take_cells(void *user, const gn_study_part *part)
+{
+    runner *run = user;
+    const gn_sun_job *job = run->job;
+    gn_cells rows = {run->sweep.column, part->cells.row, run->sweep.columns, part->cells.rows};
+    size_t count = rows.columns * rows.rows, layers = job->report.layer_count;
+    GN_TRY(GN_RESERVE(job->context, run->values, count * layers));
+    for (size_t layer = job->stage_count - 1; layer < layers; layer += job->layers_per_measure)
+        place_part(part, job->layers[layer].measure, rows, rows.row, run->values + layer * count);
+    if (part->cells.column + part->cells.columns < rows.column + rows.columns)
+        return GN_OK;
+
+    for (size_t layer = 0; run->before && layer < layers; layer += job->layers_per_measure)
+        memcpy(run->values + layer * count,
+               kept_before(run, layer) + (rows.row - run->sweep.row) * rows.columns,
+               count * sizeof(float));
+    gn_sun_subtract(job, count, run->values);
+    gn_sun_band band = {(rows.row - job->study.area.row) * rows.columns, count, run->values};
+    GN_TRY(count_cells(run, &band, rows));
+    return run->sink->take(run->sink->user, &band);
+}
+
+/* Each study surveys the whole site, so as few are run as the memory allows: one, unless results
+ * from before must be kept, or there is no room for a band of whole tiles. */
+static size_t choose_sweep_rows(const gn_sun_job *job, size_t *bytes)
+{
+    gn_cells area = job->study.area;
+    size_t band_row = area.columns * job->report.layer_count * sizeof(float);
+    size_t kept_row = job->stage_count == 2 ? band_row / job->layers_per_measure : 0;
+    size_t room = job->study.memory / 2, rows = room / (band_row + kept_row);
+    if (rows >= TILE_ROWS)
+        rows = kept_row ? (room - TILE_ROWS * band_row) / kept_row : area.rows;
+    rows = gn_size_min(rows ? rows : 1, area.rows);
+    *bytes = gn_size_min(rows, TILE_ROWS) * band_row + rows * kept_row;
+    return rows;
+}
+
+static gn_status run_cells(runner *run)
 {
     gn_sun_job *job = run->job;
     gn_study_options options = job->study;
     gn_cells area = options.area;
-    size_t row_floats = area.columns * job->report.layer_count;
-    size_t unit = job->view_count && job->views[0].reduction ? job->views[0].reduction : 1;
-    size_t band_rows = options.memory / 4 / sizeof(float) / row_floats / unit * unit;
-    band_rows = gn_size_min(band_rows ? band_rows : unit, area.rows);
-    options.memory = gn_sun_memory_left(options.memory, band_rows * row_floats * sizeof(float));
-    GN_TRY(GN_RESERVE(job->context, run->values, band_rows * row_floats));
+    size_t bytes, rows = choose_sweep_rows(job, &bytes), last = job->stage_count - 1;
+    options.memory = gn_sun_memory_left(options.memory, bytes);
+    if (last > 0)
+        GN_TRY(GN_RESERVE(job->context, run->before,
+                          rows * area.columns * job->report.layer_count / job->layers_per_measure));
     GN_TRY(measure_cells(run));
-    for (size_t row = 0; row < area.rows; row += band_rows) {
-        GN_TRY(band_rows < area.rows
-                   ? gn_progress(job->context, "bands", (double)row / (double)area.rows)
-                   : GN_OK);
-        options.area.row = area.row + row;
-        options.area.rows = gn_size_min(band_rows, area.rows - row);
-        gn_sun_band band = {row * area.columns, options.area.rows * area.columns, run->values};
-        GN_TRY(run_band(run, &options, &band));
-        GN_TRY(count_cells(run, &band, options.area));
-        GN_TRY(sink->take(sink->user, &band));
+    for (size_t row = 0; row < area.rows; row += rows) {
+        if (rows < area.rows)
+            GN_TRY(gn_progress(job->context, "rows", (double)row / (double)area.rows));
+        options.area = run->sweep = (gn_cells){area.column, area.row + row, area.columns,
+                                               gn_size_min(rows, area.rows - row)};
+        for (size_t stage = 0; stage <= last; stage++)
+            GN_TRY(gn_study_run(job->context, &job->sites[stage]->site, job->period, &options,
+                                &(gn_study_sink){stage < last ? keep_before : take_cells, run}));
     }
-    return gn_progress(job->context, "bands", 1);
+    return gn_progress(job->context, "rows", 1);
 }
 
-static gn_status run_samples(runner *run, const gn_sun_sink *sink)
+static gn_status run_samples(runner *run)
 {
     gn_sun_job *job = run->job;
     gn_receivers receivers = gn_samples_as_receivers(&job->samples);
@@ -274,20 +326,21 @@ static gn_status run_samples(runner *run, const gn_sun_sink *sink)
         job->lists_intervals || (job->points && is_short && receivers.width <= LISTED_POINTS);
     GN_TRY(GN_RESERVE(job->context, run->values, receivers.width * job->report.layer_count + 1));
     gn_sun_band band = {0, receivers.width, run->values};
-    GN_TRY(run_band(run, &options, &band));
+    for (size_t stage = 0; stage < job->stage_count && band.count; stage++)
+        GN_TRY(gn_sun_run_stage(job, stage, &options, band.count, run->values));
+    gn_sun_subtract(job, band.count, run->values);
     count_samples(run, &band);
     job->report.values = job->values = run->values;
     run->values = NULL;
-    return sink->take(sink->user, &band);
+    return run->sink->take(run->sink->user, &band);
 }
 
 gn_status gn_sun_run_bands(gn_sun_job *job, const gn_sun_sink *sink)
 {
-    runner run = {.job = job};
+    runner run = {.job = job, .sink = sink};
     for (size_t i = 0; i < job->report.layer_count; i++)
         run.tallies[i] = (tally){.min = INFINITY, .max = -INFINITY};
-    gn_status status =
-        job->target == GN_SUN_ON_CELLS ? run_cells(&run, sink) : run_samples(&run, sink);
+    gn_status status = job->target == GN_SUN_ON_CELLS ? run_cells(&run) : run_samples(&run);
     for (size_t i = 0; i < job->report.layer_count; i++) {
         gn_sun_layer *layer = &job->layers[i];
         const tally *total = &run.tallies[i];
@@ -299,6 +352,7 @@ gn_status gn_sun_run_bands(gn_sun_job *job, const gn_sun_sink *sink)
         layer->nonzero = total->nonzero / total->weight;
     }
     gn_release(job->context, run.values);
+    gn_release(job->context, run.before);
     gn_release(job->context, run.heights);
     gn_release(job->context, run.points);
     return status;

@@ -2,6 +2,7 @@
 #ifndef GN_JOBS_STUDY_JOB_H
 #define GN_JOBS_STUDY_JOB_H
 
+#include "jobs/solar/assumptions.h"
 #include "jobs/study/samples.h"
 
 #define GN_MAX_SUN_LAYERS (3 * GN_MEASURE_COUNT)
@@ -18,13 +19,13 @@ typedef enum gn_sun_target {
 } gn_sun_target;
 
 /* What a pixel of a view shows. */
-typedef enum gn_cover {
-    GN_COVER_NOTHING,
-    GN_COVER_OTHER, /* no receiver, such as a building in a study of the ground */
-    GN_COVER_RECEIVER,
-    GN_COVER_PROPOSED,
-    GN_COVER_COUNT
-} gn_cover;
+typedef enum gn_sun_cover {
+    GN_SUN_COVER_NOTHING,
+    GN_SUN_COVER_OTHER, /* no receiver, such as a building in a study of the ground */
+    GN_SUN_COVER_RECEIVER,
+    GN_SUN_COVER_PROPOSED,
+    GN_SUN_COVER_COUNT
+} gn_sun_cover;
 
 /* The site before or after, as a picture with its top row first. */
 typedef struct gn_sun_scenery {
@@ -47,8 +48,9 @@ typedef struct gn_sun_view {
     /* A plan of a grid, in which a pixel stands for up to `reduction` cells each way. */
     size_t reduction;
     gn_cells cells;
-    bool is_flipped; /* the grid's first row is at the bottom */
-    float *heights;  /* of the receivers, or else of what stands there */
+    bool is_flipped;  /* the grid's first row is at the bottom */
+    float (*sums)[2]; /* and counts, for each layer's row of pixels that is under way */
+    float *heights;   /* of the receivers, or else of what stands there */
 } gn_sun_view;
 
 struct gn_sun_job {
@@ -114,7 +116,8 @@ gn_status gn_sun_lay_receivers(gn_sun_job *job);
 /* receivers.c: the cells of the site's raster that a box in the plan touches. They may be none. */
 gn_cells gn_sun_cells_within(const gn_grid *grid, gn_bounds box);
 
-/* bands.c: runs one stage into `values`, which has `count` floats for each layer. */
+/* bands.c: runs one stage on `options->points` into `values`, which has `count` floats for each
+ * layer. */
 gn_status gn_sun_run_stage(gn_sun_job *job, size_t stage, const gn_study_options *options,
                            size_t count, float *values);
 
@@ -124,12 +127,11 @@ void gn_sun_subtract(const gn_sun_job *job, size_t count, float *values);
 /* bands.c: runs the study, and fills in the report's figures. */
 gn_status gn_sun_run_bands(gn_sun_job *job, const gn_sun_sink *sink);
 
-/* words.c: each appends a sentence. */
-gn_status gn_sun_say(gn_context *context, gn_assumptions *lines, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* words.c: the summary. */
 gn_status gn_sun_state_findings(gn_sun_job *job);
 
-#define GN_SUN_ASSUME(job, ...) gn_sun_say((job)->context, &(job)->report.assumptions, __VA_ARGS__)
+#define GN_SUN_ASSUME(job, ...)                                                                    \
+    gn_assumptions_add((job)->context, &(job)->report.assumptions, __VA_ARGS__)
 #define GN_PHRASE_SIZE 256
 #define GN_SQUARED "\xc2\xb2"
 

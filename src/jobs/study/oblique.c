@@ -137,13 +137,13 @@ static void draw_scenery(const tracer *trace, size_t stage)
     size_t first_proposed = trace->job->sites[stage]->first_proposed_instance;
     for (size_t i = 0; i < view->width * view->height; i++) {
         const gn_hit *hit = &trace->hits[i];
-        scenery->cover[i] = GN_COVER_NOTHING;
+        scenery->cover[i] = GN_SUN_COVER_NOTHING;
         scenery->relief[i] = 255;
         if (isnan(hit->position[0]))
             continue;
         bool is_proposed =
             stage == 1 && hit->instance != GN_NONE && hit->instance >= first_proposed;
-        scenery->cover[i] = is_proposed ? GN_COVER_PROPOSED : GN_COVER_RECEIVER;
+        scenery->cover[i] = is_proposed ? GN_SUN_COVER_PROPOSED : GN_SUN_COVER_RECEIVER;
         double light = fmin(0.8 + 0.22 * gn_vec3_dot(gn_vec3_from_floats(hit->normal), lamp), 1);
         if ((i % view->width && is_edge(trace, hit, hit - 1)) ||
             (i >= view->width && is_edge(trace, hit, hit - view->width)))

@@ -40,7 +40,7 @@ static bool is_clock(const gn_sun_layer *layer)
 
 static bool has_value(const gn_sun_view *view, const uint8_t *cover, size_t pixel)
 {
-    return cover[pixel] == GN_COVER_RECEIVER && view->values &&
+    return cover[pixel] == GN_SUN_COVER_RECEIVER && view->values &&
            !(view->is_aside && view->is_aside[pixel]);
 }
 

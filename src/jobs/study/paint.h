@@ -9,8 +9,9 @@
 enum {
     GN_PAINT_TOP = 240, /* paints up to this one are the ramp */
     GN_PAINT_NO_VALUE,
-    GN_PAINT_COVERS,                                    /* + a gn_cover */
-    GN_PAINT_FRAMES = GN_PAINT_COVERS + GN_COVER_COUNT, /* + 2 x a gn_cover + whether it is sunny */
+    GN_PAINT_COVERS, /* + a gn_sun_cover */
+    GN_PAINT_FRAMES =
+        GN_PAINT_COVERS + GN_SUN_COVER_COUNT, /* + 2 x a gn_sun_cover + whether it is sunny */
     GN_PAINT_COUNT = 256
 };
 

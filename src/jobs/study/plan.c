@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     LONGEST_SIDE = 1600,
@@ -145,13 +146,13 @@ static gn_status draft_stage(drafter *draft, size_t stage)
         GN_TRY(gn_plot_drop_enclosed(plot, spots, pixels));
     for (size_t i = 0; i < pixels && stage == 0; i++) {
         double height = gn_plot_to_plan(plot, spots[i]).z;
-        gn_cover built = isnan(tops[i]) ? GN_COVER_NOTHING : GN_COVER_OTHER;
-        scenery->cover[i] = (uint8_t)(isnan(height) ? built : GN_COVER_RECEIVER);
+        gn_sun_cover built = isnan(tops[i]) ? GN_SUN_COVER_NOTHING : GN_SUN_COVER_OTHER;
+        scenery->cover[i] = (uint8_t)(isnan(height) ? built : GN_SUN_COVER_RECEIVER);
         view->heights[i] = (float)(isnan(height) ? tops[i] : height);
     }
     for (size_t i = 0; i < pixels && stage == 1; i++) {
         bool is_new = !isnan(tops[i]) && !(tops[i] < draft->tops[0][i] + 0.01 * plot->metre);
-        scenery->cover[i] = is_new ? GN_COVER_PROPOSED : view->stages[0].cover[i];
+        scenery->cover[i] = is_new ? GN_SUN_COVER_PROPOSED : view->stages[0].cover[i];
     }
     shade_relief(draft, tops, scenery->relief);
     return GN_OK;
@@ -163,6 +164,10 @@ static gn_status draft_plan(drafter *draft)
     size_t pixels = draft->spots.count = draft->view->width * draft->view->height;
     draft->spots.tolerance = job->samples.tolerance;
     GN_TRY(gn_sun_view_allocate(job, draft->view));
+    draft->view->sums = gn_allocate_zeroed(
+        job->context, draft->view->width * job->report.layer_count, sizeof *draft->view->sums);
+    if (!draft->view->sums)
+        return GN_ERROR_MEMORY;
     GN_TRY(GN_RESERVE(job->context, draft->view->heights, pixels));
     GN_TRY(GN_RESERVE(job->context, draft->spots.positions, pixels));
     GN_TRY(GN_RESERVE(job->context, draft->row, draft->view->cells.columns));
@@ -186,31 +191,34 @@ gn_status gn_sun_view_make_plan(gn_sun_job *job, gn_cells cells, gn_sun_view *vi
     return status;
 }
 
-static float mean_of_block(const float *values, size_t columns, size_t rows, size_t row_length)
+static void add_row(const gn_sun_view *view, const float *cells, float (*sums)[2])
 {
-    float sum = 0, count = 0;
-    for (size_t row = 0; row < rows; row++, values += row_length)
-        for (size_t column = 0; column < columns; column++) {
-            sum += isnan(values[column]) ? 0 : values[column];
-            count += isnan(values[column]) ? 0 : 1;
+    for (size_t x = 0, column = 0; x < view->width; x++) {
+        size_t end = gn_size_min(column + view->reduction, view->cells.columns);
+        for (; column < end; column++) {
+            sums[x][0] += isnan(cells[column]) ? 0 : cells[column];
+            sums[x][1] += isnan(cells[column]) ? 0 : 1;
         }
-    return sum / count;
+    }
 }
 
-/* A band is a whole number of rows of pixels. */
 void gn_sun_views_take(gn_sun_job *job, const gn_sun_band *band)
 {
     gn_sun_view *view = &job->views[0];
     if (job->view_count == 0 || view->reduction == 0 || !view->values)
         return;
-    size_t columns = view->cells.columns, rows = band->count / columns, side = view->reduction;
+    size_t columns = view->cells.columns;
     for (size_t layer = 0; layer < job->report.layer_count; layer++)
-        for (size_t row = 0; row < rows; row += side) {
-            const float *cells = band->values + layer * band->count + row * columns;
-            float *pixels = view->values + layer * view->width * view->height +
-                            gn_sun_view_row(view, band->first / columns + row);
+        for (size_t first = 0; first < band->count; first += columns) {
+            size_t row = (band->first + first) / columns;
+            float(*sums)[2] = view->sums + layer * view->width;
+            add_row(view, band->values + layer * band->count + first, sums);
+            if ((row + 1) % view->reduction && row + 1 < view->cells.rows)
+                continue;
+            float *pixels =
+                view->values + layer * view->width * view->height + gn_sun_view_row(view, row);
             for (size_t x = 0; x < view->width; x++)
-                pixels[x] = mean_of_block(cells + x * side, gn_size_min(side, columns - x * side),
-                                          gn_size_min(side, rows - row), columns);
+                pixels[x] = sums[x][0] / sums[x][1];
+            memset(sums, 0, view->width * sizeof *sums);
         }
 }

@@ -22,18 +22,25 @@ gn_status gn_sun_survey_sky(gn_sun_job *job)
     gn_sun_report *report = &job->report;
     if (period->moment_count == 0)
         return GN_FAIL(job->context, GN_ERROR_ARGUMENT, "--when and --between leave no time");
-    report->sun.elevation = -INFINITY;
-    double seconds = 0;
-    for (size_t i = 0; i < period->moment_count; i++) {
-        const gn_moment *moment = &period->moments[i];
-        gn_sun_position position = locate(period, moment->sun);
-        seconds += position.elevation > job->options.min_elevation ? moment->seconds : 0;
-        if (position.elevation > report->sun.elevation) {
-            report->sun = position;
-            report->sun_time = moment->start + moment->seconds / 2;
-        }
+    const gn_moment *highest = period->moments;
+    double seconds = 0, most = -INFINITY;
+    for (const gn_moment *moment = highest; moment < period->moments + period->moment_count;
+         moment++) {
+        double elevation = locate(period, moment->sun).elevation;
+        seconds += elevation > job->options.min_elevation ? moment->seconds : 0;
+        highest = elevation > most ? moment : highest;
+        most = fmax(most, elevation);
     }
     report->daylight = seconds / 3600;
+
+    /* Within that step, the sun is highest when it is nearest to the meridian. */
+    gn_vec3 sun = highest->sun;
+    double half = highest->seconds / 2;
+    double to_go = remainder(atan2(sun.y, sun.x) - gn_radians(period->place.longitude), 2 * GN_PI);
+    report->sun_time = highest->start + half + fmax(fmin(to_go * 43200 / GN_PI, half), -half);
+    if (!period->is_instant)
+        GN_TRY(gn_sun_at(job->context, report->sun_time, &sun));
+    report->sun = locate(period, sun);
     return GN_OK;
 }
 

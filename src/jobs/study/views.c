@@ -30,6 +30,7 @@ void gn_sun_views_release(gn_sun_job *job)
         gn_release(job->context, view->values);
         gn_release(job->context, view->is_aside);
         gn_release(job->context, view->shown);
+        gn_release(job->context, view->sums);
         gn_release(job->context, view->heights);
     }
     job->view_count = 0;

@@ -1,31 +1,10 @@
 /* A sun job in words, for the terminal, maps and pages alike. */
 #include "jobs/study/job.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    LINE_SIZE = 2048
-};
-
-gn_status gn_sun_say(gn_context *context, gn_assumptions *lines, const char *format, ...)
-{
-    char text[LINE_SIZE];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    GN_TRY(GN_RESERVE(context, lines->lines, lines->count + 1));
-    char *copy = gn_duplicate(context, text, strlen(text) + 1, 1);
-    if (!copy)
-        return GN_ERROR_MEMORY;
-    lines->lines[lines->count++] = copy;
-    return GN_OK;
-}
 
 const char *gn_sun_measure_title(gn_measure measure, bool is_instant)
 {
@@ -159,7 +138,7 @@ void gn_sun_interval_format(const gn_period *period, gn_sun_interval interval,
              end + 11);
 }
 
-#define FIND(job, ...) gn_sun_say((job)->context, &(job)->report.findings, __VA_ARGS__)
+#define FIND(job, ...) gn_assumptions_add((job)->context, &(job)->report.findings, __VA_ARGS__)
 
 static gn_status state_sun(gn_sun_job *job)
 {
@@ -177,8 +156,8 @@ static gn_status state_sun(gn_sun_job *job)
     if (elevation <= 0)
         return FIND(job, "The sun is down all the time");
     char time[GN_TIME_SIZE];
-    gn_period_format_time(job->period, report->sun_time, time);
-    return FIND(job, "Sun: %s for %.2f h, and highest at %.1f degrees, about %.5s",
+    gn_period_format_time(job->period, report->sun_time + 30, time);
+    return FIND(job, "Sun: %s for %.2f h, and highest at %.1f degrees, at %.5s",
                 job->options.min_elevation > 0 ? "high enough" : "up", report->daylight, elevation,
                 time + 11);
 }
