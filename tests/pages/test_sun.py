@@ -29,7 +29,7 @@ class Study(PageTest):
     @classmethod
     def study(cls, page, flags):
         flags = f"--at 45,0 --step 20m --json -o {page} {flags}".split()
-        return json.loads(cls.gnomon("sun", NAME, *flags))
+        return json.loads(cls.gnomon("sun", cls.folder / NAME, *flags))
 
     @classmethod
     def setUpClass(cls):
@@ -79,6 +79,7 @@ class Study(PageTest):
         self.assertIn(f"{after['mean']:.2f} h", self.find("#tiles").text)
         self.assertIn(f"{after['passing']:.1%}", self.find("#tiles").text)
         self.assertEqual(len(self.find_all("#assumptions li")), len(self.figures["assumptions"]))
+        self.assertNotIn(str(self.folder), self.browser.page_source)
         ActionChains(self.browser, duration=0).move_to_element(self.find("#map")).perform()
         self.assertIn("Loss: ≈ 0.00 h", self.find("#reading").text)
         fetched = "return performance.getEntriesByType('resource').length"

@@ -8,6 +8,9 @@
 #include "formats/page.h"
 #include "jobs/study/paint.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #if GN_HAVE_ZLIB
 #include <zlib.h>
 
@@ -212,6 +215,35 @@ static gn_status put_view(author *out, const gn_sun_view *view)
     return GN_OK;
 }
 
+static void cut_folder(char *text, const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    size_t length = slash ? (size_t)(slash + 1 - path) : 0;
+    for (char *at; length > 1 && (at = memmem(text, strlen(text), path, length));)
+        memmove(at, at + length, strlen(at + length) + 1);
+}
+
+/* A page is handed to others, who have no business with its author's folders. */
+static void put_assumptions(const author *out)
+{
+    const gn_sun_options *options = &out->job->options;
+    const gn_assumptions *assumptions = &out->job->report.assumptions;
+    gn_page_open(out->page, "assumptions", '[');
+    for (size_t line = 0; line < assumptions->count; line++) {
+        char text[2 * PATH_MAX];
+        snprintf(text, sizeof text, "%s", assumptions->lines[line]);
+        for (size_t i = 0; i < options->site.input_count; i++)
+            cut_folder(text, options->site.inputs[i]);
+        for (size_t i = 0; i < options->proposed_count; i++)
+            cut_folder(text, options->proposed[i]);
+        cut_folder(text, options->canopy);
+        cut_folder(text, options->weather);
+        cut_folder(text, options->points);
+        gn_page_string(out->page, NULL, text);
+    }
+    gn_page_close(out->page, ']');
+}
+
 static void put_facts(const author *out, const char *site)
 {
     const gn_sun_job *job = out->job;
@@ -231,8 +263,7 @@ static void put_facts(const author *out, const char *site)
     gn_page_number(page, "required", report->required);
     put_lines(page, "findings", (const char *const *)report->findings.lines,
               report->findings.count);
-    put_lines(page, "assumptions", (const char *const *)report->assumptions.lines,
-              report->assumptions.count);
+    put_assumptions(out);
     put_lines(page, "labelNames", report->label_names, report->label_count);
     gn_page_number(page, "pointCount", job->points ? (double)report->count : 0);
 
