@@ -128,7 +128,7 @@ void gn_sun_key_label(const gn_sun_layer *layer, double value, char text[GN_PHRA
 const char *gn_sun_key_unit(const gn_sun_layer *layer)
 {
     if (is_clock(layer))
-        return "time of day";
+        return "time of day; dark grey is never";
     if (layer->measure == GN_MEASURE_VISIBILITY)
         return layer->stage == GN_SUN_LOSS ? "1 is new shade" : "0 is shade, 1 is sun";
     if (layer->measure == GN_MEASURE_SKY_VIEW)

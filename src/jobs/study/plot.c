@@ -15,6 +15,7 @@ enum {
 
 #define STOREY 2.0  /* in metres: the least room under a roof */
 #define UPRIGHT 0.1 /* the most that a wall's unit normal rises */
+#define LEVEL 0.95  /* the least that the normal of paving rises */
 #define PAVING 0.5  /* in metres: the most that a road or a terrace lies over the ground */
 #define WIDEST_BUILDING 300.0 /* in metres */
 #define GOLDEN_ANGLE 2.399963229728653
@@ -139,23 +140,33 @@ static gn_status step(const gn_plot *plot, double start, double rise, probes *ba
     return trace(plot, batch);
 }
 
+/* Moves the points to those of their hits whose normals rise by at least `least_rise`. */
+static void settle(const gn_plot *plot, const probes *batch, double least_rise, gn_vec3 *points,
+                   float (*normals)[3])
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        const gn_hit *hit = &batch->hits[i];
+        gn_vec3 normal = gn_vec3_from_floats(hit->normal);
+        double rise = gn_plot_to_plan(plot, normal).z;
+        if (hit->mesh == GN_NONE || fabs(rise) < least_rise)
+            continue;
+        points[batch->owners[i]] = gn_hit_position(hit);
+        if (normals)
+            gn_vec3_to_floats(gn_vec3_scale(normal, rise < 0 ? -1 : 1), normals[batch->owners[i]]);
+    }
+}
+
 static gn_status find_lowest(const gn_plot *plot, gn_vec3 *points, size_t count,
                              float (*normals)[3], probes *batch)
 {
     GN_TRY(plumb(plot, points, count, 1, batch));
     if (plot->is_slab)
         GN_TRY(step(plot, 0.005, 1, batch));
-    GN_TRY(step(plot, PAVING, -1, batch));
     for (size_t i = 0; i < count; i++)
         points[i] = gn_plot_with_height(plot, points[i], NAN);
-    for (size_t i = 0; i < batch->count; i++) {
-        const gn_hit *hit = &batch->hits[i];
-        if (hit->mesh == GN_NONE)
-            continue;
-        points[batch->owners[i]] = gn_hit_position(hit);
-        if (normals)
-            memcpy(normals[batch->owners[i]], hit->normal, sizeof hit->normal);
-    }
+    settle(plot, batch, 0, points, normals);
+    GN_TRY(step(plot, PAVING, -1, batch));
+    settle(plot, batch, LEVEL, points, normals);
     return plot->is_slab ? GN_OK : drop_roofs(plot, points, count, batch);
 }
 
