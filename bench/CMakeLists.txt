@@ -38,6 +38,7 @@ if(embree_FOUND)
     target_compile_definitions(bench-sun PRIVATE GNOMON_COMMAND="$<TARGET_FILE:gnomon-cli>"
                                GRASS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/sun/grass.sh")
     add_dependencies(bench-sun gnomon-cli)
+    gnomon_benchmark(sky bench-embree)
     # Lets the compiler vectorise the code that sets up Embree's packets.
     set_source_files_properties(embree/trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()

@@ -110,7 +110,7 @@ static void note_shading(const arguments *given, const gn_stage *stage,
         return;
     if (given->render.exposure == GN_AUTO && options->exposure != 1)
         NOTE("--exposure %g", options->exposure);
-    if (stage->is_indoors && stage->fill.x > 0)
+    if (stage->fill.x > 0)
         NOTE("--ambient %g,%g,%g --fill %g,%g,%g", options->ambient.x, options->ambient.y,
              options->ambient.z, options->fill.x, options->fill.y, options->fill.z);
 }

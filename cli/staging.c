@@ -41,7 +41,8 @@ gn_status world_stage(const arguments *given, bool lists_lights, world *loaded, 
         .aspect = (double)given->render.width / (double)given->render.height,
         .ground = given->ground,
         .sweep = loaded->has_sweep ? &loaded->sweep : NULL,
-        .bounces = given->render.pass == GN_PASS_SHADED ? given->render.bounces : 0};
+        .bounces = given->render.pass == GN_PASS_SHADED ? given->render.bounces : 0,
+        .has_fog = given->render.pass == GN_PASS_SHADED && given->render.fog > 0};
     TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, stage)));
 
     char spec[GN_SPEC_SIZE];

@@ -4,6 +4,7 @@
 #include "embree/trace.h"
 
 #include "base/parallel.h"
+#include "scene/emitter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,7 @@ typedef struct tracer {
     vectors *samples; /* directions for a sun, else positions */
     float is_local;   /* 0 for a sun, else 1 */
     float reach;      /* in lengths of a ray's direction */
+    gn_emitter sky;   /* if the light is one; the lengths of its samples are their weights */
 
     size_t run, row_step; /* a block is four runs of four receivers, `run` apart */
     size_t columns, rows; /* of blocks */
@@ -43,6 +45,11 @@ typedef struct tracer {
 /* Point i of a golden-ratio lattice on the light: Vogel's spiral on a sun. */
 static gn_vec3 sample_light(const gn_light *light, uint32_t i, uint32_t count, double turn)
 {
+    if (light->kind == GN_LIGHT_SKY) {
+        gn_emitter sky = gn_emitter_from_light(light, (gn_vec3){0, 0, 0});
+        gn_sky_sample sample = gn_sky_sample_at(&sky, i, count);
+        return gn_vec3_scale(gn_vec3_from_floats(sample.direction), sample.weight);
+    }
     double a = (i + 0.5) / count, b = fmod(0.5 + turn + i * 0.6180339887498949, 1);
     if (light->kind != GN_LIGHT_SUN)
         return gn_vec3_step(gn_vec3_step(light->position, light->u, a - 0.5), light->v, b - 0.5);
@@ -90,12 +97,17 @@ INLINE void trace_narrow(tracer *t, int lanes, const int *valid, struct RTCRay16
     }
 }
 
-/* Adds 1 to `seen` in each lane whose origin sees its sample. */
+/* For each lane: how many samples its origin sees; or, of a sky, the weight of those and of all. */
+typedef struct tally {
+    float seen[BLOCK], whole[BLOCK];
+} tally;
+
 INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
-                       const vectors *sample, float *seen)
+                       const vectors *sample, tally *sums)
 {
     struct RTCRay16 rays;
     _Alignas(64) int valid[BLOCK];
+    float facing[BLOCK];
     int any = 0;
     for (int i = 0; i < BLOCK; i++) {
         rays.org_x[i] = origin->x[i];
@@ -108,9 +120,9 @@ INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
         rays.tfar[i] = t->reach;
         rays.mask[i] = UINT32_MAX;
         rays.id[i] = rays.flags[i] = 0;
-        float facing = normal->x[i] * rays.dir_x[i] + normal->y[i] * rays.dir_y[i] +
-                       normal->z[i] * rays.dir_z[i];
-        valid[i] = facing > 0 ? -1 : 0;
+        facing[i] = normal->x[i] * rays.dir_x[i] + normal->y[i] * rays.dir_y[i] +
+                    normal->z[i] * rays.dir_z[i];
+        valid[i] = facing[i] > 0 ? -1 : 0;
         any |= valid[i];
     }
     if (!any)
@@ -123,21 +135,31 @@ INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
         trace_narrow(t, 4, valid, &rays);
     else
         trace_narrow(t, 1, valid, &rays);
-    for (int i = 0; i < BLOCK; i++)
-        seen[i] += (float)((valid[i] != 0) & (rays.tfar[i] >= 0));
+    if (t->sky.shape != GN_EMITTER_SKY) {
+        for (int i = 0; i < BLOCK; i++)
+            sums->seen[i] += (float)((valid[i] != 0) & (rays.tfar[i] >= 0));
+        return;
+    }
+    for (int i = 0; i < BLOCK; i++) {
+        float weight = valid[i] ? facing[i] : 0;
+        sums->whole[i] += weight;
+        sums->seen[i] += rays.tfar[i] >= 0 ? weight : 0;
+    }
 }
 
-INLINE float count_seen(tracer *t, const vectors *origins, const vectors *normals, size_t lane)
+INLINE void count_seen(tracer *t, const vectors *origins, const vectors *normals, size_t lane,
+                       tally *sums)
 {
     vectors origin, normal;
     splat(&origin, origins, lane);
     splat(&normal, normals, lane);
-    float seen[BLOCK] = {0}, sum = 0;
+    tally own = {0};
     for (size_t group = 0; group < t->job->samples / BLOCK; group++)
-        trace_rays(t, &origin, &normal, &t->samples[group], seen);
-    for (int i = 0; i < BLOCK; i++)
-        sum += seen[i];
-    return sum;
+        trace_rays(t, &origin, &normal, &t->samples[group], &own);
+    for (int i = 0; i < BLOCK; i++) {
+        sums->seen[lane] += own.seen[i];
+        sums->whole[lane] += own.whole[i];
+    }
 }
 
 INLINE void load_block(const tracer *t, const float *array, size_t first, vectors *block)
@@ -166,15 +188,23 @@ INLINE void trace_block(tracer *t, size_t first)
         any |= !isnan(origin.x[i]);
     }
 
-    float seen[BLOCK] = {0}, share = 1.0f / (float)job->samples;
+    tally sums = {0};
+    float *seen = sums.seen, share = 1.0f / (float)job->samples;
     if (job->mode->across_samples) {
         for (size_t lane = 0; any && lane < BLOCK; lane++)
-            seen[lane] = count_seen(t, &origin, &normal, lane);
+            count_seen(t, &origin, &normal, lane, &sums);
     } else {
         for (size_t i = 0; any && i < job->samples; i++) {
             splat(&sample, &t->samples[i / BLOCK], i % BLOCK);
-            trace_rays(t, &origin, &normal, &sample, seen);
+            trace_rays(t, &origin, &normal, &sample, &sums);
         }
+    }
+    if (t->sky.shape == GN_EMITTER_SKY) {
+        share = 1;
+        for (int i = 0; i < BLOCK; i++)
+            seen[i] *=
+                gn_sky_open_share(&t->sky, (float[]){normal.x[i], normal.y[i], normal.z[i]}) /
+                (sums.whole[i] + 1e-30f);
     }
     for (int i = 0; i < BLOCK; i++)
         seen[i] = isnan(origin.x[i]) ? 1 : seen[i] * share;
@@ -211,12 +241,13 @@ void embree_trace(gn_context *context, const trace_job *job)
 {
     size_t width = job->receivers->width, height = job->receivers->height;
     bool is_list = height == 1, by_rows = is_list || job->by_rows;
-    bool is_sun = job->light->kind == GN_LIGHT_SUN;
+    gn_emitter light = gn_emitter_from_light(job->light, (gn_vec3){0, 0, 0});
     tracer t = {
         .job = job,
         .samples = bench_allocate(gn_divide_up(job->samples, BLOCK), sizeof(vectors)),
-        .is_local = is_sun ? 0 : 1,
-        .reach = is_sun ? INFINITY : 1,
+        .is_local = light.is_distant ? 0 : 1,
+        .reach = light.is_distant ? gn_emitter_reach(&light) : 1,
+        .sky = light,
         .run = is_list ? 4 : width,
         .row_step = 4 * width,
         .columns = width / (is_list ? BLOCK : 4),

@@ -17,7 +17,7 @@ typedef struct trace_job {
     RTCScene scene;
     enum RTCFeatureFlags features; /* beside triangles */
     const trace_mode *mode;
-    const gn_light *light;         /* a sun, a point without a radius, or a rect */
+    const gn_light *light;         /* a sun, a sky, a point without a radius, or a rect */
     const gn_receivers *receivers; /* packed; 4 divides a grid's sides, and 16 a list's length */
     uint32_t samples;              /* 1, or a multiple of 16 */
     double turn;   /* of the sample set about the light, or its shift along a rect, from 0 to 1 */

@@ -26,7 +26,8 @@ typedef struct gn_material {
     bool blends;            /* with no cutoff: alpha is the share of the surface that exists */
     float transmittance[3]; /* the share of red, green and blue that passes what exists */
 
-    /* Light that both sides give off, if there are bounces. 1 shows as white. */
+    /* Light that both sides give off, if there are bounces; but not one that lies against
+     * another surface. 1 shows as white. */
     float emission[3];
     bool has_emission_texture; /* which multiplies it, and is laid out as `texture` is */
     uint32_t emission_texture;

@@ -23,6 +23,10 @@ typedef struct gn_stage_options {
 
     const gn_bounds
         *sweep; /* optional: where an animation goes, which the camera and the ground allow for */
+
+    /* An added sun is then put where it makes the clearest shafts, and a view that is mostly in
+     * shadow gets little ambient light and a longer exposure, so that they show. */
+    bool has_fog;
 } gn_stage_options;
 
 typedef struct gn_stage {

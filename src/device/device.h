@@ -13,6 +13,13 @@
 #include "scene/query.h"
 #include "scene/samples.h"
 
+/* Red, green and blue light on a stretch of a ray. */
+typedef struct gn_segment {
+    quad light;
+    gn_ray ray;
+    float length;
+} gn_segment;
+
 struct gn_device {
     gn_driver driver;
 
@@ -30,9 +37,9 @@ struct gn_device {
     gn_status (*trace_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
 
     /* For paths, on the calling thread: rays of unit direction that start just off a surface. Their
-     * nearest surfaces, and the red, green and blue that get through a length of one. */
+     * nearest surfaces, and the light that is left after lengths of them. */
     void (*follow_rays)(const gn_world *world, const gn_ray *rays, size_t count, gn_hit *hits);
-    quad (*transmit_ray)(const gn_world *world, const gn_ray *ray, float reach);
+    void (*dim_segments)(const gn_world *world, gn_segment *segments, size_t count);
 
     /* Whole polygons, for planar and scan-line shadows. Projecting sets the chart's boxes; a
      * device that walks the world's own trees instead leaves it out. */

@@ -6,6 +6,7 @@
 #include "jobs/float4.h"
 #include "jobs/framing.h"
 #include "jobs/lighting.h"
+#include "jobs/shafts.h"
 #include "model/model.h"
 #include "techniques/technique.h"
 
@@ -15,6 +16,8 @@
 
 #define METERED_QUANTILE 0.9  /* of the lit pixels */
 #define TERRAIN_LIT_SHARE 0.9 /* the most that is left in the sun */
+#define SHAFT_DARKNESS 0.4    /* of the usual indoor light */
+#define SHAFT_EXPOSURE 1.8    /* times the metered one */
 #define METERED_PATHS 16
 #define METERED_LEVEL 0.85 /* what they are brought to */
 
@@ -32,6 +35,7 @@ typedef struct stager {
     gn_survey survey;
     double aspect;
     uint32_t bounces;
+    bool shows_shafts; /* of light in fog, against shadow */
     float visibility[GN_THUMBNAIL_PIXELS];
     float bounced[GN_THUMBNAIL_PIXELS][3], direct[GN_THUMBNAIL_PIXELS][3];
     double levels[GN_THUMBNAIL_PIXELS]; /* of direct light, in the last thumbnail */
@@ -103,6 +107,14 @@ static gn_status lower_sun(stager *job, gn_vec3 back, shot *view, size_t *lit)
     return GN_OK;
 }
 
+/* The level direction behind a camera. */
+static gn_vec3 level_back(const gn_survey *survey, const gn_camera *camera)
+{
+    gn_vec3 back = gn_vec3_sub(camera->eye, camera->target);
+    back = gn_vec3_step(back, survey->up, -gn_vec3_dot(back, survey->up));
+    return gn_vec3_length(back) > 0 ? gn_vec3_normalize(back) : survey->front;
+}
+
 /* Side light shows both form and shadows. The later suns reach into courtyards and rooms. */
 static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
 {
@@ -110,10 +122,7 @@ static gn_status choose_sun(stager *job, shot *view, size_t *most_lit)
         double azimuth, elevation; /* from the camera, to its right */
     } suns[] = {{-80, 44}, {80, 44}, {-35, 50}, {-18, 20}, {-35, 72}};
     const gn_survey *survey = &job->survey;
-    gn_vec3 back = gn_vec3_sub(view->camera.eye, view->camera.target);
-    back = gn_vec3_step(back, survey->up, -gn_vec3_dot(back, survey->up));
-    back = gn_vec3_length(back) > 0 ? gn_vec3_normalize(back) : survey->front;
-
+    gn_vec3 back = level_back(survey, &view->camera);
     if (survey->terrain_cells)
         return lower_sun(job, back, view, most_lit);
     *most_lit = 0;
@@ -261,8 +270,8 @@ static gn_status choose_exposure(stager *job, gn_stage *stage)
     const gn_model *model = job->survey.model;
     gn_source first = model->light_count ? gn_source_of(model->lights) : (gn_source){0};
     *exposure = 1 / brightest_channel(&first);
-    if (job->bounces || model->light_count > 1 || first.kind != GN_LIGHT_SUN || stage->is_indoors ||
-        (stage->has_added_sun && job->survey.terrain_cells)) {
+    if (job->bounces || job->shows_shafts || model->light_count > 1 || first.kind != GN_LIGHT_SUN ||
+        stage->is_indoors || (stage->has_added_sun && job->survey.terrain_cells)) {
         size_t lit;
         GN_TRY(gn_thumbnail_take(job->survey.scene, &stage->camera, job->aspect,
                                  job->survey.thumbnail));
@@ -272,7 +281,43 @@ static gn_status choose_exposure(stager *job, gn_stage *stage)
         if (lit)
             *exposure = METERED_LEVEL / job->levels[(size_t)((1 - METERED_QUANTILE) * (double)lit)];
     }
+    *exposure *= job->shows_shafts && !job->bounces ? SHAFT_EXPOSURE : 1;
     *exposure = isfinite(*exposure) ? gn_round_below(*exposure, *exposure, 2) : 1;
+    return GN_OK;
+}
+
+/* Fog is brightest toward the sun, so these are all ahead of the camera. */
+static gn_status choose_sun_for_fog(stager *job, shot *view)
+{
+    static const double azimuths[] = {150, 168, 192, 210}, elevations[] = {22, 32, 42};
+    const gn_survey *survey = &job->survey;
+    double best = 0;
+    for (size_t i = 0; i < GN_COUNT(azimuths) * GN_COUNT(elevations); i++) {
+        gn_light sun = sun_at(survey, level_back(survey, &view->camera),
+                              azimuths[i % GN_COUNT(azimuths)], elevations[i / GN_COUNT(azimuths)]);
+        double contrast;
+        GN_TRY(gn_shafts_judge(survey, &sun, &contrast));
+        if (contrast > best) {
+            best = contrast;
+            view->sun = sun;
+        }
+    }
+    return GN_OK;
+}
+
+/* Settles an added sun, and says whether the view is then one of shafts in the dark. */
+static gn_status stage_fog(stager *job, shot *view, bool *is_dark)
+{
+    const gn_model *model = job->survey.model;
+    const gn_thumbnail *picture = job->survey.thumbnail;
+    GN_TRY(gn_thumbnail_take(job->survey.scene, &view->camera, job->aspect, job->survey.thumbnail));
+    bool is_enclosed = (double)picture->hit_count > 0.8 * (double)picture->count;
+    if (!model->light_count)
+        GN_TRY(choose_sun_for_fog(job, view));
+    size_t lit;
+    GN_TRY(model->light_count ? illuminate(job, model->lights, model->light_count, &lit)
+                              : illuminate(job, &view->sun, 1, &lit));
+    *is_dark = is_enclosed && 2 * lit < picture->hit_count;
     return GN_OK;
 }
 
@@ -328,6 +373,12 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
         .ambient = is_indoors ? indoor_ambient : gn_render_options_default().ambient,
         .fill = is_indoors ? indoor_fill : (gn_vec3){0, 0, 0},
         .has_added_sun = !model->light_count && !(job->bounces && gn_model_emits(model))};
+    if (options->has_fog)
+        GN_TRY(stage_fog(job, &chosen, &job->shows_shafts));
+    if (job->shows_shafts) {
+        stage->ambient = gn_vec3_scale(indoor_ambient, SHAFT_DARKNESS);
+        stage->fill = gn_vec3_scale(indoor_fill, SHAFT_DARKNESS);
+    }
     if (stage->has_added_sun)
         GN_TRY(add_daylight(job, &chosen.sun, model));
     if (job->bounces || has_sky(model))
@@ -349,6 +400,7 @@ gn_status gn_stage_prepare(gn_model *model, gn_scene *scene, const gn_stage_opti
         return GN_ERROR_MEMORY;
     job->aspect = options->aspect;
     job->bounces = options->bounces;
+    job->shows_shafts = false;
     gn_status status = gn_survey_begin(model, scene, &job->survey);
     if (status == GN_OK)
         status = prepare(job, model, scene, options, stage);

@@ -333,7 +333,7 @@ gn_matter gn_matter_at(const gn_looks *looks, const gn_hit *hit)
     const gn_model *model = looks->model;
     const gn_model_mesh *mesh = &model->meshes[hit->mesh];
     if (mesh->kind)
-        return (gn_matter){body_surface(model, hit).color, .emission = gn_emission_at(looks, hit)};
+        return (gn_matter){.color = body_surface(model, hit).color};
     gn_surface surface = {.color = base_color(model, mesh)};
     if (mesh->colors)
         surface.color *= interpolate(mesh, mesh->colors, 3, hit);
@@ -346,5 +346,5 @@ gn_matter gn_matter_at(const gn_looks *looks, const gn_hit *hit)
     for (int channel = 0; channel < 3; channel++)
         passes[channel] = gn_material_passes(material, channel);
     clear_surface(passes, gn_material_blends(material) ? texel[3] : 1, &surface);
-    return (gn_matter){surface.color, surface.passes, gn_emission_at(looks, hit)};
+    return (gn_matter){surface.color, surface.passes};
 }

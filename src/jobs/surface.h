@@ -59,14 +59,14 @@ void gn_surface_at(const gn_looks *looks, gn_facet_cache *cache, const gn_lens *
 
 /* What a surface does to light, each as a colour. */
 typedef struct gn_matter {
-    gn_float4 color, passes, emission;
+    gn_float4 color, passes;
 } gn_matter;
 
 /* For hits that lie far apart, and so need no cache and no fine detail. On triangles it reads only
  * the hit's mesh, triangle and weights. */
 gn_matter gn_matter_at(const gn_looks *looks, const gn_hit *hit);
 
-/* The emission in full detail. */
+/* What a hit emits on its open sides. It reads as little of the hit. */
 gn_float4 gn_emission_at(const gn_looks *looks, const gn_hit *hit);
 
 #endif

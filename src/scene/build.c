@@ -54,6 +54,9 @@ static void merge(draft *tree, brood *into, brood *other)
 static uint32_t split(const draft *tree, uint32_t first, uint32_t count, uint32_t depth)
 {
     const gn_tree_job *job = tree->job;
+    uint32_t large = depth == 0 ? gn_items_split_off_large(job->items, count) : 0;
+    if (large)
+        return large;
     return depth < DEEPEST_SPLIT ? gn_items_split(job->items + first, count, job->leaf_size)
                                  : count / 2;
 }

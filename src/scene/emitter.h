@@ -33,7 +33,7 @@ typedef struct gn_emitter {
 } gn_emitter;
 
 /* `light` has been checked. */
-gn_emitter gn_emitter_from_light(const gn_light *light, gn_vec3 origin);
+GN_SHARED gn_emitter gn_emitter_from_light(const gn_light *light, gn_vec3 origin);
 
 /* The length of a distant light's shadow rays. */
 static inline float gn_emitter_reach(const gn_emitter *emitter)

@@ -5,8 +5,12 @@
 
 enum {
     MAX_BINS = 16,
-    MAX_SAMPLES = 128
+    MAX_SAMPLES = 128,
+    FEWEST_TO_SORT_BY_SIZE = 2048
 };
+
+/* An item is large from this share of the width that all centres span. */
+#define LARGE_SHARE 0.09f
 
 /* Maps twice an item's centre to a bin on each axis. */
 typedef struct binning {
@@ -19,13 +23,20 @@ typedef struct bin {
     uint32_t count;
 } bin;
 
-static binning fit_bins(const gn_item *items, uint32_t count, uint32_t step)
+/* Of twice the centre of every `step`th item. */
+static gn_box bound_centres(const gn_item *items, uint32_t count, uint32_t step)
 {
     gn_box centres = gn_box_empty();
     for (uint32_t i = 0; i < count; i += step) {
         gn_box box = gn_item_box(&items[i]);
         centres = gn_box_include(centres, box.low + box.high);
     }
+    return centres;
+}
+
+static binning fit_bins(const gn_item *items, uint32_t count, uint32_t step)
+{
+    gn_box centres = bound_centres(items, count, step);
     binning fit = {.origin = centres.low, .bins = count > 64 ? MAX_BINS : MAX_BINS / 2};
     quad size = centres.high - centres.low;
     for (int axis = 0; axis < 3; axis++)
@@ -109,4 +120,26 @@ uint32_t gn_items_split(gn_item *items, uint32_t count, uint32_t leaf_size)
         cut = choose_plane(items, count, 1, leaf_size);
     uint32_t below = cut.axis < 0 ? 0 : partition(items, count, cut);
     return below > 0 && below < count ? below : count / 2;
+}
+
+/* A building's floors and walls would otherwise swell the boxes above many leaves of fine detail.
+ */
+uint32_t gn_items_split_off_large(gn_item *items, uint32_t count)
+{
+    if (count < FEWEST_TO_SORT_BY_SIZE)
+        return 0;
+    gn_box centres = bound_centres(items, count, count / (4 * MAX_SAMPLES) | 1);
+    float limit = gn_quad_magnitude(centres.high - centres.low) / 2 * LARGE_SHARE;
+    uint32_t large = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gn_box box = gn_item_box(&items[i]);
+        if (!(gn_quad_magnitude(box.high - box.low) > limit))
+            continue;
+        if (large == count / 8)
+            return 0;
+        gn_item item = items[i];
+        items[i] = items[large];
+        items[large++] = item;
+    }
+    return large;
 }

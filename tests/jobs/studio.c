@@ -90,9 +90,10 @@ gn_status studio_try_render(studio *set)
         [GN_PASS_CASCADES] = GN_TECHNIQUE_MAP, [GN_PASS_VOLUMES] = GN_TECHNIQUE_VOLUME};
     gn_lighting *lighting = NULL;
     gn_status status = GN_OK;
-    gn_technique technique = gn_technique_default(needed[set->options.pass]);
-    technique.size = 64;
-    if (technique.kind == GN_TECHNIQUE_VOLUME)
+    gn_technique technique =
+        gn_technique_default(set->technique ? set->technique : needed[set->options.pass]);
+    technique.size = set->technique ? 256 : 64;
+    if (set->options.pass == GN_PASS_VOLUMES)
         technique.samples = 2;
     if (model->light_count)
         status = gn_lighting_create(set->context, scene, model->lights, model->light_count,

@@ -9,8 +9,9 @@
 typedef struct studio {
     gn_context *context;
     gn_model *model;
-    gn_render_options options; /* small, without anti-aliasing, looking down on the origin */
-    float *pixels;             /* of the last picture */
+    gn_render_options options;   /* small, without anti-aliasing, looking down on the origin */
+    gn_technique_kind technique; /* unless the pass needs another */
+    float *pixels;               /* of the last picture */
     size_t rows_done, largest_band;
 } studio;
 
@@ -28,7 +29,7 @@ void studio_add_floor(studio *set, double side);
 /* An orthographic view straight down on (x, y), with +y at the top. */
 gn_camera studio_plan(double x, double y, double height);
 
-/* Renders with the model's lights, by `ray` unless the pass needs another technique. */
+/* Renders with the model's lights, in the set's technique. */
 gn_status studio_try_render(studio *set);
 void studio_render(studio *set);
 

@@ -226,6 +226,42 @@ static void casting_off_the_planes_is_as_the_table_says(void **state)
     gn_scene_destroy(scene);
 }
 
+/* The plate fills 0.2395 of the sky beneath its middle, and none of it is nearer than HEIGHT. */
+static void skies_are_handled_or_refused(void **state)
+{
+    gn_scene *scene = create_ground(*state);
+    hang(scene, &plain, gn_transform_identity());
+    gn_light sky = gn_light_sky(up, 0), near = gn_light_sky(up, 0.99 * HEIGHT);
+    for (gn_technique_kind kind = 0; kind < GN_TECHNIQUE_KIND_COUNT; kind++) {
+        assert_true(can(kind, GN_CAN_SKY));
+        check_ground(scene, &sky, kind, 0, true, 1 - 0.2395,
+                     kind == GN_TECHNIQUE_RAY ? 0.01 : 0.05);
+        check_cell(scene, &near, kind, GN_CAN_AMBIENT_OCCLUSION, &(occluder){.under = 1});
+    }
+    gn_scene_destroy(scene);
+}
+
+/* On level ground, ambient occlusion that reaches everything is the sky view factor. */
+static void each_occluder_hides_the_sky_within_its_distance(void **state)
+{
+    gn_receivers point = {1, 1, (float[]){0.1f, 0.2f, 0}, .normals = (float[]){0, 0, 1}};
+    gn_light sky = gn_light_sky(up, 0), far = gn_light_sky(up, 100), near = gn_light_sky(up, 1.4);
+    for (size_t i = 0; i < GN_COUNT(occluders); i++) {
+        gn_scene *scene = create_ground(*state);
+        hang(scene, &occluders[i], gn_transform_identity());
+        float *values[] = {test_query(scene, &sky, "ray:samples=256", &point),
+                           test_query(scene, &far, "ray:samples=1024", &point),
+                           test_query(scene, &near, "ray", &point)};
+        assert_true(*values[0] < 0.97f);
+        assert_near(*values[1], *values[0], 0.01);
+        assert_near(*values[2], 1, 0);
+        for (size_t k = 0; k < GN_COUNT(values); k++)
+            free(values[k]);
+        gn_scene_destroy(scene);
+    }
+}
+
+/* Weighted light, fog and bounces are proved in tests/jobs/test_light.c. */
 static void every_capability_is_proved(void **state)
 {
     (void)state;
@@ -261,6 +297,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_capability_is_proved),
+        test_with_context(skies_are_handled_or_refused),
+        test_with_context(each_occluder_hides_the_sky_within_its_distance),
         test_with_context(casting_off_the_planes_is_as_the_table_says),
         cmocka_unit_test_setup_teardown(each_occluder_is_handled_or_refused, test_setup,
                                         test_teardown),

@@ -100,26 +100,36 @@ static gn_ray brought_near(const gn_world *world, gn_ray ray)
                     gn_vec3_normalize(ray.direction)};
 }
 
-static void find_nearest(const gn_world *world, const gn_ray *given, size_t count,
+static void find_some_nearest(const gn_world *world, const gn_ray *given, size_t count,
+                              bool leave_surfaces, gn_hit *hits)
+{
+    gn_exact_rays exact[GN_MAX_SINGLES / GN_GROUP] = {0};
+    gn_finds found[GN_MAX_SINGLES / GN_GROUP];
+    nearest_ray rays[GN_MAX_SINGLES];
+    for (size_t i = 0; i < count; i++) {
+        gn_ray ray = {gn_vec3_sub(given[i].origin, world->origin), given[i].direction};
+        rays[i].leaves_surface = leave_surfaces;
+        rays[i].found = &found[i / GN_GROUP];
+        rays[i].lane = (int)(i % GN_GROUP);
+        if (rays[i].lane == 0)
+            gn_finds_clear(rays[i].found);
+        gn_exact_rays_set(&exact[i / GN_GROUP], rays[i].lane, ray);
+        gn_single_aim(&rays[i].walk, world, leave_surfaces ? ray : brought_near(world, ray),
+                      INFINITY);
+        rays[i].walk.visit = visit_nearest;
+    }
+    gn_singles_walk(&rays->walk, count, sizeof *rays);
+    for (size_t i = 0; i < count; i += GN_GROUP)
+        gn_hits_describe(world, &exact[i / GN_GROUP], &found[i / GN_GROUP],
+                         (1u << gn_size_min(count - i, GN_GROUP)) - 1, hits + i, 4);
+}
+
+static void find_nearest(const gn_world *world, const gn_ray *rays, size_t count,
                          bool leave_surfaces, gn_hit *hits)
 {
-    gn_exact_rays rays = {0};
-    gn_finds found;
-    nearest_ray self = {{world, .visit = visit_nearest}, leave_surfaces, .found = &found};
-    for (size_t first = 0; first < count; first += GN_GROUP) {
-        gn_bits wanted = (1u << gn_size_min(count - first, GN_GROUP)) - 1;
-        gn_finds_clear(&found);
-        GN_EACH_BIT (lane, wanted) {
-            gn_ray ray = given[first + lane];
-            ray.origin = gn_vec3_sub(ray.origin, world->origin);
-            gn_exact_rays_set(&rays, lane, ray);
-            gn_single_aim(&self.walk, leave_surfaces ? ray : brought_near(world, ray));
-            self.walk.reach = INFINITY;
-            self.lane = lane;
-            gn_single_walk(&self.walk);
-        }
-        gn_hits_describe(world, &rays, &found, wanted, hits + first, 4);
-    }
+    for (size_t first = 0; first < count; first += GN_MAX_SINGLES)
+        find_some_nearest(world, rays + first, gn_size_min(count - first, GN_MAX_SINGLES),
+                          leave_surfaces, hits + first);
 }
 
 void GN_TIERED(gn_follow_rays)(const gn_world *world, const gn_ray *rays, size_t count,
@@ -196,14 +206,20 @@ static void visit_any(gn_single *walk, const gn_placement *placement, uint32_t l
         walk->reach = -1;
 }
 
-quad GN_TIERED(gn_transmit_ray)(const gn_world *world, const gn_ray *ray, float reach)
+void GN_TIERED(gn_dim_segments)(const gn_world *world, gn_segment *segments, size_t count)
 {
-    light_ray self;
-    self.walk.world = world;
-    self.walk.visit = visit_any;
-    self.walk.reach = reach;
-    self.light = (quad){1, 1, 1};
-    gn_single_aim(&self.walk, (gn_ray){gn_vec3_sub(ray->origin, world->origin), ray->direction});
-    gn_single_walk(&self.walk);
-    return self.walk.reach < 0 ? (quad){0} : self.light;
+    light_ray rays[GN_MAX_SINGLES];
+    for (size_t first = 0; first < count; first += GN_MAX_SINGLES) {
+        gn_segment *some = segments + first;
+        size_t size = gn_size_min(count - first, GN_MAX_SINGLES);
+        for (size_t i = 0; i < size; i++) {
+            gn_ray ray = {gn_vec3_sub(some[i].ray.origin, world->origin), some[i].ray.direction};
+            gn_single_aim(&rays[i].walk, world, ray, some[i].length);
+            rays[i].walk.visit = visit_any;
+            rays[i].light = some[i].light;
+        }
+        gn_singles_walk(&rays->walk, size, sizeof *rays);
+        for (size_t i = 0; i < size; i++)
+            some[i].light = rays[i].walk.reach < 0 ? (quad){0} : rays[i].light;
+    }
 }

@@ -13,7 +13,7 @@ gn_status GN_TIERED(gn_trace_rays)(const gn_world *world, const gn_ray *rays, si
                                    gn_hit *hits);
 void GN_TIERED(gn_follow_rays)(const gn_world *world, const gn_ray *rays, size_t count,
                                gn_hit *hits);
-quad GN_TIERED(gn_transmit_ray)(const gn_world *world, const gn_ray *ray, float reach);
+void GN_TIERED(gn_dim_segments)(const gn_world *world, gn_segment *segments, size_t count);
 gn_status GN_TIERED(gn_project_sheaves)(gn_context *context, gn_chart *chart);
 gn_status GN_TIERED(gn_draw_planes)(const gn_query *query, const gn_chart *chart,
                                     const gn_floor *floors, size_t count);

@@ -2,8 +2,8 @@
  * light and one to an emissive triangle. A path may also run into such a triangle by itself, and
  * the power heuristic (Veach and Guibas, 1995) shares the light between the two ways.
  *
- * The paths of a point advance together, a group at a time, so that their hits are described in
- * vector code. */
+ * The paths of a point advance together, a group at a time, so that their rays are traced
+ * together. */
 #include "jobs/bounce/paths.h"
 
 #include "cpu/cpu.h"
@@ -12,7 +12,7 @@
 enum {
     WAVE = 64,
     CANDIDATES = 8,   /* lights that a vertex compares before it picks one */
-    SURE_BOUNCES = 2, /* after these, dim paths may be dropped */
+    SURE_BOUNCES = 1, /* after these, dim paths may be dropped */
     MOST_CLEAR = 32   /* clear surfaces that one ray passes */
 };
 
@@ -37,6 +37,10 @@ typedef struct wave {
     path paths[WAVE];
     gn_ray rays[WAVE];
     gn_hit hits[WAVE];
+
+    size_t shadow_count;
+    gn_segment shadows[2 * WAVE];
+    gn_float4 *shadow_sums[2 * WAVE];
 } wave;
 
 gn_status gn_gatherer_prepare(const gn_looks *looks, const gn_scene *scene,
@@ -46,7 +50,7 @@ gn_status gn_gatherer_prepare(const gn_looks *looks, const gn_scene *scene,
     GN_TRY(gn_scene_world(scene, &world));
     *gatherer = (gn_gatherer){gn_context_cpu(world->context), world, lighting, .bounces = bounces,
                               .has_emission = gn_model_emits(looks->model)};
-    return gn_radiators_find(looks, &gatherer->radiators);
+    return gn_radiators_find(looks, scene, &gatherer->radiators);
 }
 
 void gn_gatherer_release(gn_gatherer *gatherer)
@@ -88,16 +92,26 @@ static gn_vec3 off_surface(const gn_world *world, gn_vec3 point, gn_vec3 normal)
     return gn_vec3_step(point, normal, gn_contact_slack(world) + size * 0x1p-20);
 }
 
-static gn_float4 transmittance(const wave *w, gn_vec3 origin, gn_vec3 direction, double reach)
+static gn_float4 *sum_for(wave *w, const path *p)
 {
-    const gn_gatherer *g = w->gatherer;
-    return g->cpu->transmit_ray(g->world, &(gn_ray){origin, direction},
-                                (float)(reach * SHORT_OF_GOAL));
+    return p->depth ? &w->sum.bounced : &w->sum.emitted;
 }
 
-static void add_light(wave *w, const path *p, gn_float4 light)
+/* The light is added to the path's sum once the ray has been traced. */
+static void queue_shadow(wave *w, const path *p, gn_vec3 direction, double distance,
+                         gn_float4 light)
 {
-    *(p->depth ? &w->sum.bounced : &w->sum.emitted) += p->share * light;
+    w->shadow_sums[w->shadow_count] = sum_for(w, p);
+    w->shadows[w->shadow_count++] = (gn_segment){
+        p->share * light, {p->vertex.position, direction}, (float)(distance * SHORT_OF_GOAL)};
+}
+
+static void trace_shadows(wave *w)
+{
+    w->gatherer->cpu->dim_segments(w->gatherer->world, w->shadows, w->shadow_count);
+    for (size_t i = 0; i < w->shadow_count; i++)
+        *w->shadow_sums[i] += w->shadows[i].light;
+    w->shadow_count = 0;
 }
 
 /* Picks one of some lights in proportion to what it would give, and traces a ray to that. */
@@ -126,11 +140,10 @@ static void sample_lights(wave *w, const path *p)
         chosen_weight = weight;
         ray = sample;
     }
-    if (chosen)
-        add_light(w, p,
-                  gn_float4_from_vec3(gn_vec3_scale(chosen->color, ray.irradiance * stride * total /
-                                                                       chosen_weight)) *
-                      transmittance(w, p->vertex.position, ray.direction, ray.distance));
+    if (!chosen)
+        return;
+    gn_vec3 light = gn_vec3_scale(chosen->color, ray.irradiance * stride * total / chosen_weight);
+    queue_shadow(w, p, ray.direction, ray.distance, gn_float4_from_vec3(light));
 }
 
 /* The density by solid angle with which a point on an emissive surface is picked. */
@@ -160,11 +173,10 @@ static void sample_radiators(wave *w, const path *p, draw place)
            other = gn_vec3_dot(direction, p->vertex.normal) / GN_PI;
     if (!(own > 0 && other > 0 && gn_vec3_dot(direction, p->vertex.flat) > 0))
         return;
-    gn_float4 emission = gn_emission_at(radiators->looks, &hit);
+    gn_float4 emission = gn_radiators_emission(radiators, &hit, origin);
     if (gn_float4_greatest(emission) > 0)
-        add_light(w, p,
-                  emission * (float)(own * other / (own * own + other * other)) *
-                      transmittance(w, origin, direction, gn_vec3_length(offset)));
+        queue_shadow(w, p, direction, gn_vec3_length(offset),
+                     emission * (float)(own * other / (own * own + other * other)));
 }
 
 /* Lights a path's vertex, and sends it on in the next round if it can find any more. */
@@ -193,13 +205,17 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
 {
     const gn_gatherer *g = w->gatherer;
     gn_vec3 point = gn_hit_position(hit), normal = gn_vec3_from_floats(hit->normal);
-    if (g->world->needs & GN_CAN_SMOKE)
-        p.share *= transmittance(w, ray.origin, ray.direction,
-                                 fmax(hit->distance - 16 * gn_contact_slack(g->world), 0));
+    if (g->world->needs & GN_CAN_SMOKE) {
+        gn_segment way = {p.share, ray, fmaxf(hit->distance - 16 * gn_contact_slack(g->world), 0)};
+        g->cpu->dim_segments(g->world, &way, 1);
+        p.share = way.light;
+    }
     gn_matter matter = gn_matter_at(g->radiators.looks, hit);
-    if (gn_float4_greatest(matter.emission) > 0) {
+    gn_float4 emission =
+        g->has_emission ? gn_radiators_emission(&g->radiators, hit, ray.origin) : (gn_float4){0};
+    if (gn_float4_greatest(emission) > 0) {
         double ratio = density_from(w, p.vertex.position, hit) / p.density;
-        add_light(w, &p, matter.emission * (float)(1 / (1 + ratio * ratio)));
+        *sum_for(w, &p) += p.share * emission * (float)(1 / (1 + ratio * ratio));
     }
 
     float clear = p.cleared < MOST_CLEAR ? gn_float4_greatest(matter.passes) : 0;
@@ -228,7 +244,7 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
 /* Paths that go on are written back over those that have been read. */
 static void follow_paths(wave *w)
 {
-    while (w->count) {
+    for (trace_shadows(w); w->count; trace_shadows(w)) {
         size_t count = w->count;
         w->gatherer->cpu->follow_rays(w->gatherer->world, w->rays, count, w->hits);
         w->count = 0;
@@ -244,7 +260,7 @@ gn_gathered gn_gather(const gn_gatherer *gatherer, const gn_station *station, ui
     wave w;
     w.gatherer = gatherer;
     w.random = next_bits(&seed);
-    w.count = 0;
+    w.count = w.shadow_count = 0;
     draw headings = next_draw(&w), places = next_draw(&w);
     gn_gathered mean = {0};
     for (uint32_t first = 0; first < paths; first += WAVE) {

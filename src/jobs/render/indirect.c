@@ -18,7 +18,8 @@ enum {
     /* The filters are wide enough to average about this many paths. */
     BOUNCED_PATHS = 4096,
     EMITTED_PATHS = 512,
-    WIDEST_RADIUS = 6
+    WIDEST_RADIUS = 6,
+    POINTS_A_RADIUS = 80 /* across the picture, so that a small one is not smeared */
 };
 
 struct gn_indirect {
@@ -57,9 +58,10 @@ static void gather_task(void *data, size_t task, void *cache)
     }
 }
 
-static int radius_for(double wanted, uint32_t paths)
+static int radius_for(const gn_indirect *self, double wanted)
 {
-    return (int)fmin(floor(sqrt(wanted / paths) / 1.5), WIDEST_RADIUS);
+    double widest = fmin(sqrt((double)self->coarse.count) / POINTS_A_RADIUS + 1, WIDEST_RADIUS);
+    return (int)fmin(sqrt(wanted / self->paths) / 1.5, widest);
 }
 
 static void release_working(gn_indirect *self)
@@ -91,10 +93,9 @@ gn_status gn_indirect_create(const gn_looks *looks, const gn_scene *scene,
     gn_loop loop = {gather_task, self, gn_divide_up(coarse->count, self->task_points),
                     sizeof(gn_facet_cache), "bounces"};
     GN_TRY(gn_parallel_for(context, &loop));
-    GN_TRY(gn_coarse_add_blurred(coarse, self->bounced, radius_for(BOUNCED_PATHS, self->paths)));
+    GN_TRY(gn_coarse_add_blurred(coarse, self->bounced, radius_for(self, BOUNCED_PATHS)));
     if (self->gatherer.has_emission)
-        GN_TRY(
-            gn_coarse_add_blurred(coarse, self->emitted, radius_for(EMITTED_PATHS, self->paths)));
+        GN_TRY(gn_coarse_add_blurred(coarse, self->emitted, radius_for(self, EMITTED_PATHS)));
     release_working(self);
     return GN_OK;
 }
