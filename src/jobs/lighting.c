@@ -46,6 +46,7 @@ static gn_status create(gn_context *context, const gn_model *model, const gn_sce
             gn_lighting_destroy(made);
             return status;
         }
+        lamp->is_blurred = is_blurred;
         lamp->light = lights[made->count];
         lamp->emitter = gn_source_of(&lights[made->count]);
     }

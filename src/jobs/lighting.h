@@ -10,6 +10,7 @@ typedef struct gn_lamp {
     gn_light light;
     gn_source emitter;
     gn_shadow *shadow;
+    bool is_blurred; /* by a shutter */
 } gn_lamp;
 
 struct gn_lighting {

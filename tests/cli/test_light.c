@@ -1,7 +1,7 @@
 /* The sky, bounces and fog from the command line, and emission from files. */
 #include "cli/run.h"
 
-#define PLAN " --camera eye=-3,0,9:target=-3,0,0:ortho=1 --size 4x4"
+#define PLAN " --camera eye=-3,0,9:target=-3,0,0:ortho=1 --size 4x4 --ground off"
 
 static void the_sky_takes_the_scenes_up_axis(void **state)
 {

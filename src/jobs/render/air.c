@@ -13,6 +13,8 @@ gn_status gn_air_shadow_create(const gn_scene *scene, const gn_lighting *lightin
                                gn_shadow **shadow)
 {
     *shadow = NULL;
+    if (lighting->lamps[light].is_blurred)
+        return GN_OK;
     gn_light source = lighting->lamps[light].light;
     gn_technique technique = lighting->technique;
     if (source.kind == GN_LIGHT_SUN && source.angle <= WIDEST_HARD_SUN)
