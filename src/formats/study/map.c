@@ -314,8 +314,9 @@ static gn_status draw_film(sheet *map, const char *path)
     double foot_room = 96;
     map->panel_count = job->stage_count;
     GN_TRY(lay_out(map, path, map->panel_count > 1 ? 620 : 820, foot_room));
-    gn_film_options options = {.layout = {(size_t)map->width, (size_t)(map->foot + foot_room)},
-                               .quality = FILM_QUALITY};
+    gn_film_options options = {
+        .layout = {.width = (size_t)map->width, .height = (size_t)(map->foot + foot_room)},
+        .quality = FILM_QUALITY};
     GN_TRY(gn_film_writer_create(job->context, path, &options, &map->film));
     gn_sun_key key;
     gn_sun_key_make(job, 0, &key);

@@ -191,7 +191,7 @@ static void put_sample(printer *out, size_t i)
     static const char *const kinds[] = {"ground,", "roof,", "wall,"};
     const gn_sun_job *job = out->job;
     const gn_table *table = job->files->table;
-    for (size_t label = 0; label < job->report.label_count; label++)
+    for (size_t label = 0; job->points && label < job->report.label_count; label++)
         put_label(out, job->points[i].labels[label]);
     if (job->samples.facets) {
         put_text(out, kinds[job->samples.facets[i].kind]);

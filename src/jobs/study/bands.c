@@ -207,9 +207,9 @@ static gn_status find_open_cells(runner *run, gn_cells cells)
 static gn_status count_cells(runner *run, const gn_sun_band *band, gn_cells cells)
 {
     bool has_model = !gn_bounds_is_empty(run->job->plots[0].bounds);
-    size_t columns = cells.columns, chunk_rows = CHUNK_CELLS / columns + 1;
+    size_t columns = cells.columns, chunk_rows = CHUNK_CELLS / (columns + 1) + 1;
     for (size_t row = 0; row < cells.rows; row++) {
-        double weight = cell_area(run, band->first / columns + row);
+        double weight = cell_area(run, cells.row + row - run->job->study.area.row);
         if (!has_model) {
             count_run(run, band, row * columns, columns, weight);
             continue;
@@ -283,7 +283,7 @@ static size_t choose_sweep_rows(const gn_sun_job *job, size_t *bytes)
     gn_cells area = job->study.area;
     size_t band_row = area.columns * job->report.layer_count * sizeof(float);
     size_t kept_row = job->stage_count == 2 ? band_row / job->layers_per_measure : 0;
-    size_t room = job->study.memory / 2, rows = room / (band_row + kept_row);
+    size_t room = job->study.memory / 2, rows = room / (band_row + kept_row + 1);
     if (rows >= TILE_ROWS)
         rows = kept_row ? (room - TILE_ROWS * band_row) / kept_row : area.rows;
     rows = gn_size_min(rows ? rows : 1, area.rows);
