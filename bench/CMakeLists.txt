@@ -31,6 +31,7 @@ if(embree_FOUND)
     target_link_options(bench-embree INTERFACE LINKER:--push-state,--no-as-needed
                         $<TARGET_FILE:embree> LINKER:--pop-state)
     gnomon_benchmark(ray bench-embree)
+    gnomon_benchmark(motion bench-embree)
     gnomon_benchmark(strands bench-embree)
     gnomon_benchmark(grids bench-embree)
     gnomon_benchmark(bake bench-embree)
@@ -40,7 +41,8 @@ if(embree_FOUND)
     add_dependencies(bench-sun gnomon-cli)
     gnomon_benchmark(sky bench-embree)
     # Lets the compiler vectorise the code that sets up Embree's packets.
-    set_source_files_properties(embree/trace.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+    set_source_files_properties(embree/trace.c motion/peer.c
+                                PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()
     message(STATUS "The benchmarks against Embree are left out: `make bench` fetches Embree 4, or set embree_ROOT")
 endif()

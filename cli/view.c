@@ -113,7 +113,8 @@ static void list_words(const arguments *given, const gn_model *model, bool has_a
     const char *chosen[] = {"--up", up_name(model->up), "--ground",
                             has_added_ground ? "on" : "off"};
     words = mempcpy((void *)words, (void *)chosen, sizeof chosen);
-    setup->shading_words = words = repeat_flags(given, (const char *[]){"--device", NULL}, words);
+    setup->shading_words = words =
+        repeat_flags(given, (const char *[]){"--device", "--time", "--clip", NULL}, words);
     setup->window_words = words = repeat_flags(
         given, (const char *[]){"--shading", "--bounces", "--paths", "--fog", "--anisotropy", NULL},
         words);

@@ -4,18 +4,11 @@
 #include "embree/trace.h"
 
 #include "base/parallel.h"
+#include "embree/packets.h"
 #include "scene/emitter.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef __x86_64__
-#include <pmmintrin.h>
-#define FOR_EACH_TIER __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define FOR_EACH_TIER
-#endif
-#define INLINE static inline __attribute__((always_inline))
 
 enum {
     BLOCK = 16,
@@ -42,8 +35,7 @@ typedef struct tracer {
     size_t tile_columns, tile_rows, tiles_across;
 } tracer;
 
-/* Point i of a golden-ratio lattice on the light: Vogel's spiral on a sun. */
-static gn_vec3 sample_light(const gn_light *light, uint32_t i, uint32_t count, double turn)
+gn_vec3 embree_sample_light(const gn_light *light, uint32_t i, uint32_t count, double turn)
 {
     if (light->kind == GN_LIGHT_SKY) {
         gn_emitter sky = gn_emitter_from_light(light, (gn_vec3){0, 0, 0});
@@ -60,7 +52,7 @@ static gn_vec3 sample_light(const gn_light *light, uint32_t i, uint32_t count, d
     return gn_vec3_step(gn_vec3_scale(axis, height), outward, sqrt(1 - height * height));
 }
 
-INLINE void splat(vectors *to, const vectors *from, size_t lane)
+EMBREE_INLINE void splat(vectors *to, const vectors *from, size_t lane)
 {
     float x = from->x[lane], y = from->y[lane], z = from->z[lane];
     for (int i = 0; i < BLOCK; i++) {
@@ -70,40 +62,13 @@ INLINE void splat(vectors *to, const vectors *from, size_t lane)
     }
 }
 
-/* Embree's packets of every width have the same twelve fields, each an array of that width. */
-INLINE void trace_narrow(tracer *t, int lanes, const int *valid, struct RTCRay16 *rays)
-{
-    enum {
-        FIELDS = 12,
-        TFAR = 8
-    };
-    for (int first = 0; first < BLOCK; first += lanes) {
-        int any = 0;
-        for (int i = 0; i < lanes; i++)
-            any |= valid[first + i];
-        if (!any)
-            continue;
-        _Alignas(64) float packet[FIELDS * 8];
-        for (int field = 0; field < FIELDS; field++)
-            memcpy(&packet[field * lanes], (float *)rays + field * BLOCK + first,
-                   (size_t)lanes * sizeof(float));
-        if (lanes == 8)
-            rtcOccluded8(&valid[first], t->job->scene, (struct RTCRay8 *)packet, &t->arguments);
-        else if (lanes == 4)
-            rtcOccluded4(&valid[first], t->job->scene, (struct RTCRay4 *)packet, &t->arguments);
-        else
-            rtcOccluded1(t->job->scene, (struct RTCRay *)packet, &t->arguments);
-        memcpy(&rays->tfar[first], &packet[TFAR * lanes], (size_t)lanes * sizeof(float));
-    }
-}
-
 /* For each lane: how many samples its origin sees; or, of a sky, the weight of those and of all. */
 typedef struct tally {
     float seen[BLOCK], whole[BLOCK];
 } tally;
 
-INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
-                       const vectors *sample, tally *sums)
+EMBREE_INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
+                              const vectors *sample, tally *sums)
 {
     struct RTCRay16 rays;
     _Alignas(64) int valid[BLOCK];
@@ -127,14 +92,7 @@ INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
     }
     if (!any)
         return;
-    if (t->job->mode->lanes == 16)
-        rtcOccluded16(valid, t->job->scene, &rays, &t->arguments);
-    else if (t->job->mode->lanes == 8)
-        trace_narrow(t, 8, valid, &rays);
-    else if (t->job->mode->lanes == 4)
-        trace_narrow(t, 4, valid, &rays);
-    else
-        trace_narrow(t, 1, valid, &rays);
+    embree_occlude(t->job->scene, &t->arguments, t->job->mode->lanes, valid, &rays);
     if (t->sky.shape != GN_EMITTER_SKY) {
         for (int i = 0; i < BLOCK; i++)
             sums->seen[i] += (float)((valid[i] != 0) & (rays.tfar[i] >= 0));
@@ -147,8 +105,8 @@ INLINE void trace_rays(tracer *t, const vectors *origin, const vectors *normal,
     }
 }
 
-INLINE void count_seen(tracer *t, const vectors *origins, const vectors *normals, size_t lane,
-                       tally *sums)
+EMBREE_INLINE void count_seen(tracer *t, const vectors *origins, const vectors *normals,
+                              size_t lane, tally *sums)
 {
     vectors origin, normal;
     splat(&origin, origins, lane);
@@ -162,7 +120,7 @@ INLINE void count_seen(tracer *t, const vectors *origins, const vectors *normals
     }
 }
 
-INLINE void load_block(const tracer *t, const float *array, size_t first, vectors *block)
+EMBREE_INLINE void load_block(const tracer *t, const float *array, size_t first, vectors *block)
 {
     float packed[3 * BLOCK];
     for (size_t run = 0; run < 4; run++)
@@ -174,7 +132,7 @@ INLINE void load_block(const tracer *t, const float *array, size_t first, vector
     }
 }
 
-INLINE void trace_block(tracer *t, size_t first)
+EMBREE_INLINE void trace_block(tracer *t, size_t first)
 {
     const trace_job *job = t->job;
     vectors origin, normal, sample;
@@ -212,7 +170,7 @@ INLINE void trace_block(tracer *t, size_t first)
         memcpy(&job->visibility[first + run * t->run], &seen[4 * run], 4 * sizeof(float));
 }
 
-FOR_EACH_TIER static void trace_blocks(tracer *t, size_t tile)
+EMBREE_EACH_TIER static void trace_blocks(tracer *t, size_t tile)
 {
     size_t left = tile % t->tiles_across * t->tile_columns;
     size_t top = tile / t->tiles_across * t->tile_rows;
@@ -226,15 +184,9 @@ static void trace_tile(void *data, size_t index, void *scratch)
 {
     (void)scratch;
     tracer *t = data;
-#ifdef __x86_64__
-    /* Embree's manual asks for denormal numbers to be flushed. */
-    unsigned control = _mm_getcsr();
-    _mm_setcsr(control | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-#endif
+    unsigned control = embree_flush_denormals();
     trace_blocks(t, index * t->job->every);
-#ifdef __x86_64__
-    _mm_setcsr(control);
-#endif
+    embree_restore_denormals(control);
 }
 
 void embree_trace(gn_context *context, const trace_job *job)
@@ -261,7 +213,7 @@ void embree_trace(gn_context *context, const trace_job *job)
     if (job->mode->is_coherent)
         t.arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     for (uint32_t i = 0; i < job->samples; i++) {
-        gn_vec3 sample = sample_light(job->light, i, job->samples, job->turn);
+        gn_vec3 sample = embree_sample_light(job->light, i, job->samples, job->turn);
         t.samples[i / BLOCK].x[i % BLOCK] = (float)sample.x;
         t.samples[i / BLOCK].y[i % BLOCK] = (float)sample.y;
         t.samples[i / BLOCK].z[i % BLOCK] = (float)sample.z;

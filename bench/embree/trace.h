@@ -27,6 +27,9 @@ typedef struct trace_job {
     float *visibility;
 } trace_job;
 
+/* Point i of a golden-ratio lattice on the light: Vogel's spiral on a sun. */
+gn_vec3 embree_sample_light(const gn_light *light, uint32_t i, uint32_t count, double turn);
+
 /* Runs on the context's threads, as Gnomon's own queries do. */
 void embree_trace(gn_context *context, const trace_job *job);
 

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "scene/motion/reel.h"
 
-#include <stdlib.h>
-
 gn_status gn_troupe_place(const gn_world *whole, gn_shape *const *shapes,
                           const gn_instance *instances, gn_troupe *troupe)
 {
@@ -166,25 +164,4 @@ void gn_motion_destroy(gn_context *context, gn_motion *motion)
     gn_release(context, motion->meshes);
     gn_release(context, motion->movers);
     gn_release(context, motion);
-}
-
-/* Meshes that stand where their vertices are come first, and then instances. */
-static uint64_t rank_of(const gn_mover *mover)
-{
-    return mover->instance == GN_NONE ? mover->mesh : (uint64_t)1 << 32 | mover->instance;
-}
-
-static int compare_movers(const void *a, const void *b)
-{
-    return (rank_of(a) > rank_of(b)) - (rank_of(a) < rank_of(b));
-}
-
-uint32_t gn_motion_find(const gn_motion *motion, uint32_t mesh, uint32_t instance)
-{
-    gn_mover wanted;
-    wanted.mesh = mesh;
-    wanted.instance = instance;
-    const gn_mover *found =
-        bsearch(&wanted, motion->movers, motion->mover_count, sizeof wanted, compare_movers);
-    return found && found->mesh == mesh ? found->pose.id : GN_NONE;
 }

@@ -67,7 +67,17 @@ GN_INLINE bool gn_world_has_movers(const gn_world *world)
 }
 
 /* The mover with the ids of a gn_hit, or GN_NONE. */
-uint32_t gn_motion_find(const gn_motion *motion, uint32_t mesh, uint32_t instance);
+GN_INLINE uint32_t gn_motion_find(const gn_motion *motion, uint32_t mesh, uint32_t instance)
+{
+    /* Meshes that stand where their vertices are come first, since GN_NONE + 1 is 0. */
+    uint64_t rank = (uint64_t)(instance + 1) << 32 | mesh;
+    const gn_mover *found = motion->movers;
+    for (uint32_t count = motion->mover_count; count > 1; count -= count / 2) {
+        const gn_mover *middle = found + count / 2;
+        found = ((uint64_t)(middle->instance + 1) << 32 | middle->mesh) <= rank ? middle : found;
+    }
+    return found->mesh == mesh && found->instance == instance ? found->pose.id : GN_NONE;
+}
 
 /* Places the movers, with `shapes` for the motion's meshes. Release the troupe either way. */
 gn_status gn_troupe_place(const gn_world *whole, gn_shape *const *shapes,

@@ -26,10 +26,10 @@ typedef struct gn_riders {
 
 /* Among a tile's wanted receivers. */
 #define gn_riders_find GN_TIERED(gn_riders_find)
-void gn_riders_find(gn_riders *riders, const gn_tile *tile, const gn_motion *motion);
+void gn_riders_find(gn_riders *self, const gn_tile *tile, const gn_motion *motion);
 
 /* Sets their positions and normals in a tile, for the movers at some time. */
 #define gn_riders_place GN_TIERED(gn_riders_place)
-void gn_riders_place(const gn_riders *riders, const gn_troupe *movers, gn_tile *tile);
+void gn_riders_place(const gn_riders *self, const gn_troupe *movers, gn_tile *tile);
 
 #endif
