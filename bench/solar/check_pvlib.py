@@ -27,7 +27,7 @@ def gnomon_positions(path, times, places):
     context = ctypes.c_void_p()
     assert library.gn_context_create(None, ctypes.byref(context)) == 0
     found = []
-    for time, place in zip(times, places):
+    for time, place in zip(times, places, strict=True):
         sun = Triple()
         assert library.gn_sun_at(context, ctypes.c_double(time), ctypes.byref(sun)) == 0
         seen = library.gn_sun_seen_from(sun, ctypes.byref(Triple(*place)), None)

@@ -179,10 +179,10 @@ static const char *write_weather(char separator, int days)
                  1990 + t.tm_mon, t.tm_mon + 1, t.tm_mday, t.tm_hour + 1,
                  line == 24 * 9 + 11 ? 9999 : 100 * (t.tm_hour + 1), t.tm_mday);
         if (line < 0)
-            strcpy(text,
-                   line == -2
-                       ? "\xef\xbb\xbfLOCATION,Athens, Attica,-,GRC,x,1,38.0,23.75,2.0,175\r\n"
-                       : "DATA PERIODS,1,1,Data,Sunday, 1/ 1,12/31\r\n");
+            snprintf(text, sizeof text, "%s",
+                     line == -2
+                         ? "\xef\xbb\xbfLOCATION,Athens, Attica,-,GRC,x,1,38.0,23.75,2.0,175\r\n"
+                         : "DATA PERIODS,1,1,Data,Sunday, 1/ 1,12/31\r\n");
         for (const char *c = text; *c; c++)
             fputc(*c == ',' ? separator : *c == '.' && separator == ';' ? ',' : *c, file);
     }

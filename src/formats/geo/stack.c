@@ -223,16 +223,16 @@ static const gn_sheet *choose_lead(const gn_stack *stack, bool is_alone)
 }
 
 /* Tiles of one survey share a grid, which then grows to hold them all. */
-static void join(gn_grid *grid, const gn_grid *tile)
+static void join(gn_grid *whole, const gn_grid *tile)
 {
     ptrdiff_t offset[2];
-    if (!gn_grid_is_aligned(tile, grid, offset))
+    if (!gn_grid_is_aligned(tile, whole, offset))
         return;
     double left = fmin(0, (double)offset[0]), top = fmin(0, (double)offset[1]);
-    grid->corner = gn_grid_point(grid, left, top);
-    grid->columns =
-        (size_t)(fmax((double)grid->columns, (double)offset[0] + (double)tile->columns) - left);
-    grid->rows = (size_t)(fmax((double)grid->rows, (double)offset[1] + (double)tile->rows) - top);
+    whole->corner = gn_grid_point(whole, left, top);
+    whole->columns =
+        (size_t)(fmax((double)whole->columns, (double)offset[0] + (double)tile->columns) - left);
+    whole->rows = (size_t)(fmax((double)whole->rows, (double)offset[1] + (double)tile->rows) - top);
 }
 
 gn_status gn_stack_choose_grid(const gn_reader *reader, bool is_alone)

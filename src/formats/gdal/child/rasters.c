@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    TILE_SIDE = 256 /* GDAL's default */
+};
+
 static gn_status keep(gn_gdal_server *server, GDALDatasetH dataset, int *id)
 {
     for (*id = 1; *id < GN_MAX_DATASETS; ++*id)
@@ -106,9 +110,14 @@ gn_status gn_server_write(gn_gdal_server *server)
         values[i] = isnan(values[i]) ? (float)GN_GEOTIFF_NODATA : values[i];
     GDALRasterBandH band = server->gdal->GDALGetRasterBand(
         server->datasets[server->question.dataset], server->question.band + 1);
-    return transfer(server, band, GF_Write, GDT_Float32, values)
-               ? GN_OK
-               : gn_server_blame(server, GN_ERROR_FILE, "it cannot be written");
+    bool is_written = transfer(server, band, GF_Write, GDT_Float32, values);
+
+    /* A finished row of tiles leaves GDAL's cache to the inputs. */
+    gn_cells c = server->question.cells;
+    if (c.column + c.columns == (size_t)server->gdal->GDALGetRasterBandXSize(band) &&
+        (c.row + c.rows) / TILE_SIDE > c.row / TILE_SIDE)
+        is_written &= server->gdal->GDALFlushRasterCache(band) == CE_None;
+    return is_written ? GN_OK : gn_server_blame(server, GN_ERROR_FILE, "it cannot be written");
 }
 
 gn_status gn_server_close(gn_gdal_server *server)

@@ -66,7 +66,7 @@ static void set_up(gn_gdal_server *server)
 {
     static const char *const settings[][2] = {
         {"CPL_VSIL_CURL_ALLOWED_FILENAME", "none"},
-        {"GDAL_CACHEMAX", "256"}, /* MB: a row of tiles of any likely raster */
+        {"GDAL_CACHEMAX", "128"}, /* MB: a row of tiles of any likely raster */
         {"GDAL_DRIVER_PATH", "disable"},
         {"GDAL_NUM_THREADS", "1"},
         {"GDAL_PYTHON_DRIVER_PATH", "disable"},

@@ -15,12 +15,13 @@
     EACH(CPLErrorReset) EACH(CPLGetLastErrorMsg) EACH(CPLGetLastErrorType)                         \
     EACH(CPLSetConfigOption) EACH(GDALAllRegister) EACH(GDALClose) EACH(GDALCreate)                \
     EACH(GDALDatasetGetLayer) EACH(GDALDatasetGetLayerCount) EACH(GDALDeregisterDriver)            \
-    EACH(GDALGetDriver) EACH(GDALGetDriverByName) EACH(GDALGetDriverCount)                         \
-    EACH(GDALGetDriverShortName) EACH(GDALGetGeoTransform) EACH(GDALGetMaskBand)                   \
-    EACH(GDALGetMaskFlags) EACH(GDALGetRasterBand) EACH(GDALGetRasterColorInterpretation)          \
-    EACH(GDALGetRasterOffset) EACH(GDALGetRasterScale) EACH(GDALGetRasterUnitType)                 \
-    EACH(GDALGetRasterXSize) EACH(GDALGetRasterYSize) EACH(GDALGetSpatialRef) EACH(GDALOpenEx)     \
-    EACH(GDALRasterIO) EACH(GDALRegister_GTiff) EACH(GDALSetDescription) EACH(GDALSetGeoTransform) \
+    EACH(GDALFlushRasterCache) EACH(GDALGetDriver) EACH(GDALGetDriverByName)                       \
+    EACH(GDALGetDriverCount) EACH(GDALGetDriverShortName) EACH(GDALGetGeoTransform)                \
+    EACH(GDALGetMaskBand) EACH(GDALGetMaskFlags) EACH(GDALGetRasterBand)                           \
+    EACH(GDALGetRasterBandXSize) EACH(GDALGetRasterColorInterpretation) EACH(GDALGetRasterOffset)  \
+    EACH(GDALGetRasterScale) EACH(GDALGetRasterUnitType) EACH(GDALGetRasterXSize)                  \
+    EACH(GDALGetRasterYSize) EACH(GDALGetSpatialRef) EACH(GDALOpenEx) EACH(GDALRasterIO)           \
+    EACH(GDALRegister_GTiff) EACH(GDALSetDescription) EACH(GDALSetGeoTransform)                    \
     EACH(GDALSetRasterNoDataValue) EACH(GDALSetRasterUnitType) EACH(GDALSetSpatialRef)             \
     EACH(OCTNewCoordinateTransformation) EACH(OCTTransformEx) EACH(OGR_FD_GetFieldCount)           \
     EACH(OGR_FD_GetFieldDefn) EACH(OGR_F_Destroy) EACH(OGR_F_GetFieldAsString)                     \
