@@ -126,8 +126,9 @@ static void set_results(const sky_tile *self, gn_tile *tile, int packet)
     GN_EACH_BIT (lane, tile->wanted[packet]) {
         float normal[] = {facing[0].at[lane], facing[1].at[lane], facing[2].at[lane]};
         float whole = total->whole.at[lane], open = total->open.at[lane];
-        tile->visibility[packet].at[lane] = gn_sky_open_share(tile->query->emitter, normal) *
-                                            (whole > 0 ? open / whole : self->sun.reach > 0);
+        tile->visibility[packet].at[lane] =
+            gn_sky_open_share(tile->query->emitter, normal) *
+            (whole > 0 ? open / whole : (float)(self->sun.reach > 0));
         for (int channel = 0; channel < 3; channel++)
             if (total->absorbed[channel].at[lane] > 0)
                 gn_tile_tint(tile, packet)[channel].at[lane] =
