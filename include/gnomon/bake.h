@@ -113,7 +113,7 @@ GN_API gn_status gn_bake_points(const gn_bake *bake, gn_vec3 *origin, float *pos
                                 float *normals, uint32_t *places);
 
 typedef enum gn_bake_slot {
-    GN_BAKE_SLOT_AUTO,     /* the base colour texture where a material has none, else occlusion */
+    GN_BAKE_SLOT_AUTO,     /* the base colour texture where that is free, else occlusion */
     GN_BAKE_SLOT_OCCLUSION /* always the occlusion texture, which dims only a viewer's ambient */
 } gn_bake_slot;
 

@@ -1,11 +1,13 @@
-/* Shows a bake through core glTF, which has no light maps. A material with no base colour texture
- * gets the bake as one, which every viewer multiplies in under any lighting. Any other gets it as
- * its occlusion texture. `extras.gnomon`, of the document and of each such material, says what was
- * done, so that a reader can take the bake apart again. */
+/* Shows a bake through core glTF, which has no light maps. As a base colour texture it shows in
+ * every viewer under any lighting, but many read that only through the first UV set. So it goes
+ * there where no texture needs that set, and otherwise becomes the occlusion texture, which viewers
+ * read through the second. `extras.gnomon`, of the document and of each such material, says what
+ * was done, so that a reader can take the bake apart again. */
 #include "formats/glb/edit.h"
 
 #include "formats/bake_image.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define ABSENT (-1)
@@ -15,6 +17,8 @@ static const char unlit[] = "KHR_materials_unlit";
 /* The baked form of one of the source's materials. */
 typedef struct form {
     size_t users, baked_users; /* primitives */
+    bool has_own_uvs;          /* one of those has a first UV set that is not the bake's */
+    bool is_color;             /* the bake is its base colour texture */
     json_int_t index;
 } form;
 
@@ -95,7 +99,41 @@ static json_int_t add_texture(const dresser *d, const gn_bake_layer *layer, gn_b
         json_pack("{ss sI sI}", "name", name, "source", image, "sampler", d->sampler));
 }
 
-static void dress(dresser *d, json_t *material, size_t uv_set)
+static bool has_texture(json_t *value)
+{
+    bool found = json_object_get(value, "index") != NULL;
+    for (void *at = json_object_iter(value); at && !found; at = json_object_iter_next(value, at))
+        found = has_texture(json_object_iter_value(at));
+    return found;
+}
+
+static json_t *uv_set_of(const json_t *primitive, size_t set, char name[GN_GLB_NAME_SIZE])
+{
+    snprintf(name, GN_GLB_NAME_SIZE, "TEXCOORD_%zu", set);
+    return json_object_get(json_object_get(primitive, "attributes"), name);
+}
+
+static bool has_own_uvs(const gn_baked_primitive *primitive)
+{
+    char name[GN_GLB_NAME_SIZE];
+    return json_number_value(uv_set_of(primitive->json, 0, name)) !=
+           json_number_value(uv_set_of(primitive->json, primitive->uv_set, name));
+}
+
+/* The set that was first goes to the end. */
+static void put_bake_first(gn_glb *glb, const gn_baked_primitive *primitive)
+{
+    json_t *attributes = json_object_get(primitive->json, "attributes");
+    char name[GN_GLB_NAME_SIZE], last[GN_GLB_NAME_SIZE];
+    for (size_t set = 0; uv_set_of(primitive->json, set, last);)
+        set++;
+    gn_glb_set(glb, attributes, last, json_incref(uv_set_of(primitive->json, 0, name)));
+    gn_glb_set(glb, attributes, "TEXCOORD_0",
+               json_incref(uv_set_of(primitive->json, primitive->uv_set, name)));
+}
+
+/* Only for the colours of light is it worth moving a UV set that nothing reads. */
+static void dress(dresser *d, form *own, json_t *material, size_t uv_set)
 {
     gn_glb *glb = d->glb;
     bool is_light = d->bake->pass == GN_BAKE_LIGHT;
@@ -104,15 +142,15 @@ static void dress(dresser *d, json_t *material, size_t uv_set)
             gn_glb_extend(glb, material, unlit, json_object());
         return;
     }
+    own->is_color = d->slot == GN_BAKE_SLOT_AUTO && (is_light || !own->has_own_uvs) &&
+                    !has_texture(material) &&
+                    !gn_glb_extension(material, "KHR_materials_pbrSpecularGlossiness");
     json_t *record =
         json_pack("{sI so}", "uvSet", (json_int_t)uv_set, "original", json_deep_copy(material));
     gn_glb_set(glb, gn_glb_object(glb, material, "extras"), GN_GLTF_RECORD, record);
-    bool has_color =
-        json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture") ||
-        gn_glb_extension(material, "KHR_materials_pbrSpecularGlossiness");
-    if (d->slot == GN_BAKE_SLOT_AUTO && !has_color) {
+    if (own->is_color) {
         gn_glb_set(glb, gn_glb_object(glb, material, "pbrMetallicRoughness"), "baseColorTexture",
-                   json_pack("{sI sI}", "index", d->color, "texCoord", (json_int_t)uv_set));
+                   json_pack("{sI}", "index", d->color));
         if (is_light)
             gn_glb_extend(glb, material, unlit, json_object());
         return;
@@ -125,13 +163,19 @@ static void dress(dresser *d, json_t *material, size_t uv_set)
     gn_glb_retract(material, unlit); /* which would ignore it */
 }
 
-static form *form_of(const dresser *d, const json_t *primitive, bool has_colors)
+static form *form_of(const dresser *d, const json_t *primitive, bool is_colored)
 {
     const json_t *index = json_object_get(primitive, "material");
     double number = json_is_number(index) ? json_number_value(index) : -1;
     return &d->forms[number >= 0 && number < (double)d->material_count
                          ? (size_t)number
-                         : d->material_count + has_colors];
+                         : d->material_count + is_colored];
+}
+
+static bool has_colors(const dresser *d, const gn_bake_part *part)
+{
+    const gn_model *model = d->bake->model;
+    return model->meshes[model->instances[part->instance].mesh].colors != NULL;
 }
 
 static void count_users(const dresser *d, const gn_baked_primitive *primitives)
@@ -142,8 +186,11 @@ static void count_users(const dresser *d, const gn_baked_primitive *primitives)
         for (size_t j = 0; j < json_array_size(list); j++)
             form_of(d, json_array_get(list, j), false)->users++;
     }
-    for (size_t i = 0; i < d->bake->part_count; i++)
-        form_of(d, primitives[i].json, false)->baked_users++;
+    for (size_t i = 0; i < d->bake->part_count; i++) {
+        form *own = form_of(d, primitives[i].json, has_colors(d, &d->bake->parts[i]));
+        own->baked_users++;
+        own->has_own_uvs |= has_own_uvs(&primitives[i]);
+    }
     for (size_t i = 0; i < d->material_count + 2; i++)
         d->forms[i].index = ABSENT;
 }
@@ -153,21 +200,21 @@ static void dress_primitive(dresser *d, const gn_bake_part *part,
                             const gn_baked_primitive *primitive)
 {
     gn_glb *glb = d->glb;
-    const gn_model *model = d->bake->model;
-    bool has_colors = model->meshes[model->instances[part->instance].mesh].colors != NULL;
-    form *own = form_of(d, primitive->json, has_colors);
+    form *own = form_of(d, primitive->json, has_colors(d, part));
     size_t number = (size_t)(own - d->forms);
     if (own->index == ABSENT) {
         json_t *material = json_array_get(json_object_get(glb->root, "materials"), number);
-        gn_material plain = gn_material_default(has_colors);
+        gn_material plain = gn_material_default(has_colors(d, part));
         own->index = (json_int_t)number;
         if (number >= d->material_count)
             own->index = gn_glb_append(glb, glb->root, "materials", gn_glb_material(glb, &plain));
         else if (own->users > own->baked_users)
             own->index = gn_glb_append(glb, glb->root, "materials", json_deep_copy(material));
-        dress(d, json_array_get(json_object_get(glb->root, "materials"), (size_t)own->index),
+        dress(d, own, json_array_get(json_object_get(glb->root, "materials"), (size_t)own->index),
               primitive->uv_set);
     }
+    if (own->is_color && has_own_uvs(primitive))
+        put_bake_first(glb, primitive);
     gn_glb_set(glb, primitive->json, "material", json_integer(own->index));
 }
 

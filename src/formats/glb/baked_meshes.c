@@ -6,10 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    NAME_SIZE = 32
-};
-
 /* The primitive whose vertices were last written for a mesh of the source. */
 typedef struct written {
     const gn_bake_part *part;
@@ -143,7 +139,7 @@ static void add_uvs(const editor *e, const char *name, size_t set)
     json_t *attributes = json_object_get(e->primitive, "attributes");
     gn_glb_set_attribute(e->glb, attributes, name, e->part->uvs, e->part->vertex_count, 2);
     for (size_t i = 0; i < set; i++) {
-        char earlier[NAME_SIZE];
+        char earlier[GN_GLB_NAME_SIZE];
         snprintf(earlier, sizeof earlier, "TEXCOORD_%zu", i);
         if (!json_object_get(attributes, earlier))
             gn_glb_set(e->glb, attributes, earlier, json_incref(json_object_get(attributes, name)));
@@ -158,7 +154,7 @@ static gn_status bake_primitive(editor *e, gn_json original, written *last,
     if (target == GN_BAKE_INTO_UV2 &&
         !gn_gltf_extension(original, "KHR_draco_mesh_compression").value)
         return GN_OK;
-    char name[NAME_SIZE] = "COLOR_0";
+    char name[GN_GLB_NAME_SIZE] = "COLOR_0";
     if (target != GN_BAKE_INTO_VERTICES)
         snprintf(name, sizeof name, "TEXCOORD_%zu", baked->uv_set);
     json_object_del(json_object_get(e->primitive, "attributes"), name);

@@ -7,6 +7,8 @@
 
 #include <gnomon/bake.h>
 
+#define GN_GLB_NAME_SIZE 32 /* of a standard attribute */
+
 typedef struct gn_glb_edit {
     gn_glb glb; /* starts as a copy of the source's JSON, with no bytes */
     gn_gltf source;
