@@ -448,6 +448,22 @@ static void vertices_get_their_own_light(void **state)
     studio_close(&set);
 }
 
+static void a_vast_ground_leaves_texels_for_the_rest(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    studio_add_floor(&set, 1000);
+    studio_add_box(&set, (gn_vec3){0, 0, 0}, (gn_vec3){1, 1, 1});
+    gn_bake *made;
+    assert_ok(gn_bake_create(set.model, &(gn_bake_layout){GN_BAKE_INTO_AUTO, 128, 2, 0}, &made));
+    const gn_bake_part *box = &made->parts[1];
+    const float *a = box->uvs + 2 * (size_t)box->indices[0],
+                *b = box->uvs + 2 * (size_t)box->indices[1];
+    assert_true(128 * hypotf(a[0] - b[0], a[1] - b[1]) > 15);
+    gn_bake_destroy(made);
+    studio_close(&set);
+}
+
 static bool cancel_after(void *user, const char *phase, double done)
 {
     (void)phase;
@@ -510,6 +526,7 @@ int main(void)
         cmocka_unit_test(padding_changes_no_texel_that_is_read),
         cmocka_unit_test(overlapping_uvs_are_reported),
         cmocka_unit_test(an_atlas_is_tight_and_has_no_overlaps),
+        cmocka_unit_test(a_vast_ground_leaves_texels_for_the_rest),
         cmocka_unit_test(slivers_and_specks_are_covered),
         cmocka_unit_test(each_pass_has_its_closed_form),
         cmocka_unit_test(vertices_get_their_own_light),

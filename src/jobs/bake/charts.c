@@ -17,7 +17,11 @@
 enum {
     FIRST_CHECK = 256, /* triangles; a chart is checked again each time it has grown fourfold */
     TRIED_TURNS = 6,
-    AREA_SHIFT = 21, /* leaves a float's exponent and two more bits */
+    LONGEST_STRIP = 3,
+    GIANT_SHARE = 100,   /* charts of more than one such part of the area are giants; */
+    GIANT_EXCESS = 200,  /* if together they are so many times the rest, */
+    GIANT_ALLOWANCE = 3, /* they are shrunk to so many */
+    AREA_SHIFT = 21,     /* leaves a float's exponent and two more bits */
     AREA_CLASSES = 1 << (31 - AREA_SHIFT)
 };
 
@@ -296,11 +300,54 @@ static gn_status cut_charts(cutter *c)
     return gn_progress(sheet->context, "charts", 1);
 }
 
+static void shrink_chart(const gn_sheet *sheet, const uint32_t *triangles, float scale,
+                         gn_island *chart)
+{
+    chart->extent = (gn_uv){chart->extent.x * scale, chart->extent.y * scale};
+    chart->area *= scale * scale;
+    chart->perimeter *= scale;
+    for (size_t i = 0; i < 3 * (size_t)chart->triangle_count; i++) {
+        gn_uv *uv = &sheet->uvs[3 * (size_t)triangles[chart->first_triangle + i / 3] + i % 3];
+        *uv = (gn_uv){uv->x * scale, uv->y * scale};
+    }
+}
+
+/* A ground or a sea that reaches to the horizon would leave no texels for what stands on it. */
+static void shrink_giants(const gn_sheet *sheet, const gn_unwrapping *atlas)
+{
+    double giants = 0, rest = 0, least_giant = sheet->area / GIANT_SHARE;
+    gn_island *end = atlas->charts + atlas->chart_count;
+    for (const gn_island *chart = atlas->charts; chart < end; chart++)
+        *(chart->area > least_giant ? &giants : &rest) += chart->area;
+    for (gn_island *chart = atlas->charts; rest > 0 && giants > GIANT_EXCESS * rest && chart < end;
+         chart++)
+        if (chart->area > least_giant)
+            shrink_chart(sheet, atlas->triangles,
+                         (float)sqrt(fmax(GIANT_ALLOWANCE * rest / giants, 1e-12)), chart);
+}
+
+/* One chart that is far longer than a square of them all would leave most of the texture empty. */
+static void shrink_strips(const gn_sheet *sheet, const gn_unwrapping *atlas)
+{
+    double area = 0;
+    gn_island *end = atlas->charts + atlas->chart_count;
+    for (const gn_island *chart = atlas->charts; chart < end; chart++)
+        area += chart->area;
+    float side = (float)sqrt(area);
+    for (gn_island *chart = atlas->charts; chart < end; chart++)
+        if (chart->extent.x > LONGEST_STRIP * side)
+            shrink_chart(sheet, atlas->triangles, side / chart->extent.x, chart);
+}
+
 gn_status gn_unwrapping_cut(gn_sheet *sheet, gn_unwrapping *atlas)
 {
     *atlas = (gn_unwrapping){0};
     cutter c = {.sheet = sheet, .atlas = atlas};
     gn_status status = cut_charts(&c);
+    if (status == GN_OK) {
+        shrink_giants(sheet, atlas);
+        shrink_strips(sheet, atlas);
+    }
     gn_release(sheet->context, c.owners);
     gn_release(sheet->context, c.seeds);
     gn_release(sheet->context, c.rim);
