@@ -18,8 +18,8 @@ typedef struct gn_unwrapping {
     uint32_t *rims; /* the edges round each chart and its holes */
 } gn_unwrapping;
 
-/* Cuts a connected sheet, and sets its UVs within each chart, in the model's units but for a vast
- * ground. Release the atlas even if this fails. */
+/* Cuts a connected sheet, and sets its UVs within each chart, in the model's units but for vast or
+ * very long charts. Release the atlas even if this fails. */
 gn_status gn_unwrapping_cut(gn_sheet *sheet, gn_unwrapping *atlas);
 
 /* The least power of two that gives so many charts a few texels each. */
