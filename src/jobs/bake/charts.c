@@ -17,7 +17,7 @@
 enum {
     FIRST_CHECK = 256, /* triangles; a chart is checked again each time it has grown fourfold */
     TRIED_TURNS = 6,
-    LONGEST_STRIP = 3,
+    LONGEST_STRIP = 2,
     GIANT_SHARE = 100,   /* charts of more than one such part of the area are giants; */
     GIANT_EXCESS = 200,  /* if together they are so many times the rest, */
     GIANT_ALLOWANCE = 3, /* they are shrunk to so many */
