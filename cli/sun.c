@@ -58,6 +58,12 @@ static gn_status read_at(gn_context *context, const char *text, arguments *given
     return gn_place_parse(context, text, &chosen->place);
 }
 
+/* The shared flag's help promises a guess, which a study never makes. */
+static gn_status read_up(gn_context *context, const char *text, arguments *given)
+{
+    return up_flag.read(context, text, given);
+}
+
 static gn_status read_area(gn_context *context, const char *text, arguments *given)
 {
     (void)context;
@@ -153,7 +159,8 @@ static const flag *const flags[] = {
                   .read = read_at},
     &(const flag){"--north", NULL, "DEG", "true north, clockwise from y (from -z if y is up) [0]",
                   .read = read_north},
-    &up_flag,
+    &(const flag){"--up", NULL, "y|z", "the first input's up axis, where its format states none",
+                  .read = read_up},
     &(const flag){"--canopy", NULL, "FILE", "a raster of the heights of trees above the ground",
                   TEXT(canopy)},
     &(const flag){"--proposed", NULL, "INPUT",

@@ -251,6 +251,46 @@ static void what_says_too_little_is_refused_with_its_flag(void **state)
     assert_int_equal(test_sandbox_count(), 2);
 }
 
+static void a_low_sun_and_the_weather_count_as_they_are_told(void **state)
+{
+    (void)state;
+    test_write_text("mast.csv", "0,0,9\n");
+#define MAST "sun yard.obj --up z --at 0,0 --pressure 0 --points mast.csv --step 1m --json" DAY
+    assert_near(figure(succeed(MAST " --min-elevation 30"), "hours/mean"), 8, 0.02);
+
+    /* 1 kW/m2 from a sun that passes overhead, and a tenth of that from the sky from 6 to 18. */
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    FILE *file = fopen("even.epw", "w");
+    fputs("LOCATION,Even,-,-,-,0,0,0,0,0\nDESIGN CONDITIONS,0\nTYPICAL/EXTREME PERIODS,0\n"
+          "GROUND TEMPERATURES,0\nHOLIDAYS/DAYLIGHT SAVINGS,No,0,0,0\nCOMMENTS 1,\nCOMMENTS 2,\n"
+          "DATA PERIODS,1,1,Data,Sunday,1/1,12/31\n",
+          file);
+    for (int month = 0; month < 12; month++)
+        for (int hour = 0; hour < 24 * days[month]; hour++)
+            fprintf(file, "2001,%d,%d,%d,0,?,9,9,9,101325,0,0,0,0,1000,%d,0\n", month + 1,
+                    hour / 24 + 1, hour % 24 + 1, (hour + 18) % 24 < 12 ? 100 : 0);
+    fclose(file);
+    assert_near(figure(succeed(MAST " --weather even.epw"), "irradiation/mean"), 24 / GN_PI + 1.2,
+                0.02);
+}
+
+#if GN_HAVE_GDAL
+/* Points that stand on the results, opened as a surface, have those for their heights. */
+static void a_geotiff_of_the_shade_of_trees_lies_on_the_inputs_map(void **state)
+{
+    (void)state;
+#define GRID "ncols 3\nnrows 4\nxllcorner 499985\nyllcorner 6651400\ncellsize 10\n"
+    test_write_text("dsm.asc", GRID "0 0 0\n0 0 0\n0 0 0\n0 0 0\n");
+    test_write_text("trees.asc", GRID "0 0 0\n0 0 0\n0 0 0\n0 12 0\n");
+    succeed(
+        "sun dsm.asc:epsg=32633 --canopy trees.asc:epsg=32633:transmittance=0.25 -o v.tif" NOON);
+    test_write_text("p.csv", "15,60.00013\n15,60.00022\n");
+    succeed("sun v.tif:cells=flat --points p.csv --points-crs EPSG:4326 -o v.csv" NOON);
+    assert_non_null(strstr(test_sandbox_get("v.csv", NULL), "15,60.00013,0.25,"));
+    assert_non_null(strstr(test_sandbox_get("v.csv", NULL), "15,60.00022,1,"));
+}
+#endif
+
 #if GN_HAVE_JANSSON
 static void a_coloured_model_opens_again(void **state)
 {
@@ -303,6 +343,10 @@ int main(void)
         yard_test(north_and_up_turn_the_site),
         yard_test(points_keep_their_names_and_stand_on_what_is_there),
         yard_test(what_says_too_little_is_refused_with_its_flag),
+        yard_test(a_low_sun_and_the_weather_count_as_they_are_told),
+#if GN_HAVE_GDAL
+        sandboxed_test(a_geotiff_of_the_shade_of_trees_lies_on_the_inputs_map),
+#endif
 #if GN_HAVE_JANSSON
         yard_test(a_coloured_model_opens_again),
 #endif
