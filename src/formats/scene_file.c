@@ -1,6 +1,7 @@
 /* Gnomon's own scene file: JSON that holds the same specs as a command line. */
 #include "formats/json.h"
 #include "formats/load.h"
+#include "model/animation/animation.h"
 
 #include <string.h>
 
@@ -74,7 +75,7 @@ static gn_status read_inputs(gn_reader *reader, gn_json root)
 static gn_status read_lights(gn_reader *reader, gn_json root)
 {
     if (gn_json_has(root, "lights"))
-        reader->model->light_count = 0;
+        gn_model_remove_lights(reader->model);
     for (size_t i = 0; i < gn_json_count(root, "lights"); i++) {
         const char *spec;
         gn_light light;
@@ -103,6 +104,7 @@ static gn_status read_cameras(gn_reader *reader, gn_json root)
         gn_model_camera added = model->cameras[own + inherited];
         memmove(model->cameras + own + 1, model->cameras + own, inherited * sizeof added);
         model->cameras[own] = added;
+        gn_model_shift_camera_followers(model);
     }
     return root.document->status;
 }

@@ -129,6 +129,19 @@ static void lights_cameras_and_placed_copies_follow(void **state)
     assert_vector(sweep.max, 6, 11, 0);
 }
 
+static void a_scene_file_keeps_its_own_lights_and_cameras_still(void **state)
+{
+    (void)state;
+    start_with_keys(slide, 2, 3);
+    load_glb(STUDIO);
+    load(test_write_text("s.json",
+                         "{\"gnomon\":1,\"inputs\":[\"a.GLB\"],\"lights\":[\"point:at=1,2,3\"],"
+                         "\"cameras\":{\"own\":\"eye=7,7,7:target=0,0,0\"}}"));
+    assert_vector(play(NULL, 2)->lights[0].position, 1, 2, 3);
+    assert_vector(loaded()->cameras[0].camera.eye, 7, 7, 7);
+    assert_vector(loaded()->cameras[1].camera.eye, 4, 0, 4);
+}
+
 static void clips_play_together_unless_they_clash(void **state)
 {
     (void)state;
@@ -300,6 +313,7 @@ int main(void)
         cmocka_unit_test(rotations_turn_evenly_the_shorter_way),
         cmocka_unit_test(skins_and_morphs_follow_their_keys),
         cmocka_unit_test(lights_cameras_and_placed_copies_follow),
+        cmocka_unit_test(a_scene_file_keeps_its_own_lights_and_cameras_still),
         cmocka_unit_test(clips_play_together_unless_they_clash),
         cmocka_unit_test(damaged_animations_are_named),
         cmocka_unit_test(a_shutter_gives_the_scene_and_the_lights_keys),

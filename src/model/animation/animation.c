@@ -55,6 +55,13 @@ gn_status gn_model_place_animation(gn_model *model, const gn_model *part,
     return GN_OK;
 }
 
+void gn_model_shift_camera_followers(gn_model *model)
+{
+    gn_animation *animation = model->animation;
+    for (size_t i = 0; animation && i < animation->follower_count; i++)
+        animation->followers[i].index += animation->followers[i].kind == GN_FOLLOWER_CAMERA;
+}
+
 void gn_animation_destroy(gn_context *context, gn_animation *animation)
 {
     if (!animation)

@@ -45,6 +45,9 @@ gn_status gn_model_add_follower(gn_model *model, const gn_follower *follower);
 gn_status gn_model_place_animation(gn_model *model, const gn_model *part,
                                    const gn_transform *transform, bool with_cameras);
 
+/* For when a camera has been put before all that follow nodes. */
+void gn_model_shift_camera_followers(gn_model *model);
+
 void gn_animation_destroy(gn_context *context, gn_animation *animation);
 
 /* Whether any clip changes the mesh's vertices. */
