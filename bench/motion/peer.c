@@ -332,8 +332,8 @@ embree_timing motion_peer_time(gn_context *context, const motion_work *work, dou
                     .swept = work->still ? build_swept(device, work, swept) : NULL,
                     .epsilon = (float)(extent * FLT_EPSILON * (work->still ? 1 : 4)),
                     .samples = SOFT_SAMPLES,
-                    .every = TRIAL_EVERY,
-                    .visibility = visibility};
+                    .every = TRIAL_EVERY};
+    self.visibility = visibility;
     size_t tree = choose_mode(&self, trees);
     self.every = 1;
     embree_timing timing = {.seconds = bench_time(&(bench_task){NULL, blur, &self, 1}, seconds)};
