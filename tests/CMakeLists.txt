@@ -87,6 +87,8 @@ endif()
 add_subdirectory(glsl)
 if(TARGET gnomon-gl)
     add_subdirectory(gl)
+if(GNOMON_TOOLS)
+    add_subdirectory(windows)
 endif()
 
 find_path(GNOMON_EMBREE3_INCLUDE embree3/rtcore.h)
