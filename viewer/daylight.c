@@ -1,17 +1,35 @@
+/* The clock is the user's own, so a week on it is the same time of day, summer time or not. */
 #include "daylight.h"
 
 #define AN_EQUINOX "2025-03-20T14:00"
+#define CLOCK_FORMAT "%Y-%m-%dT%H:%M:%S"
 #define HOUR 3600.0
+#define DAY 86400
 
-static gn_status start(daylight *day)
+static gn_status find_period(const daylight *day, const char *when, gn_period **period)
 {
     gn_period_options options = gn_period_options_default();
-    options.when = day->calendar.when ? day->calendar.when : AN_EQUINOX;
-    options.zone = day->calendar.when || day->calendar.zone ? day->calendar.zone : "solar";
-    TRY(gn_period_create(day->model->context, &day->calendar.place, &options, &day->period));
-    const gn_period *period = day->period;
-    size_t noon = period->moment_count / (2 * (period->day_count + !period->day_count));
-    day->time = period->moments[noon].start;
+    options.when = when;
+    options.zone = day->calendar.zone;
+    if (!options.zone && (!day->calendar.when || (day->has_started && !*day->offset)))
+        options.zone = "solar";
+    return gn_period_create(day->model->context, &day->calendar.place, &options, period);
+}
+
+/* A `when` that is not an instant stands for the middle of its first day. */
+static gn_status start(daylight *day)
+{
+    gn_period *period;
+    TRY(find_period(day, day->calendar.when ? day->calendar.when : AN_EQUINOX, &period));
+    size_t middle = period->moment_count / (2 * (period->day_count + !period->day_count));
+    gn_period_format_time(period, period->moments[middle].start, day->text);
+    gn_period_destroy(period);
+    struct tm parts = {0};
+    const char *offset = strptime(day->text, CLOCK_FORMAT, &parts);
+    if (offset && !day->calendar.zone)
+        snprintf(day->offset, sizeof day->offset, "%s", offset);
+    day->clock = timegm(&parts);
+    day->has_started = true;
     return GN_OK;
 }
 
@@ -26,13 +44,16 @@ static gn_vec3 toward_sun(const daylight *day)
 
 gn_status daylight_advance(daylight *day, double seconds, gn_light *sun)
 {
-    if (!day->period)
+    if (!day->has_started)
         TRY(start(day));
-    gn_vec3 from_earth;
-    TRY(gn_sun_at(day->model->context, day->time + seconds, &from_earth));
-    day->time += seconds;
-    day->position = gn_sun_seen_from(from_earth, &day->calendar.place, &day->period->air);
-    gn_period_format_time(day->period, day->time, day->text);
+    day->clock += (time_t)seconds; /* even to a time that summer time skips, and so on past it */
+    strftime(day->text, sizeof day->text, CLOCK_FORMAT, gmtime_r(&day->clock, &(struct tm){0}));
+    char when[2 * GN_TIME_SIZE];
+    snprintf(when, sizeof when, "%s%s", day->text, day->offset);
+    gn_period *period;
+    TRY(find_period(day, when, &period));
+    day->position = gn_sun_seen_from(period->moments->sun, &period->place, &period->air);
+    gn_period_destroy(period);
 
     if (!day->leads)
         day->intensity = sun->intensity;
@@ -44,16 +65,15 @@ gn_status daylight_advance(daylight *day, double seconds, gn_light *sun)
 
 double daylight_hours(const daylight *day)
 {
-    return strtod(day->text + 11, NULL) + strtod(day->text + 14, NULL) / 60 +
-           strtod(day->text + 17, NULL) / HOUR;
+    return (double)((day->clock % DAY + DAY) % DAY) / HOUR;
 }
 
 gn_status daylight_set_hours(daylight *day, double hours, gn_light *sun)
 {
-    if (!day->leads)
-        TRY(daylight_advance(day, 0, sun));
+    if (!day->has_started)
+        TRY(start(day));
     double minutes = clamp(round(60 * hours), 0, 24 * 60 - 1);
-    return daylight_advance(day, 60 * minutes - HOUR * daylight_hours(day), sun);
+    return daylight_advance(day, round(60 * minutes - HOUR * daylight_hours(day)), sun);
 }
 
 void daylight_let_go(daylight *day, gn_light *sun)
@@ -61,9 +81,4 @@ void daylight_let_go(daylight *day, gn_light *sun)
     if (day->leads)
         sun->intensity = day->intensity;
     day->leads = false;
-}
-
-void daylight_release(daylight *day)
-{
-    gn_period_destroy(day->period);
 }

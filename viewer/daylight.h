@@ -4,19 +4,22 @@
 
 #include "basics.h"
 
+#include <time.h>
+
 typedef struct daylight {
     const gn_model *model;
     viewer_calendar calendar;
-    gn_period *period; /* for its clock and its air; made when first needed */
-    double time;
-    char text[GN_TIME_SIZE]; /* of that time */
+    bool has_started;
+    time_t clock;              /* what it reads, as if it were UTC's */
+    char text[GN_TIME_SIZE];   /* of that time */
+    char offset[GN_TIME_SIZE]; /* that `when` ends with, if there is no zone */
     gn_sun_position position;
 
     bool leads;       /* the sun is where the time put it */
     double intensity; /* that it has by day */
 } daylight;
 
-/* Moves the time on by some seconds, and puts `sun` where it then stands. At night it is out. */
+/* Moves the clock on by some seconds, and puts `sun` where it then stands. At night it is out. */
 gn_status daylight_advance(daylight *day, double seconds, gn_light *sun);
 
 /* The same, to some hours after midnight. */
@@ -25,7 +28,5 @@ double daylight_hours(const daylight *day);
 
 /* Call it before the sun is moved in another way. */
 void daylight_let_go(daylight *day, gn_light *sun);
-
-void daylight_release(daylight *day);
 
 #endif

@@ -169,7 +169,7 @@ static double margin_of(const screen *display)
 
 area screen_panel(const screen *display, placing place, const char *text)
 {
-    double margin = margin_of(display), room = place.width ? place.width : display->width * 0.9;
+    double margin = margin_of(display), room = place.width ? INT16_MAX : display->width * 0.9;
     paragraph lines = break_lines(text, (int)fmax((room - 2 * margin) / display->letter_width, 1));
     area box = {.width = place.width ? place.width
                                      : ceil(lines.columns * display->letter_width) + 2 * margin,

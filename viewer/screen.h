@@ -56,10 +56,11 @@ void screen_fill(const screen *display, area box, uint32_t color);
 typedef struct placing {
     double x, y;
     double across, down; /* the share of the panel that lies left of x, and above y */
-    double width;        /* 0 fits the text */
+    double width;        /* if given, it cuts off longer lines, so the height never changes */
 } placing;
 
-/* Lines that are too wide for the window are broken. Gives the panel's area. */
+/* Unless it has a width, lines that are too long for the window are broken.
+ * Gives the panel's area. */
 area screen_panel(const screen *display, placing place, const char *text);
 
 /* The line of a panel that lies at a height. */

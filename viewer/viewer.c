@@ -130,7 +130,6 @@ gn_status viewer_run(viewer *app, const viewer_setup *setup, char why[VIEWER_MES
     if (status == GN_OK)
         run_loop(app);
     painter_stop(app->artist);
-    daylight_release(&app->day);
     return status;
 }
 

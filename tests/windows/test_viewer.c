@@ -56,6 +56,7 @@ static int leave(void **state)
 {
     if (window.process && kill(window.process, SIGKILL) == 0)
         gnomon_wait(window.process);
+    shell("xdotool mouseup 1");
     if (window.output)
         fclose(window.output);
     memset(&window, 0, sizeof window);
