@@ -98,7 +98,7 @@ static gn_light *take_light(viewer *app)
 {
     gn_light *light = chosen_light(app);
     if (light == first_sun(app))
-        daylight_let_go(&app->day, light);
+        sundial_let_go(&app->day, light);
     change_shadows(app);
     return light;
 }
@@ -120,7 +120,7 @@ gn_status advance_time(viewer *app, double seconds)
         return notice_failure(
             app, FAIL(GN_ERROR_ARGUMENT, "the time of day needs a sun among the lights"));
     change_shadows(app);
-    return notice_failure(app, daylight_advance(&app->day, seconds, first_sun(app)));
+    return notice_failure(app, sundial_advance(&app->day, seconds, first_sun(app)));
 }
 
 void set_time_of_day(viewer *app, double hours)
@@ -128,7 +128,7 @@ void set_time_of_day(viewer *app, double hours)
     if (!first_sun(app))
         return;
     change_shadows(app);
-    notice_failure(app, daylight_set_hours(&app->day, hours, first_sun(app)));
+    notice_failure(app, sundial_set_hours(&app->day, hours, first_sun(app)));
 }
 
 void change_exposure(viewer *app, int direction)
@@ -180,7 +180,7 @@ void answer_prompt(viewer *app)
         if (light.kind == GN_LIGHT_SKY && length(light.up) == 0)
             light.up = app->up;
         if (first_sun(app))
-            daylight_let_go(&app->day, first_sun(app));
+            sundial_let_go(&app->day, first_sun(app));
         *take_light(app) = light;
     } else {
         use_technique(app, technique);

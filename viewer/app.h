@@ -2,10 +2,10 @@
 #ifndef VIEWER_APP_H
 #define VIEWER_APP_H
 
-#include "daylight.h"
 #include "moves.h"
 #include "painter.h"
 #include "screen.h"
+#include "sundial.h"
 
 typedef enum gesture {
     GESTURE_NONE,
@@ -33,7 +33,7 @@ struct viewer {
     settings *chosen;
     gn_technique techniques[GN_TECHNIQUE_KIND_COUNT]; /* each as it was left */
     gn_camera home;
-    daylight day;
+    sundial day;
     bool is_changed; /* since the painter was told */
 
     frame shown;

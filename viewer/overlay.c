@@ -115,7 +115,7 @@ static area draw_status(const viewer *app)
 static double draw_slider(viewer *app, double bottom)
 {
     const screen *display = &app->display;
-    const daylight *day = &app->day;
+    const sundial *day = &app->day;
     words label = {""};
     if (day->leads)
         say(&label, STRONG "%.10s %.5s" FAINT " sun %3.0f deg", day->text, day->text + 11,
@@ -137,7 +137,7 @@ static double draw_slider(viewer *app, double bottom)
         screen_fill(display, tick, 0xffa8b0bd);
     }
     if (day->leads) {
-        double x = round(track.x + track.width * daylight_hours(day) / 24);
+        double x = round(track.x + track.width * sundial_hours(day) / 24);
         screen_fill(display, (area){x - 2 * line, middle - 5 * line, 4 * line, 10 * line}, AMBER);
     }
     return box.y;

@@ -43,7 +43,7 @@ static gn_status set_up(viewer *app, const viewer_setup *setup)
     app->setup = setup;
     app->up = setup->model->up == GN_UP_Z ? (gn_vec3){0, 0, 1} : (gn_vec3){0, 1, 0};
     app->scene_size = clamp(length(between(bounds.min, bounds.max)), 1e-9, GN_MAX_COORDINATE);
-    app->day = (daylight){setup->model, .calendar = setup->calendar};
+    app->day = (sundial){setup->model, .calendar = setup->calendar};
     app->divider = 0.5;
     app->flies = setup->is_indoors;
     app->shows_panels = app->shows_help = app->is_changed = true;

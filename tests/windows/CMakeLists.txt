@@ -22,3 +22,11 @@ endfunction()
 
 gnomon_window_test(viewer GNOMON_COMMAND="$<TARGET_FILE:gnomon-cli>"
                    HAS_GPU_DEVICE=$<TARGET_EXISTS:gnomon-gl>)
+
+if(TARGET example-engine)
+    gnomon_window_test(examples MASK="$<TARGET_FILE:example-mask>"
+                       OWN_CASTERS="$<TARGET_FILE:example-own-casters>"
+                       BOUND_MAPS="$<TARGET_FILE:example-bound-maps>")
+    target_sources(windows_examples PRIVATE ${PROJECT_SOURCE_DIR}/examples/opengl/yard.c)
+    add_dependencies(windows_examples example-mask example-own-casters example-bound-maps)
+endif()

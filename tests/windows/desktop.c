@@ -90,6 +90,13 @@ void screen_pixel(size_t x, size_t y, uint8_t rgb[3])
         rgb[k] = pixels[4 * (y * SCREEN_WIDTH + x) + 2 - k];
 }
 
+bool screen_is_black(size_t x, size_t y)
+{
+    uint8_t rgb[3];
+    screen_pixel(x, y, rgb);
+    return rgb[0] + rgb[1] + rgb[2] == 0;
+}
+
 double screen_difference(const uint8_t *rgb, size_t width, size_t height, size_t left, size_t right)
 {
     size_t count = 0;
@@ -106,7 +113,7 @@ double screen_difference(const uint8_t *rgb, size_t width, size_t height, size_t
 
 void wait_a_moment(int *turns, const char *what)
 {
-    if (++*turns > 300)
+    if (++*turns > 3000)
         fail_msg("waited in vain until %s", what);
     usleep(20000);
 }

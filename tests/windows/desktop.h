@@ -19,6 +19,7 @@ void shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Red, green and blue, as they are now. */
 void screen_pixel(size_t x, size_t y, uint8_t rgb[3]);
+bool screen_is_black(size_t x, size_t y); /* as where no window is */
 
 /* The share of the columns from `left` to `right` in which the screen differs from a picture. */
 double screen_difference(const uint8_t *rgb, size_t width, size_t height, size_t left,

@@ -19,13 +19,6 @@ static struct {
     char line[4096]; /* the last that was copied */
 } window;
 
-static bool is_black(size_t x, size_t y)
-{
-    uint8_t rgb[3];
-    screen_pixel(x, y, rgb);
-    return rgb[0] + rgb[1] + rgb[2] == 0;
-}
-
 static void open_window(const char *flags, size_t width, size_t height)
 {
     assert_int_equal(rename("yard.obj", SCENE), 0);
@@ -39,7 +32,7 @@ static void open_window(const char *flags, size_t width, size_t height)
     window.output = fdopen(ends[0], "r");
     window.width = width;
     window.height = height;
-    WAIT_UNTIL (!is_black(width - 2, 1))
+    WAIT_UNTIL (!screen_is_black(width - 2, 1))
         ;
     shell("xdotool mousemove %zu %zu", width / 2, height / 2);
 }
@@ -60,7 +53,7 @@ static int leave(void **state)
     if (window.output)
         fclose(window.output);
     memset(&window, 0, sizeof window);
-    WAIT_UNTIL (is_black(1, 1))
+    WAIT_UNTIL (screen_is_black(1, 1))
         ;
     return test_sandbox_leave(state);
 }
@@ -200,7 +193,8 @@ static void the_sun_follows_the_pointer_and_the_clock(void **state)
 
     /* The slider runs from midnight to midnight, between the label and the right edge. */
     size_t x, y;
-    WAIT_UNTIL(find_knob(&x, &y));
+    WAIT_UNTIL (find_knob(&x, &y))
+        ;
     shell("xdotool mousemove %zu %zu", x, y);
     sun = light_after(*state, "mousedown 1 mousemove 365 100 key c");
     assert_true(sun.toward.x > 0.8 && sun.toward.z > 0.2 && sun.intensity == 1);

@@ -1,12 +1,12 @@
 /* The clock is the user's own, so a week on it is the same time of day, summer time or not. */
-#include "daylight.h"
+#include "sundial.h"
 
 #define AN_EQUINOX "2025-03-20T14:00"
 #define CLOCK_FORMAT "%Y-%m-%dT%H:%M:%S"
 #define HOUR 3600.0
 #define DAY 86400
 
-static gn_status find_period(const daylight *day, const char *when, gn_period **period)
+static gn_status find_period(const sundial *day, const char *when, gn_period **period)
 {
     gn_period_options options = gn_period_options_default();
     options.when = when;
@@ -17,7 +17,7 @@ static gn_status find_period(const daylight *day, const char *when, gn_period **
 }
 
 /* A `when` that is not an instant stands for the middle of its first day. */
-static gn_status start(daylight *day)
+static gn_status start(sundial *day)
 {
     gn_period *period;
     TRY(find_period(day, day->calendar.when ? day->calendar.when : AN_EQUINOX, &period));
@@ -33,7 +33,7 @@ static gn_status start(daylight *day)
     return GN_OK;
 }
 
-static gn_vec3 toward_sun(const daylight *day)
+static gn_vec3 toward_sun(const sundial *day)
 {
     double bearing = (day->position.azimuth + day->calendar.north) * DEGREE;
     double elevation = day->position.elevation * DEGREE;
@@ -42,7 +42,7 @@ static gn_vec3 toward_sun(const daylight *day)
                                      : (gn_vec3){east, sin(elevation), -north};
 }
 
-gn_status daylight_advance(daylight *day, double seconds, gn_light *sun)
+gn_status sundial_advance(sundial *day, double seconds, gn_light *sun)
 {
     if (!day->has_started)
         TRY(start(day));
@@ -63,20 +63,20 @@ gn_status daylight_advance(daylight *day, double seconds, gn_light *sun)
     return GN_OK;
 }
 
-double daylight_hours(const daylight *day)
+double sundial_hours(const sundial *day)
 {
     return (double)((day->clock % DAY + DAY) % DAY) / HOUR;
 }
 
-gn_status daylight_set_hours(daylight *day, double hours, gn_light *sun)
+gn_status sundial_set_hours(sundial *day, double hours, gn_light *sun)
 {
     if (!day->has_started)
         TRY(start(day));
     double minutes = clamp(round(60 * hours), 0, 24 * 60 - 1);
-    return daylight_advance(day, round(60 * minutes - HOUR * daylight_hours(day)), sun);
+    return sundial_advance(day, round(60 * minutes - HOUR * sundial_hours(day)), sun);
 }
 
-void daylight_let_go(daylight *day, gn_light *sun)
+void sundial_let_go(sundial *day, gn_light *sun)
 {
     if (day->leads)
         sun->intensity = day->intensity;

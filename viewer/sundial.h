@@ -1,12 +1,12 @@
 /* The time of day, and the sun that goes with it. */
-#ifndef VIEWER_DAYLIGHT_H
-#define VIEWER_DAYLIGHT_H
+#ifndef VIEWER_SUNDIAL_H
+#define VIEWER_SUNDIAL_H
 
 #include "basics.h"
 
 #include <time.h>
 
-typedef struct daylight {
+typedef struct sundial {
     const gn_model *model;
     viewer_calendar calendar;
     bool has_started;
@@ -17,16 +17,16 @@ typedef struct daylight {
 
     bool leads;       /* the sun is where the time put it */
     double intensity; /* that it has by day */
-} daylight;
+} sundial;
 
 /* Moves the clock on by some seconds, and puts `sun` where it then stands. At night it is out. */
-gn_status daylight_advance(daylight *day, double seconds, gn_light *sun);
+gn_status sundial_advance(sundial *day, double seconds, gn_light *sun);
 
 /* The same, to some hours after midnight. */
-gn_status daylight_set_hours(daylight *day, double hours, gn_light *sun);
-double daylight_hours(const daylight *day);
+gn_status sundial_set_hours(sundial *day, double hours, gn_light *sun);
+double sundial_hours(const sundial *day);
 
 /* Call it before the sun is moved in another way. */
-void daylight_let_go(daylight *day, gn_light *sun);
+void sundial_let_go(sundial *day, gn_light *sun);
 
 #endif
