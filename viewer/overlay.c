@@ -82,6 +82,22 @@ static void say_time(words *page, double seconds)
     say(page, "%.*f ms", seconds < 0.1, 1000 * seconds);
 }
 
+/* Files give their numbers in 16 digits. A line has room for about four after the point. */
+static void say_briefly(words *page, const char *spec)
+{
+    while (*spec) {
+        char *end;
+        double number = strtod(spec, &end);
+        bool is_long = end - spec > 10 && strchr("-0123456789", *spec);
+        if (is_long)
+            say(page, fabs(number) < 1 ? "%.4g" : "%.10g",
+                fabs(number) < 1 ? number : rounded(number, 2e-4));
+        else
+            say(page, "%c", *spec);
+        spec = is_long ? end : spec + 1;
+    }
+}
+
 static area draw_status(const viewer *app)
 {
     const frame *shown = &app->shown;
@@ -92,16 +108,17 @@ static area draw_status(const viewer *app)
     say(&page, STRONG "%s  " PLAIN "%s  ", spec, view_mode_names[app->chosen->mode]);
     if (shown->main.width && !shown->has_failed) {
         say_time(&page, shown->seconds);
-        say(&page, FAINT " at %zux%zu", shown->main.width, shown->main.height);
+        say(&page, FAINT " at %zux%zu ", shown->main.width, shown->main.height);
     }
-    say(&page, FAINT " on the %s%s%s%s\n", device.name, device.is_software ? " (software)" : "",
+    say(&page, FAINT "on the %s%s%s%s\n", device.name, device.is_software ? " (software)" : "",
         shown->is_last ? "" : ", refining", app->shows_help ? "" : "  " PLAIN "h: help");
 
     gn_light_format(chosen_light(app), spec);
     if (app->chosen->light_count > 1)
         say(&page, FAINT "light %zu of %zu  ", app->chosen->chosen_light + 1,
             app->chosen->light_count);
-    say(&page, PLAIN "%s", spec);
+    say(&page, PLAIN);
+    say_briefly(&page, spec);
     const gn_option_table *keys = keys_in_use(app);
     if (app->chosen_key < keys->count)
         say(&page, FAINT "  %s: %s", keys->options[app->chosen_key].key,

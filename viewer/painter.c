@@ -6,6 +6,7 @@
 /* In seconds. */
 #define ROUGH_BUDGET 0.025 /* for the pixels of a picture while something moves */
 #define ROUGH_LIMIT 0.25   /* past this, such a picture is begun again with fewer */
+#define STALE 1.0          /* past this, it gives way to newer settings */
 #define QUIET 0.12         /* with no new settings, before refining starts */
 
 enum {
@@ -31,6 +32,7 @@ struct painter {
     settings *current;
     frame draft;
     finish quality;
+    double started;         /* this picture */
     size_t shrink;          /* of rough pictures */
     double seconds_a_pixel; /* lately; 0 until it is known */
     double full_seconds[2]; /* of the last picture, and of its truth */
@@ -43,7 +45,7 @@ static void keep_message(void *user, gn_status status, const char *text)
         set_message("%s", text);
 }
 
-/* A rough picture is finished even if it is out of date, or a drag would show none. */
+/* A quick rough picture is finished even if it is out of date, or a drag would show none. */
 static bool should_go_on(void *user, const char *phase, double done)
 {
     (void)phase;
@@ -53,6 +55,8 @@ static bool should_go_on(void *user, const char *phase, double done)
         return true;
     if (artist->must_stop || artist->quality != FINISH_ROUGH)
         return !artist->must_stop && !artist->has_request;
+    if (artist->has_request && now() - artist->started > STALE)
+        return false;
     double since = artist->room.rendering_since;
     return artist->shrink == MOST_SHRINK || since == 0 || now() - since < ROUGH_LIMIT;
 }
@@ -91,6 +95,7 @@ static bool paint_next(painter *artist)
 {
     frame *made = &artist->draft;
     bool is_rough = artist->quality == FINISH_ROUGH;
+    artist->started = now();
     gn_status status = studio_paint(&artist->room, artist->current, artist->quality,
                                     is_rough ? artist->shrink : 1, made);
     if (status == GN_ERROR_CANCELLED && is_rough) {
@@ -109,7 +114,7 @@ static bool paint_next(painter *artist)
     artist->full_seconds[0] = made->seconds;
     artist->full_seconds[1] = made->truth_seconds;
     bool is_last = made->is_last |= status != GN_OK;
-    artist->quality++;
+    artist->quality = made->quality + 1;
     publish(artist);
     return !is_last;
 }
@@ -132,13 +137,12 @@ static bool take_request(painter *artist, double patience)
 static void *work(void *data)
 {
     painter *artist = data;
-    for (bool has_more = false; !artist->must_stop;) {
-        double patience = artist->quality == FINISH_FULL ? QUIET : 0;
-        if (take_request(artist, has_more ? patience : 3600)) {
+    for (bool has_more = false, is_new = false; !artist->must_stop;) {
+        double patience = is_new && artist->quality != FINISH_ROUGH ? QUIET : 0;
+        is_new = take_request(artist, has_more ? patience : 3600);
+        if (is_new)
             artist->quality = FINISH_ROUGH;
-            has_more = true;
-        }
-        if (has_more && !artist->must_stop)
+        if ((is_new || has_more) && !artist->must_stop)
             has_more = paint_next(artist);
     }
     return NULL;

@@ -264,8 +264,11 @@ gn_status studio_paint(studio *room, const settings *chosen, finish quality, siz
     if (quality != FINISH_SMOOTH)
         options.pixel_samples = 1;
 
+    if (quality == FINISH_ROUGH && shrink == 1 && !mode_needs_truth(chosen->mode))
+        quality = FINISH_FULL;
     bool can_smooth = gn_pass_describe(options.pass)->needs_looks;
     *made = (frame){.mode = chosen->mode,
+                    .quality = quality,
                     .main = made->main,
                     .second = {made->second.pixels, .room = made->second.room},
                     .truth_samples = truth_samples_for(&chosen->technique, quality),

@@ -17,6 +17,7 @@ typedef enum finish {
 
 typedef struct frame {
     view_mode mode;
+    finish quality; /* a rough picture of the window's size may count as a full one */
     picture main;
     picture second; /* the truth, or the maps side by side; else it has no width */
     size_t map_count;

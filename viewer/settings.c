@@ -157,7 +157,7 @@ char *settings_command(const settings *chosen, const viewer_setup *setup, bool r
     if (!line)
         return NULL;
     gn_pass pass = mode_pass(chosen->mode);
-    bool compares = !reopens && (chosen->mode == SHOW_SPLIT || chosen->mode == SHOW_ERROR);
+    bool compares = !reopens && mode_needs_truth(chosen->mode);
     const char *job = compares ? "compare" : "render";
     fprintf(line, "gnomon %s", reopens ? "view" : job);
     write_subject(line, chosen, setup);

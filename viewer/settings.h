@@ -24,6 +24,11 @@ settings *settings_create(const viewer_setup *setup);
 /* The pass of gn_render that a mode is made of. */
 gn_pass mode_pass(view_mode mode);
 
+static inline bool mode_needs_truth(view_mode mode)
+{
+    return mode == SHOW_SPLIT || mode == SHOW_ERROR;
+}
+
 /* Whether a mode shows the insides of one technique, and so needs that `kind`. */
 bool mode_needs_technique(view_mode mode, gn_technique_kind *kind);
 

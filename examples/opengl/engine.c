@@ -111,11 +111,14 @@ bool engine_next_frame(engine *app)
 {
     if (app->view.width) {
         glfwSwapBuffers(app->window);
-        glfwWaitEventsTimeout(1 / 60.0);
+        if (app->way)
+            glfwPollEvents();
+        else
+            glfwWaitEvents();
     }
     double time = glfwGetTime();
-    int way = glfwGetKey(app->window, GLFW_KEY_RIGHT) - glfwGetKey(app->window, GLFW_KEY_LEFT);
-    app->turn += way * (time - app->time);
+    app->turn += app->way * (time - app->time);
+    app->way = glfwGetKey(app->window, GLFW_KEY_RIGHT) - glfwGetKey(app->window, GLFW_KEY_LEFT);
     app->time = time;
     app->view =
         (gn_view){yard_camera(app->turn), (size_t)app->width, .height = (size_t)app->height};

@@ -19,6 +19,7 @@ typedef struct engine {
     GLuint mesh;
     int width, height;
     double turn, time;
+    int way;        /* in which the camera is going round */
     gn_view view;   /* of this frame, */
     matrix to_clip; /* and the same for OpenGL */
 } engine;

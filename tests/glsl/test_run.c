@@ -14,7 +14,8 @@ enum {
     POSITION_UNIT,
     NORMAL_UNIT,
     ACROSS_UNIT,
-    MOMENT_UNIT
+    MOMENT_UNIT,
+    RESULT_UNIT
 };
 
 static int open_gl(void **state)
@@ -50,15 +51,14 @@ static void attach(GLuint program, GLenum stage, const char *const *parts, int c
 }
 
 /* A pass that covers its target with an expression. */
-static GLuint make_pass(const gn_glsl *glsl, bool has_arrays, const char *expression)
+static GLuint make_pass(const gn_glsl *glsl, const char *uniforms, const char *expression)
 {
     static const char *const cover = "#version 300 es\n"
                                      "void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, "
                                      "gl_VertexID % 2 * 4 - 1, 0, 1); }";
     const char *parts[] = {"#version 300 es\n",
                            glsl->text,
-                           has_arrays ? "uniform highp sampler2DArray across, moments;\n"
-                                      : "uniform highp sampler2D across, moments;\n",
+                           uniforms,
                            "uniform highp sampler2D depths, positions, normals;\n"
                            "uniform mat4 to_map; uniform vec4 light; uniform float radius;\n"
                            "uniform int layer; out vec4 result;\n"
@@ -186,6 +186,7 @@ static void upload_probes(const test_probes *probes)
 }
 
 typedef struct passes {
+    gn_glsl_maps maps;
     GLuint across, down, shade;
     GLenum format;
     int layers;
@@ -200,17 +201,19 @@ static passes make_passes(gn_context *context, const gn_technique *technique)
     passes made = {.format =
                        (const GLenum[]){GL_R32F, GL_RG32F, GL_RGBA32F}[count > 2 ? 2 : count / 2],
                    .layers = has_arrays ? (int)(count + 3) / 4 : 0};
+    const char *uniforms = has_arrays ? "uniform highp sampler2DArray across, moments;\n"
+                                      : "uniform highp sampler2D across, moments;\n";
     const char *call = count ? "gn_shadow(moments, POINT)" : "gn_shadow(depths, POINT)";
     if (technique->filter == GN_FILTER_POISSON)
         call = "gn_shadow(depths, POINT, gl_FragCoord.xy)";
     if (technique->filter == GN_FILTER_CONTACT)
         call = "gn_shadow(depths, POINT, gl_FragCoord.xy, radius)";
-    made.shade = make_pass(glsl, has_arrays, call);
+    made.shade = make_pass(glsl, uniforms, call);
     if (count) {
-        made.across = make_pass(glsl, has_arrays,
+        made.across = make_pass(glsl, uniforms,
                                 has_arrays ? "gn_shadow_blur_across(depths, to_map, AT, layer)"
                                            : "gn_shadow_blur_across(depths, to_map, AT)");
-        made.down = make_pass(glsl, has_arrays,
+        made.down = make_pass(glsl, uniforms,
                               has_arrays ? "gn_shadow_blur_down(across, AT, layer)"
                                          : "gn_shadow_blur_down(across, AT)");
     }
@@ -218,11 +221,65 @@ static passes make_passes(gn_context *context, const gn_technique *technique)
     return made;
 }
 
+/* Gnomon's own depths take the place of `across`, and its pyramid or layers that of `moments`. */
+static passes make_pass_for_gnomon_maps(gn_context *context, const gn_technique *technique)
+{
+    gn_glsl *glsl;
+    assert_ok(gn_glsl_create(context, technique, GN_GLSL_GNOMON_MAPS, &glsl));
+    bool is_contact = technique->filter == GN_FILTER_CONTACT;
+    char call[256];
+    snprintf(call, sizeof call,
+             "gn_shadow(frame, filtering, across, %s P, N, light.xyz - P * light.w%s)",
+             is_contact || glsl->moment_count ? "moments," : "",
+             is_contact || technique->filter == GN_FILTER_POISSON ? ", gl_FragCoord.xy" : "");
+    GLuint program =
+        make_pass(glsl,
+                  "uniform highp sampler2DArray across, moments;\n"
+                  "layout(std140) uniform Map { gn_map_frame frame; gn_filtering filtering; };\n"
+                  "#define P texelFetch(positions, AT, 0).xyz\n"
+                  "#define N texelFetch(normals, AT, 0).xyz\n",
+                  call);
+    gn_glsl_destroy(glsl);
+    return (passes){GN_GLSL_GNOMON_MAPS, .shade = program};
+}
+
+static void upload_layers(int unit, gn_texel_array source, int width, int height, int count)
+{
+    make_texture(unit, GL_R32F, width, height, count);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, source.row_length);
+    for (int i = 0; i < count; i++)
+        glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, 0, i, width, height, 1, GL_RED, GL_FLOAT,
+                        gn_texel_row(source, i, 0));
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
+static void upload_gnomon_map(const gn_shadow *shadow)
+{
+    gn_map_uniforms uniforms;
+    assert_ok(gn_shadow_map_uniforms(shadow, 0, &uniforms));
+    assert_true(gn_vec3_length(uniforms.origin) == 0);
+    GLuint buffer;
+    glGenBuffers(1, &buffer);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer);
+    glBufferData(GL_UNIFORM_BUFFER, sizeof uniforms.block, uniforms.block, GL_STATIC_DRAW);
+
+    const gn_drawn_map *map = &((const gn_atlas *)shadow->state)->pages[0].map;
+    int cells = map->frame.cells;
+    int count = gn_filter_layer_count(shadow->technique.filter, (int)shadow->technique.terms);
+    upload_layers(ACROSS_UNIT, map->depths, MAP_SIZE, MAP_SIZE, 1);
+    if (count)
+        upload_layers(MOMENT_UNIT, map->layers, MAP_SIZE, MAP_SIZE, count);
+    else if (shadow->technique.filter == GN_FILTER_CONTACT)
+        upload_layers(MOMENT_UNIT, map->pyramid, cells, cells * gn_pyramid_level_count(cells), 2);
+}
+
 /* Four floats a probe, as a new array to free. */
 static float *shade(const passes *programs, const gn_shadow *shadow, const test_probes *probes)
 {
     inputs given = upload_map(shadow);
     upload_probes(probes);
+    if (programs->maps == GN_GLSL_GNOMON_MAPS)
+        upload_gnomon_map(shadow);
     glViewport(0, 0, MAP_SIZE, MAP_SIZE);
     for (int unit = ACROSS_UNIT; programs->across && unit <= MOMENT_UNIT; unit++)
         run_pass(unit == ACROSS_UNIT ? programs->across : programs->down, &given,
@@ -231,8 +288,7 @@ static float *shade(const passes *programs, const gn_shadow *shadow, const test_
 
     int width = (int)probes->width, height = (int)probes->height;
     glViewport(0, 0, width, height);
-    run_pass(programs->shade, &given, make_texture(MOMENT_UNIT + 1, GL_RGBA32F, width, height, 0),
-             0);
+    run_pass(programs->shade, &given, make_texture(RESULT_UNIT, GL_RGBA32F, width, height, 0), 0);
     float *pixels = test_array(test_probe_count(probes), 4 * sizeof *pixels);
     glReadPixels(0, 0, width, height, GL_RGBA, GL_FLOAT, pixels);
     assert_int_equal(glGetError(), GL_NO_ERROR);
@@ -274,18 +330,22 @@ static void check(gn_context *context, const char *keys, bool is_soft, bool is_w
     gn_view view = {.camera = test_still_life_camera(), .width = 160, .height = 120};
     const gn_light lights[] = {gn_light_sun((gn_vec3){-0.6, 0.3, 0.7}, is_soft ? 8 : 0),
                                gn_light_point((gn_vec3){9, -6, 24}, is_soft ? 2 : 0)};
-    passes programs = {0};
+    passes programs[2] = {0};
     for (size_t i = 0; i < (is_warped ? 1 : GN_COUNT(lights)); i++) {
         gn_shadow *shadow = map_create(scene, lights[i], "size=%d:cascades=1:%s", MAP_SIZE, keys);
         if (is_warped)
             map_focus_on_view(shadow, view);
-        if (i == 0)
-            programs = make_passes(context, &shadow->technique);
+        if (i == 0) {
+            programs[0] = make_passes(context, &shadow->technique);
+            programs[1] = make_pass_for_gnomon_maps(context, &shadow->technique);
+        }
         test_probes probes = map_truth(scene, lights[i], view);
-        difference found = measure(&programs, shadow, &probes);
-        /* The soft filter searches with taps where the CPU has a pyramid, so its grain differs. */
-        assert_true(found.share < (is_soft ? 0.01 : 0.001));
-        assert_near(found.error, found.cpu_error, 0.05 * found.cpu_error);
+        for (size_t k = 0; k < GN_COUNT(programs); k++) {
+            /* With no pyramid the soft filter searches by taps, so its grain differs. */
+            difference found = measure(&programs[k], shadow, &probes);
+            assert_near(found.share, 0, is_soft && k == 0 ? 0.01 : 0.001);
+            assert_near(found.error, found.cpu_error, 0.05 * found.cpu_error);
+        }
         test_probes_free(&probes);
         gn_shadow_destroy(shadow);
     }
