@@ -189,7 +189,7 @@ static void shrink_map(const float *texels, size_t size, uint32_t *tile, size_t 
 
 static gn_status paint_maps(const gn_shadow *shadow, size_t size, frame *made)
 {
-    size_t shown[GN_MAX_MAPS];
+    size_t shown[GN_MAX_MAPS] = {0};
     for (size_t i = 0; i < gn_shadow_map_count(shadow); i++) {
         gn_map map;
         TRY(gn_shadow_map(shadow, i, &map));

@@ -154,7 +154,7 @@ static inputs upload_map(const gn_shadow *shadow)
 
     const gn_light *light = &shadow->light;
     bool is_sun = light->kind == GN_LIGHT_SUN;
-    inputs made = {.light[3] = !is_sun,
+    inputs made = {.light[3] = is_sun ? 0 : 1,
                    .radius = (float)(is_sun ? tan(light->angle * M_PI / 360) : light->radius)};
     gn_vec3_to_floats(is_sun ? gn_vec3_normalize(light->toward) : light->position, made.light);
     gn_map map = map_describe(shadow, 0);
