@@ -118,6 +118,29 @@ keys keys_of_triangle(beam b, triangle t)
     return keys_of_box(b, min(min(p, q), r), max(max(p, q), r), room_for_rounding(b, magnitude));
 }
 
+/* For a light of no size, a receiver's first keys are its place (x, y, -x, -y) as the light sees it.
+ * Says whether all places within these least keys are to the left of one of a triangle's edges and
+ * to the right of another, and so outside it. That culls the large triangles which boxes cannot. */
+bool misses_by_edges(beam b, triangle t, vec4 least)
+{
+    mat3 corners = mat3(shear(b, t.a), shear(b, t.b), shear(b, t.c));
+    float size = magnitude_of(max(max(abs(corners[0]), abs(corners[1])), abs(corners[2])));
+    for (int i = 0; i < 3; i++)
+        corners[i].z = is_distant ? 1.0 : -corners[i].z;
+    vec2 middle = 0.5 * (least.xy - least.zw), half_size = -0.5 * (least.xy + least.zw);
+    float far_side = max(max(abs(least.x), abs(least.y)), max(abs(least.z), abs(least.w)));
+    float room = 4.0 * room_for_rounding(b, size + magnitude_of(b.anchor)) *
+                 (is_distant ? size + far_side : size * (1.0 + far_side));
+    bool has_left = false, has_right = false;
+    for (int i = 0; i < 3; i++) {
+        vec3 line = cross(corners[i], corners[(i + 1) % 3]);
+        float value = dot(line, vec3(middle, 1.0)), swing = dot(abs(line.xy), half_size) + room;
+        has_left = has_left || value > swing;
+        has_right = has_right || value < -swing;
+    }
+    return has_left && has_right;
+}
+
 /* A node's child, under the turned map `m`. */
 keys keys_of_child(beam b, affine m, vec3 centre, vec3 extent)
 {

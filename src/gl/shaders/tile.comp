@@ -78,10 +78,22 @@ bool may_shade_any(keys box)
     return false;
 }
 
+vec4 least_sides(uint packets)
+{
+    vec4 least = vec4(HUGE);
+    for (uint i = 0u; i < GROUP; i++)
+        least = (packets >> i & 1u) != 0u ? min(least, packet_sides[i]) : least;
+    return least;
+}
+
 void list_triangle(beam b, triangle t, uint first_list)
 {
     keys box = keys_of_triangle(b, t);
     uint packets = packets_under(box);
+#ifndef SOFT
+    if (packets != 0u && misses_by_edges(b, t, least_sides(packets)))
+        return;
+#endif
     if (packets == 0u)
         return;
     listed_corners[thread] = vec4(t.a, box.z);
