@@ -32,9 +32,29 @@ target_link_libraries(gl_device PRIVATE gnomon-gl-static test-support)
 target_link_libraries(gl_embed PRIVATE gnomon-gl-static test-support ${GNOMON_EPOXY_LIBRARY})
 target_include_directories(gl_embed SYSTEM PRIVATE ${GNOMON_EPOXY_INCLUDE})
 
-# Views are so small that a software renderer's threads would only wait for each other.
-foreach(name gl_cases gl_device gl_embed)
+set(names gl_device gl_embed)
+if(GNOMON_TOOLS)
+    add_executable(gl_command test_command.c)
+    target_link_libraries(gl_command PRIVATE cli-helpers)
+    list(APPEND names gl_command)
+endif()
+foreach(name ${names})
     add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# With no names it runs all its programs, which takes a software renderer twice as long.
+add_test(NAME gl_cases COMMAND gl_cases acne awkward leaks outlines map_fitting volume planar deep
+                               heights cutouts edits)
+
+# The second time, Mesa offers no more than OpenGL 4.3 and hides that it is software, which takes the
+# library down the paths for old drivers and for hardware.
+add_test(NAME gl_embed_strictly COMMAND ${CMAKE_COMMAND} -E env MESA_GL_VERSION_OVERRIDE=4.3
+         MESA_EXTENSION_OVERRIDE=-GL_ARB_clip_control force_gl_renderer=Strict
+         $<TARGET_FILE:gl_embed> *state*)
+
+# Views are so small that a software renderer's threads would only wait for each other. The driver
+# keeps memory until the end, so leaks are left to a test's own allocator.
+foreach(name ${names} gl_cases gl_embed_strictly)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT
         "LP_NUM_THREADS=0;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR};ASAN_OPTIONS=detect_leaks=0")
 endforeach()

@@ -205,11 +205,11 @@ static void the_engines_state_neither_matters_nor_changes(void **state)
     twins *pair = *state;
     frame f = draw_frame(pair, GN_DEPTH_FLOAT32, GN_DEPTH_OPENGL);
     set_awkward_state();
-    static const char *const specs[] = {"map:size=200:filter=variance", "volume", "ray"};
+    static const char *const specs[] = {"map:size=200", "volume", "ray"};
     for (size_t i = 0; i < GN_COUNT(specs); i++) {
         snapshot *before = take_snapshot();
         twins_build(pair, 0);
-        gn_shadow *shadow = twins_shadow(pair, pair->on_gpu, SUN, specs[i]);
+        gn_shadow *shadow = twins_shadow(pair, pair->on_gpu, LAMP, specs[i]);
         assert_ok(gn_gl_shadow_query(shadow, &f.in_textures, f.mask));
         gn_shadow_destroy(shadow);
         assert_int_equal(glGetError(), GL_NO_ERROR);
@@ -220,7 +220,7 @@ static void the_engines_state_neither_matters_nor_changes(void **state)
         assert_memory_equal(before->indexed, after->indexed, sizeof after->indexed);
         free(before);
         free(after);
-        check_frame(pair, &f, SUN, specs[i]);
+        check_frame(pair, &f, LAMP, specs[i]);
     }
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     free((void *)f.in_memory.depth.values);
@@ -292,8 +292,11 @@ static void mistakes_are_named(void **state)
     assert_ptr_equal(eglGetCurrentContext(), engine.context);
 }
 
-int main(void)
+/* An argument is a pattern for the names of the tests to run. */
+int main(int count, char **words)
 {
+    if (count > 1)
+        cmocka_set_test_filter(words[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_depth_texture_gives_a_mask_by_every_technique),
         cmocka_unit_test(so_do_positions_and_packed_normals),

@@ -4,12 +4,14 @@
 
 enum {
     PLACEMENT_COUNT = 8,
-    SOFTWARE_TURNS = 3 /* a software renderer takes one trial in this many */
+    SOFTWARE_TURNS = 4 /* a software renderer is slow, and takes one trial in this many */
 };
 
 /* In a penumbra, 64 stratified samples stay within these; random ones have twice the RMS. */
 #define PENUMBRA_ERROR 0.1
 #define PENUMBRA_RMS 0.03
+
+static size_t situation_count; /* so far */
 
 /* One situation, placed in the world. */
 typedef struct trial {
@@ -212,8 +214,8 @@ static bool has_turn(const trial *t, const subject *who)
 {
     const situation *s = t->situation;
     size_t turn = t->number + s->variant + (size_t)(who - subjects);
-    if (gn_context_device_info(t->context).is_software && !s->placement && !who->turns &&
-        turn % SOFTWARE_TURNS)
+    if (gn_context_device_info(t->context).is_software && !s->placement &&
+        (situation_count + (who->turns ? (size_t)(who - subjects) : turn)) % SOFTWARE_TURNS)
         return false;
     if (!who->turns)
         return true;
@@ -259,6 +261,7 @@ static void check_subject(const trial *t, const subject *who)
 
 void suite_check(gn_context *context, const situation *s)
 {
+    situation_count++;
     for (size_t number = 0; number < (s->placement ? 1 : PLACEMENT_COUNT); number++) {
         if (s->variant && number != 0 && number != 1 + s->variant % (PLACEMENT_COUNT - 1))
             continue;
