@@ -89,6 +89,11 @@ static void the_engine_draws_its_own_casters(void **state)
     check_example(*state, (char *[]){OWN_CASTERS, NULL}, 0.003);
 }
 
+static void the_engine_reads_gnomons_maps(void **state)
+{
+    check_example(*state, (char *[]){BOUND_MAPS, NULL}, 0.003);
+}
+
 #define example_test(function) cmocka_unit_test_setup_teardown(function, test_setup, leave)
 
 int main(void)
@@ -97,6 +102,7 @@ int main(void)
         example_test(a_mask_comes_from_the_engines_depth),
         example_test(any_technique_makes_the_mask),
         example_test(the_engine_draws_its_own_casters),
+        example_test(the_engine_reads_gnomons_maps),
     };
     return cmocka_run_group_tests(tests, desktop_open, desktop_close);
 }
