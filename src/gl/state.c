@@ -86,6 +86,12 @@ void gn_gl_state_save(gn_gl_state *state)
                                       GL_UNIFORM_BUFFER_SIZE);
 }
 
+/* The host may have had a map bound that the call has deleted. */
+static GLuint unless_deleted(GLint texture)
+{
+    return texture && glIsTexture((GLuint)texture) ? (GLuint)texture : 0;
+}
+
 void gn_gl_state_restore(const gn_gl_state *state)
 {
     glUseProgram((GLuint)state->program);
@@ -93,12 +99,12 @@ void gn_gl_state_restore(const gn_gl_state *state)
         glActiveTexture(GL_TEXTURE0 + unit);
         glBindSampler(unit, (GLuint)state->samplers[unit]);
         for (size_t i = 0; i < GN_COUNT(texture_bindings); i++)
-            glBindTexture(texture_bindings[i].target, (GLuint)state->textures[unit][i]);
+            glBindTexture(texture_bindings[i].target, unless_deleted(state->textures[unit][i]));
     }
     glActiveTexture((GLenum)state->active_texture);
     for (GLuint unit = 0; unit < IMAGE_COUNT; unit++) {
         const GLint *image = state->images[unit];
-        glBindImageTexture(unit, (GLuint)image[0], image[1], (GLboolean)image[2], image[3],
+        glBindImageTexture(unit, unless_deleted(image[0]), image[1], (GLboolean)image[2], image[3],
                            (GLenum)image[4], (GLenum)image[5]);
     }
     /* These also bind the target itself, so they come first. */
