@@ -92,7 +92,7 @@ void ray_peer_destroy(const ray_peer *peer)
 static void aim(const gn_light *light, uint32_t index, uint32_t count, float xyzw[4])
 {
     gn_vec3 toward = light->position;
-    xyzw[3] = light->kind != GN_LIGHT_SUN;
+    xyzw[3] = light->kind == GN_LIGHT_SUN ? 0.0f : 1.0f;
     if (light->kind == GN_LIGHT_SUN) {
         gn_vec3 u, v;
         toward = gn_vec3_normalize(light->toward);
@@ -120,7 +120,7 @@ void ray_peer_run(const ray_peer *peer, const gn_light *light, uint32_t samples,
         for (GLint i = 0; i < count; i++)
             aim(light, first + (uint32_t)i, samples, lights[i]);
         glUniform1i(1, count);
-        glUniform2f(2, first > 0, 1 / (float)samples);
+        glUniform2f(2, first > 0 ? 1.0f : 0.0f, 1 / (float)samples);
         glUniform4fv(3, count, *lights);
         glDispatchCompute((GLuint)(receivers->width + 7) / 8, (GLuint)(receivers->height + 7) / 8,
                           1);

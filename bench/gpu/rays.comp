@@ -42,7 +42,8 @@ vec2 span_of(vec4 xy, vec2 z, float reach)
 
 bool is_blocked(vec3 origin, vec3 direction, float reach)
 {
-    vec3 pace = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0))), start = origin * pace;
+    vec3 pace = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0))),
+         start = origin * pace;
     int stack[64], height = 1, link = 0;
     stack[0] = DONE;
     while (link != DONE) {

@@ -1,4 +1,4 @@
-# libgnomon-gl: the GPU device. It links libepoxy, which opens OpenGL and EGL only when they are used.
+# libgnomon-gl: the GPU device. It links libepoxy, which opens OpenGL and EGL only when used.
 
 option(GNOMON_WITH_GL "Use libepoxy-dev, if it is installed" ON)
 find_path(GNOMON_EPOXY_INCLUDE epoxy/egl.h)

@@ -58,7 +58,7 @@ static gn_status load_sides(gn_gl *gl, const gn_volume *volume)
         int32_t multiplicity = multiplicity_of(volume, side);
         for (int i = 0; i < 2 * abs(multiplicity); i++, next++) {
             gn_vec3_to_floats(end_of(volume, side, (i + (multiplicity < 0)) % 2), next->floats);
-            next->floats[3] = i >= 2;
+            next->floats[3] = i >= 2 ? 1.0f : 0.0f;
         }
     }
     if (block)
@@ -126,7 +126,7 @@ static gn_status draw_volume(gn_gl *gl, const canvas *c, int counted)
             continue;
         }
         const float *light = volume->light.centre;
-        glUniform4f(2, light[0], light[1], light[2], !volume->light.is_distant);
+        glUniform4f(2, light[0], light[1], light[2], volume->light.is_distant ? 0.0f : 1.0f);
         for (uint32_t i = 0; i < volume->world->placement_count; i++)
             draw_vertices(6 * (size_t)volume->world->placements[i].shape->triangle_count, i);
     }

@@ -118,9 +118,10 @@ keys keys_of_triangle(beam b, triangle t)
     return keys_of_box(b, min(min(p, q), r), max(max(p, q), r), room_for_rounding(b, magnitude));
 }
 
-/* For a light of no size, a receiver's first keys are its place (x, y, -x, -y) as the light sees it.
- * Says whether all places within these least keys are to the left of one of a triangle's edges and
- * to the right of another, and so outside it. That culls the large triangles which boxes cannot. */
+/* For a light of no size, a receiver's first keys are its place (x, y, -x, -y) as the light sees
+ * it. Says whether all places within these least keys are to the left of one of a triangle's edges
+ * and to the right of another, and so outside it. That culls the large triangles which boxes
+ * cannot. */
 bool misses_by_edges(beam b, triangle t, vec4 least)
 {
     mat3 corners = mat3(shear(b, t.a), shear(b, t.b), shear(b, t.c));

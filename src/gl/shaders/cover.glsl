@@ -48,10 +48,12 @@ penumbra penumbra_of(receiver r, int face)
 {
     fan light = fan_of(r);
     vec3 horizon = r.normal * light.axes;
-    light.axes = mat3(turn(light.axes[0], face), turn(light.axes[1], face), turn(light.axes[2], face));
+    light.axes =
+        mat3(turn(light.axes[0], face), turn(light.axes[1], face), turn(light.axes[2], face));
     float height = light.cap_height;
-    penumbra p = penumbra(light, height > 0.0 ? sqrt(height * (2.0 - height)) / (1.0 - height) : 1.0,
-                          uvec2(low_bits(int(fan_size)), low_bits(int(fan_size) - 32)), false);
+    penumbra p =
+        penumbra(light, height > 0.0 ? sqrt(height * (2.0 - height)) / (1.0 - height) : 1.0,
+                 uvec2(low_bits(int(fan_size)), low_bits(int(fan_size) - 32)), false);
     p.radius *= 1.0 + 1.0 / 4096.0;
     float swing = swing_of(p, horizon);
     if (is_bare(r) || horizon.z > swing)
@@ -86,7 +88,8 @@ int place_before_lamp(triangle t, vec3 normal, float facing, int face)
     if (side + extent <= margin)
         return MISSED;
     float lamp_start = centre.z - sum_of_sizes(vec3(0.0, 0.0, 1.0) * axes) - slack;
-    return side > extent + margin || max(max(t.a.z, t.b.z), t.c.z) < lamp_start ? BLOCKED : UNDECIDED;
+    return side > extent + margin || max(max(t.a.z, t.b.z), t.c.z) < lamp_start ? BLOCKED
+                                                                                : UNDECIDED;
 }
 
 /* Of the samples inside a triangle, those that meet no hole in it. */
@@ -95,7 +98,8 @@ uvec2 samples_on_solid(penumbra p, triangle t, mat3 lines, uvec2 inside)
     for (uvec2 left = inside; left != uvec2(0u);) {
         uvec2 bit = left.x != 0u ? uvec2(left.x & -left.x, 0u) : uvec2(0u, left.y & -left.y);
         left ^= bit;
-        vec3 w = fan_weights(p.light, uint(bit.x != 0u ? findLSB(bit.x) : 32 + findLSB(bit.y))) * lines;
+        vec3 w =
+            fan_weights(p.light, uint(bit.x != 0u ? findLSB(bit.x) : 32 + findLSB(bit.y))) * lines;
         if (!is_solid_at(t.placement, t.address, w.zx / (w.x + w.y + w.z)))
             inside ^= bit;
     }
@@ -113,8 +117,9 @@ int cover_samples(inout penumbra p, ray shadow, triangle t, int face, inout uint
     if (normal == vec3(0.0) || approach.z + swing_of(p, approach) < 0.0)
         return MISSED;
 
-    mat3 lines = mat3(edge_line(p, first, ab, facing), edge_line(p, t.b - shadow.origin, bc, facing),
-                      edge_line(p, t.c - shadow.origin, t.a - t.c, facing));
+    mat3 lines =
+        mat3(edge_line(p, first, ab, facing), edge_line(p, t.b - shadow.origin, bc, facing),
+             edge_line(p, t.c - shadow.origin, t.a - t.c, facing));
     vec3 middles = vec3(lines[0].z, lines[1].z, lines[2].z);
     vec3 swings = vec3(swing_of(p, lines[0]), swing_of(p, lines[1]), swing_of(p, lines[2]));
     if (any(lessThan(middles, -swings)))

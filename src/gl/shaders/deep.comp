@@ -33,7 +33,8 @@ vec3 read_texel(int map, int index, float key, bool is_linear)
     if (!is_linear)
         return from.yzw;
     vec4 to = floats_at(first + 1);
-    return from.yzw + (to.yzw - from.yzw) * clamp((from.x - key) / max(from.x - to.x, 1e-37), 0.0, 1.0);
+    return from.yzw +
+           (to.yzw - from.yzw) * clamp((from.x - key) / max(from.x - to.x, 1e-37), 0.0, 1.0);
 }
 
 vec3 filter_map(int map, gn_map_point point, bool is_of_media)
@@ -44,7 +45,8 @@ vec3 filter_map(int map, gn_map_point point, bool is_of_media)
     vec3 taps[4];
     for (int tap = 0; tap < 4; tap++) {
         ivec2 offset = ivec2(tap & 1, tap >> 1), texel = corner + offset;
-        float key = point.z + (offset.x == 1 ? point.right * (1.0 - place.x) : point.left * place.x) +
+        float key = point.z +
+                    (offset.x == 1 ? point.right * (1.0 - place.x) : point.left * place.x) +
                     (offset.y == 1 ? point.down * (1.0 - place.y) : point.up * place.y);
         taps[tap] = read_texel(map, texel.y * int(frames[map].size) + texel.x, key, is_of_media);
     }
@@ -54,8 +56,9 @@ vec3 filter_map(int map, gn_map_point point, bool is_of_media)
 
 gn_map_point bias_by(int map, int depths, gn_map_point point, receiver r)
 {
-    return gn_map_bias(frames[map], filtering, slab(UNIT_POOL, depths, int(frames[map].size), vec2(0.0)), point,
-                       r.position, r.normal, is_bare(r), toward_light(r.position));
+    return gn_map_bias(frames[map], filtering,
+                       slab(UNIT_POOL, depths, int(frames[map].size), vec2(0.0)), point, r.position,
+                       r.normal, is_bare(r), toward_light(r.position));
 }
 
 /* A receiver with no normal may be on the first surface that the texels hold, or on the last. */

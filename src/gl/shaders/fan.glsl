@@ -74,7 +74,8 @@ vec3 fan_direction(fan f, receiver r, uint index)
         return direction;
     float away = length(toward_light(r.position));
     float miss_squared = away * away * dot(weights.xy, weights.xy);
-    return direction * (away * weights.z - sqrt(max(light_radius * light_radius - miss_squared, 0.0)));
+    return direction *
+           (away * weights.z - sqrt(max(light_radius * light_radius - miss_squared, 0.0)));
 }
 
 /* Adds the batch's term, given a bit for each sample that is seen. Weighted, a sample counts by the
@@ -84,7 +85,8 @@ void add_fan(receiver r, uvec2 open)
     vec2 sum = vec2(bitCount(open.x) + bitCount(open.y), fan_size);
     if (is_weighted) {
         fan f = fan_of(r);
-        float unit = 1.0 / (magnitude_of(f.axes[0]) + magnitude_of(f.axes[1]) + magnitude_of(f.axes[2]));
+        float unit =
+            1.0 / (magnitude_of(f.axes[0]) + magnitude_of(f.axes[1]) + magnitude_of(f.axes[2]));
         sum = vec2(0.0);
         for (uint i = 0u; i < fan_size; i++) {
             vec3 direction = f.axes * fan_weights(f, i) * unit;

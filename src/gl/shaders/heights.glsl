@@ -89,7 +89,8 @@ bool crosses_triangles(march m, square here, bvec4 is_known, float enter, float 
     if (starts_along_u != ends_along_u) {
         float share = lean_in / (lean_in - lean_out), u = first.x + (last.x - first.x) * share;
         middle.x = enter + (leave - enter) * share;
-        middle.y = altitude_at(m, middle.x) - (here.heights.x + (here.heights.w - here.heights.x) * u);
+        middle.y =
+            altitude_at(m, middle.x) - (here.heights.x + (here.heights.w - here.heights.x) * u);
     }
     return is_known.x && is_known.w &&
            (crosses_triangle(m, here, is_known, starts_along_u, from, middle) ||
@@ -107,7 +108,8 @@ bool crosses_wall(march m, float t, vec2 span, float own, float beyond, vec3 nor
 bool crosses_flat_cell(march m, square here, bvec4 is_known, float enter, float leave)
 {
     vec4 h = here.heights;
-    vec2 span = vec2(enter, leave), walls = mix(here.end, here.start, lessThan(m.mirror, vec2(0.0)));
+    vec2 span = vec2(enter, leave),
+         walls = mix(here.end, here.start, lessThan(m.mirror, vec2(0.0)));
     return is_known.x &&
            (crosses_plane(m, vec2(enter, altitude_at(m, enter) - h.x),
                           vec2(leave, altitude_at(m, leave) - h.x), vec3(0.0, 0.0, 1.0)) ||
@@ -127,8 +129,8 @@ march march_from(receiver r, vec3 direction, int placement, vec2 per_unit)
     direction = place_point(to_shape, direction);
     vec2 speed = direction.xy * per_unit;
     vec2 mirror = mix(vec2(1.0), vec2(-1.0), lessThan(speed, vec2(0.0)));
-    return march(origin.xy * per_unit * mirror, speed, 1.0 / max(abs(speed), 1e-24), mirror, origin.z,
-                 direction.z, direction, per_unit,
+    return march(origin.xy * per_unit * mirror, speed, 1.0 / max(abs(speed), 1e-24), mirror,
+                 origin.z, direction.z, direction, per_unit,
                  (contact_slack + (has_normals ? 0.0 : tolerance)) * stretch);
 }
 

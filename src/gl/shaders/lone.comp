@@ -49,7 +49,8 @@ bool lies_on(facet f, triangle t, vec3 point)
 }
 
 /* A receiver with no normal and no camera forgives a hit while its ray is still beneath some
- * surface that it lies on. `hit` is the farthest that needs forgiving, as a length along the ray. */
+ * surface that it lies on. `hit` is the farthest that needs forgiving, as a length along the ray.
+ */
 bool is_still_beneath(ray shadow, int face, vec3 direction, float hit)
 {
     float limit = 2.0 * tolerance + contact_slack;
@@ -61,7 +62,8 @@ bool is_still_beneath(ray shadow, int face, vec3 direction, float hit)
             facet f = facet_of(t);
             float rate = dot(vec3(f.normal), direction);
             float risen = height_above(f, t, shadow.origin) * sign(rate) + hit * abs(rate);
-            if (risen <= f.rounding + 2.0 * ROUNDING * world_magnitude && lies_on(f, t, shadow.origin))
+            if (risen <= f.rounding + 2.0 * ROUNDING * world_magnitude &&
+                lies_on(f, t, shadow.origin))
                 return true;
         }
     return false;
@@ -78,7 +80,8 @@ bool is_blocked(receiver r, vec3 direction, int own_plane)
 #else
     vec3 room = vec3(0.0);
 #endif
-    walk_begin(region(face, shadow.origin, shadow.slopes, -room, room + vec3(0.0, 0.0, shadow.reach)));
+    walk_begin(
+        region(face, shadow.origin, shadow.slopes, -room, room + vec3(0.0, 0.0, shadow.reach)));
     for (uint leaf = walk_on(); leaf != NO_LINK; leaf = walk_on()) {
 #ifdef HEIGHTS
         if (walk_tree.shape == SHAPE_HEIGHTS) {

@@ -24,7 +24,8 @@ layout(std140, binding = BLOCK_PASS) uniform planes_block {
 int plane_of(receiver r)
 {
     float away = magnitude_of(r.position - eye);
-    float reach = leeway.x + leeway.y * magnitude_of(r.position) + away * (leeway.z + away * leeway.w);
+    float reach =
+        leeway.x + leeway.y * magnitude_of(r.position) + away * (leeway.z + away * leeway.w);
     for (int i = 0; i < plane_count; i++) {
         plane p = planes[i];
         if (abs(dot(p.height, vec4(r.position, 1.0))) <= min(p.thickness + reach, p.highest) &&

@@ -1,5 +1,5 @@
-/* Reads the scene from the pool: one buffer texture, which every stage may use. gl/world.c fills it.
- */
+/* Reads the scene from the pool: one buffer texture, which every stage may use. gl/world.c fills
+ * it. */
 #ifndef POOL_GLSL
 #define POOL_GLSL
 
@@ -100,7 +100,8 @@ bool passes_alpha_test(int map, vec2 uv)
     vec2 position = clamp(uv * vec2(header.xy) - (is_nearest ? 0.0 : 0.5), -1e9, 1e9);
     ivec2 texel = ivec2(floor(position));
     vec2 share = is_nearest ? vec2(0.0) : position - floor(position);
-    vec2 left = vec2(alpha_texel(map, header, texel), alpha_texel(map, header, texel + ivec2(0, 1)));
+    vec2 left =
+        vec2(alpha_texel(map, header, texel), alpha_texel(map, header, texel + ivec2(0, 1)));
     vec2 right =
         vec2(alpha_texel(map, header, texel + ivec2(1, 0)), alpha_texel(map, header, texel + 1));
     vec2 rows = left + (right - left) * share.x;

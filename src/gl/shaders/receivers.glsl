@@ -1,5 +1,5 @@
-/* Reads a batch of receivers, from a buffer or from the caller's textures, and writes their results.
- * Points are moved off their surfaces by the rules of cpu/lanes/receive.c. */
+/* Reads a batch of receivers, from a buffer or from the caller's textures, and writes their
+ * results. Points are moved off their surfaces by the rules of cpu/lanes/receive.c. */
 #ifndef RECEIVERS_GLSL
 #define RECEIVERS_GLSL
 
@@ -258,8 +258,8 @@ vec3 unproject(float value, uvec2 pixel)
 vec3 move_off_surface(receiver r, vec3 size)
 {
     float rounding = (magnitude_of(r.position) + world_magnitude) * ROUNDING;
-    vec3 point =
-        r.position + r.normal * (rounding + dot(abs(r.normal), size) * (ROUNDING / 4.0) + tolerance);
+    vec3 point = r.position +
+                 r.normal * (rounding + dot(abs(r.normal), size) * (ROUNDING / 4.0) + tolerance);
     if (!has_camera && !is_bare(r))
         return point;
     if (!has_camera)

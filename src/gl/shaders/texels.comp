@@ -1,4 +1,5 @@
-/* What is made from a map's depths, a thread a texel. VARIANT is a STEP_, and WIDTH a FILTER_. */
+/* What is made from a map's depths, a thread a texel. VARIANT is a STEP_, and WIDTH here names
+ * the filter. */
 #version 430 core
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/slabs.glsl"
@@ -116,7 +117,8 @@ void make_texel()
         greatest = max(greatest, tap(i));
     for (int i = 0; i < filtering.width; i++)
         sum += WIDTH == FILTER_EXPONENTIAL ? lanes_exp2(max(tap(i) - greatest, -64.0)) : tap(i);
-    store(0, WIDTH == FILTER_EXPONENTIAL ? greatest + lanes_log2(sum / count) : sum * (1.0 / count));
+    store(0,
+          WIDTH == FILTER_EXPONENTIAL ? greatest + lanes_log2(sum / count) : sum * (1.0 / count));
 }
 
 #endif

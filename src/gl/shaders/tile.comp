@@ -24,7 +24,7 @@ const uint GROUP = 16u, STACK_SIZE = 640u, LIST_WORDS = TILE_SIZE / 32u;
 /* Written between beams. */
 shared uint leader;
 shared vec3 leader_position;
-shared uint greatest; /* a float's bits: how far rays stray from a lamp, or where short ones start */
+shared uint greatest; /* a float: the most that rays stray from a lamp, or the z of a short one */
 shared vec4 receiver_sides[TILE_SIZE], packet_sides[GROUP];
 shared float receiver_z[TILE_SIZE], packet_z[GROUP];
 
@@ -120,7 +120,8 @@ void cull_member(beam b, uvec2 entry, uint stack_shift, uint first_list)
     int address = held.nodes + NODE_TEXELS * int(entry.x) + 2 * member;
     uvec4 child = words_at(address);
     vec3 extent = floats_at(address + 1).xyz;
-    if (child.w == NO_LINK || !may_shade_any(keys_of_child(b, m, uintBitsToFloat(child.xyz), extent)))
+    if (child.w == NO_LINK ||
+        !may_shade_any(keys_of_child(b, m, uintBitsToFloat(child.xyz), extent)))
         return;
     if (held.shape == SHAPE_WORLD && is_leaf(child.w)) {
         placement = held.items + PLACEMENT_TEXELS * leaf_first(child.w);
@@ -183,7 +184,8 @@ void share_keys(bool is_live)
         for (uint i = 0u; i < GROUP; i++) {
             uint member = (i + thread) % GROUP; /* staggered across the memory's banks */
             float z = receiver_z[GROUP * thread + member];
-            least = keys(min(least.sides, receiver_sides[GROUP * thread + member]), min(least.z, z));
+            least =
+                keys(min(least.sides, receiver_sides[GROUP * thread + member]), min(least.z, z));
             members |= z < HUGE ? 1u << member : 0u;
         }
         packet_sides[thread] = least.sides;

@@ -1,6 +1,6 @@
 /* What comes before and after a stencil pass. VARIANT 0 finds each receiver's nearness to the eye,
- * by the rules of cpu/lanes/volume.c, and counts as leftovers those that are off their pixels' rays.
- * VARIANT 1 turns the counts into results. */
+ * by the rules of cpu/lanes/volume.c, and counts as leftovers those that are off their pixels'
+ * rays. VARIANT 1 turns the counts into results. */
 #version 430 core
 #extension GL_GOOGLE_include_directive : require
 #include "gl/shaders/receivers.glsl"
@@ -16,7 +16,7 @@ bool is_facing(receiver r)
 
 #if VARIANT == 0
 
-layout(location = 1) uniform vec4 eye_and_tolerance; /* an orthographic eye is level with the origin */
+layout(location = 1) uniform vec4 eye_and_tolerance; /* gn_volume_eye */
 layout(binding = IMAGE_TARGET, r32f) restrict writeonly uniform image2D nearness;
 
 /* A point that was moved off its surface has left its pixel's ray. What counts is the place where
