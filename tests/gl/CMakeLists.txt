@@ -6,7 +6,7 @@ set(programs techniques/acne techniques/awkward techniques/leaks techniques/outl
     techniques/planar techniques/deep cpu/extremes cpu/heights
     cpu/random_scenes cpu/soft scene/cutouts scene/depth_images scene/edits)
 if(GNOMON_SANITIZE)
-    set(programs techniques/awkward scene/cutouts)
+    set(programs scene/cutouts)
 endif()
 add_executable(gl_cases test_cases.c)
 set(rows "")
@@ -55,7 +55,8 @@ add_test(NAME gl_embed_strictly COMMAND ${CMAKE_COMMAND} -E env MESA_GL_VERSION_
 # Views are so small that a software renderer's threads would only wait for each other. The driver
 # keeps memory until the end, so leaks are left to a test's own allocator.
 foreach(name ${names} gl_cases gl_embed_strictly)
-    set_property(TEST ${name} PROPERTY ENVIRONMENT LP_NUM_THREADS=0 ASAN_OPTIONS=detect_leaks=0
+    set_property(TEST ${name} PROPERTY ENVIRONMENT LP_NUM_THREADS=0
+                 ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=16
                  MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 

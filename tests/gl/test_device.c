@@ -22,10 +22,12 @@ static void rays_agree_under_every_light(void **state)
                                          "spot:at=0,-2,4:target=0,0,0:cone=70:radius=0.1",
                                          "disc:at=0,-2,0.4:normal=0,1,1:radius=1.5"};
     twins_build(*state, WITH_CUTOUT);
-    for (size_t i = 0; i < (IS_BRIEF ? 2 : GN_COUNT(lights)); i++)
+    for (size_t i = 0; i < (IS_BRIEF ? 1 : GN_COUNT(lights)); i++)
         twins_check(*state, lights[i], "ray:samples=16", plain);
-    twins_check(*state, SUN ":angle=6", "ray:samples=150", plain);
-    twins_check(*state, PANEL, "ray:samples=70", (gn_output){.channels = 3, .is_weighted = true});
+    twins_check(*state, SUN ":angle=6", IS_BRIEF ? "ray:samples=65" : "ray:samples=150", plain);
+    if (!IS_BRIEF)
+        twins_check(*state, PANEL, "ray:samples=70",
+                    (gn_output){.channels = 3, .is_weighted = true});
 }
 
 static void so_do_the_sky_and_ambient_occlusion(void **state)

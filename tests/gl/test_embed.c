@@ -165,7 +165,7 @@ enum {
 };
 
 typedef struct snapshot {
-    GLint plain[LAST_NAME][2], indexed[UNITS][LAST_NAME];
+    GLint plain[LAST_NAME][4], indexed[UNITS][LAST_NAME];
 } snapshot;
 
 /* Asks for every name that there could be. Those that name nothing leave zeros. */
@@ -179,8 +179,7 @@ static snapshot *take_snapshot(void)
         memset(values, 0, 4 * sizeof *values);
         if (name != GL_TIMESTAMP && (name < 0x2000 || name >= 0x8000 || name / 256 == 0x30))
             glGetIntegerv(name, values);
-        memcpy(all->plain[name], (GLint[]){values[0] + 3 * values[1], values[2] + 3 * values[3]},
-               sizeof *all->plain);
+        memcpy(all->plain[name], values, sizeof *all->plain);
     }
     GLint active;
     glGetIntegerv(GL_ACTIVE_TEXTURE, &active);
