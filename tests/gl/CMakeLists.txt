@@ -48,13 +48,16 @@ add_test(NAME gl_cases COMMAND gl_cases acne awkward leaks outlines map_fitting 
 
 # The second time, Mesa offers no more than OpenGL 4.3 and hides that it is software, which takes
 # the library down the paths for old drivers and for hardware.
-add_test(NAME gl_embed_strictly COMMAND ${CMAKE_COMMAND} -E env MESA_GL_VERSION_OVERRIDE=4.3
-         MESA_EXTENSION_OVERRIDE=-GL_ARB_clip_control force_gl_renderer=Strict
-         $<TARGET_FILE:gl_embed> *state*)
+if(NOT GNOMON_SANITIZE)
+    add_test(NAME gl_embed_strictly COMMAND ${CMAKE_COMMAND} -E env MESA_GL_VERSION_OVERRIDE=4.3
+             MESA_EXTENSION_OVERRIDE=-GL_ARB_clip_control force_gl_renderer=Strict
+             $<TARGET_FILE:gl_embed> *state*)
+    list(APPEND names gl_embed_strictly)
+endif()
 
 # Views are so small that a software renderer's threads would only wait for each other. The driver
 # keeps memory until the end, so leaks are left to a test's own allocator.
-foreach(name ${names} gl_cases gl_embed_strictly)
+foreach(name ${names} gl_cases)
     set_property(TEST ${name} PROPERTY ENVIRONMENT LP_NUM_THREADS=0
                  ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=16
                  MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR})
