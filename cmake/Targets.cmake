@@ -29,12 +29,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(GNOMON_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
     set(GNOMON_FLAGS_avx512 ${GNOMON_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 endif()
+if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # GCC spills wide vectors with aligned moves, but on Windows cannot align the stack for them
+    # (GCC bug 54412). The assembler, from binutils 2.38 on, turns those into unaligned ones.
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+endif()
 
 # gnomon_objects(<name> <sources>...): objects that see the library's private headers.
 function(gnomon_objects name)
     add_library(${name} OBJECT ${ARGN})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include
                                                ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(${name} PRIVATE $<$<BOOL:${WIN32}>:GN_BUILDING_LIBRARY>)
 endfunction()
 
 # gnomon_library(<name> <object libraries>...): <name> shared and <name>-static, from one compile.

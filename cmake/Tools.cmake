@@ -4,11 +4,12 @@
 set(GNOMON_TOOLS_LIBRARIES "")
 set(GNOMON_TOOLS_INCLUDES "")
 set(GNOMON_TOOLS_DEFINES "")
+set(GNOMON_OPENED_LIBRARIES "")
 
 # gnomon_optional(<NAME> <Debian package> <header> <library> [header folders]...). Plain paths, not
 # imported targets, so that users of the static library need no other package's CMake files.
 macro(gnomon_optional name package header library)
-    option(GNOMON_WITH_${name} "Use ${package}, if it is installed" ON)
+    option(GNOMON_WITH_${name} "Use ${package}, if it is installed" ${GNOMON_OPTIONAL})
     find_path(GNOMON_${name}_INCLUDE ${header} PATH_SUFFIXES ${ARGN})
     find_library(GNOMON_${name}_LIBRARY ${library})
     mark_as_advanced(GNOMON_${name}_INCLUDE GNOMON_${name}_LIBRARY)
@@ -33,7 +34,6 @@ gnomon_optional(OPENEXR libopenexr-dev openexr.h OpenEXRCore OpenEXR)
 gnomon_optional(ZLIB zlib1g-dev zlib.h z)
 gnomon_optional(ERFA liberfa-dev erfa.h erfa)
 
-
 # gnomon_open_by_name(<NAME>): the library is not linked, but opened as GN_<NAME>_LIBRARY when a file
 # needs it. Some take longer to load than most scenes do.
 list(APPEND GNOMON_TOOLS_LIBRARIES ${CMAKE_DL_LIBS})
@@ -41,6 +41,7 @@ macro(gnomon_open_by_name name)
     if(GNOMON_HAVE_${name})
         list(REMOVE_ITEM GNOMON_TOOLS_LIBRARIES ${GNOMON_${name}_LIBRARY})
         file(REAL_PATH ${GNOMON_${name}_LIBRARY} opened)
+        list(APPEND GNOMON_OPENED_LIBRARIES ${opened})
         string(REGEX REPLACE "([.]so[.][0-9]+)[.0-9]*$" "\\1" opened ${opened})
         cmake_path(GET opened PARENT_PATH opened_folder)
         if(opened_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)

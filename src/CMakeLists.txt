@@ -23,3 +23,6 @@ endforeach()
 gnomon_library(gnomon ${objects})
 target_link_libraries(gnomon PRIVATE Threads::Threads m)
 target_link_libraries(gnomon-static PUBLIC Threads::Threads m)
+if(MINGW) # the DLL holds the compiler's own libraries, and so needs only those of Windows
+    target_link_options(gnomon PRIVATE -static)
+endif()

@@ -6,10 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-#define GN_API extern "C" __attribute__((visibility("default")))
+#ifndef _WIN32
+#define GN_EXPORT __attribute__((visibility("default")))
+#elif defined(GN_BUILDING_LIBRARY)
+#define GN_EXPORT __declspec(dllexport)
 #else
-#define GN_API __attribute__((visibility("default")))
+#define GN_EXPORT /* so that one header serves the DLL and the static library */
+#endif
+
+#ifdef __cplusplus
+#define GN_API extern "C" GN_EXPORT
+#else
+#define GN_API GN_EXPORT
 #endif
 
 #define GN_VERSION "0.1.0"

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/system.h"
 #include "base/watch.h"
 
 #include <gnomon/options.h>

@@ -9,6 +9,13 @@
 /* Exported for libgnomon-tools, but no part of the public interface. */
 #define GN_SHARED GN_API
 
+/* Checks a function's format. For MinGW's GCC, `printf` would mean Microsoft's, which lacks %zu. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define GN_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#else
+#define GN_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#endif
+
 #define GN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Returns from the calling function if `call` fails. */
@@ -59,7 +66,7 @@ struct gn_context {
 
 /* Hands a message to the host. Call it only on the thread that called into the library. */
 GN_SHARED void gn_report(const gn_context *context, gn_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    GN_PRINTF(3, 4);
 
 /* Reports a failure and evaluates to its status: `return GN_FAIL(context, GN_ERROR_FILE, ...)`. */
 #define GN_FAIL(context, status, ...) (gn_report((context), (status), __VA_ARGS__), (status))

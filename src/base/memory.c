@@ -1,38 +1,15 @@
 #include "base/memory.h"
 
+#include "base/system.h"
 #include "base/watch.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#define HUGE_PAGE ((size_t)2 << 20)
 #define LARGEST_SPARE ((size_t)64 << 20)
-
-/* Faulting in small pages can cost as much as building the tree that fills them, so large blocks
- * ask for huge ones. */
-static void *system_allocate(void *user, size_t bytes, size_t alignment)
-{
-    (void)user;
-    void *memory;
-    if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : alignment, bytes) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    if (bytes >= HUGE_PAGE)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-    return memory;
-}
-
-static void system_release(void *user, void *memory)
-{
-    (void)user;
-    free(memory);
-}
 
 gn_allocator gn_allocator_default(void)
 {
-    return (gn_allocator){system_allocate, system_release, NULL};
+    return (gn_allocator){gn_system_allocate, gn_system_release, NULL};
 }
 
 /* A block's size is kept one alignment unit before it. */
@@ -110,8 +87,8 @@ void *gn_allocate_spare(gn_context *context, size_t count, size_t size)
 void gn_release_as_spare(gn_context *context, void *memory)
 {
     size_t bytes = memory ? *header_of(memory) : 0;
-    bool is_worth_keeping = context->options.allocator.release == system_release &&
-                            bytes >= HUGE_PAGE && bytes <= LARGEST_SPARE;
+    bool is_worth_keeping = context->options.allocator.release == gn_system_release &&
+                            bytes >= GN_HUGE_PAGE && bytes <= LARGEST_SPARE;
     for (size_t slot = 0; is_worth_keeping && slot < GN_MAX_SPARES; slot++)
         if (atomic_compare_exchange_strong(&context->spares[slot], &(void *){NULL}, memory)) {
             atomic_fetch_sub(&context->bytes_held, bytes);

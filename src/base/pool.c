@@ -23,12 +23,6 @@ struct gn_pool {
     pthread_t threads[];
 };
 
-uint32_t gn_core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
-
 /* Waking a sleeping thread can take as long as a short loop, and loops come in bursts. So a thread
  * first watches `value` for a moment, without the lock, to see it become `wanted`. */
 static void linger(gn_pool *pool, const atomic_uint *value, unsigned wanted)

@@ -6,9 +6,6 @@
 
 typedef struct gn_pool gn_pool;
 
-/* The cores that this process may run on. */
-uint32_t gn_core_count(void);
-
 gn_status gn_pool_create(gn_context *context, uint32_t threads, gn_pool **pool);
 void gn_pool_destroy(gn_context *context, gn_pool *pool);
 

@@ -1,14 +1,13 @@
 #include "base/text.h"
 
 #include "base/maths.h"
+#include "base/system.h"
 
 #include <gnomon/options.h>
 
 #include <ctype.h>
-#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,33 +15,18 @@ enum {
     LONGEST_NAME = 63
 };
 
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t hosts)
-{
-    freelocale(uselocale(hosts));
-}
-
 double gn_number_parse(const char *text, char **end)
 {
-    locale_t hosts = enter_c_locale();
-    double value = strtod(text, end);
-    leave_c_locale(hosts);
-    return value;
+    return gn_system_read_number(text, end);
 }
 
 void gn_number_format(double value, char text[GN_NUMBER_SIZE])
 {
-    locale_t hosts = enter_c_locale();
     for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, GN_NUMBER_SIZE, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
+        gn_system_write_number(value, digits, text, GN_NUMBER_SIZE);
+        if (gn_system_read_number(text, NULL) == value)
             break;
     }
-    leave_c_locale(hosts);
 }
 
 void gn_text_append(char *text, size_t size, const char *format, ...)

@@ -14,6 +14,6 @@ GN_SHARED void gn_number_format(double value, char text[GN_NUMBER_SIZE]);
 
 /* Appends to the string in `text`, cutting it short at `size` bytes. */
 GN_SHARED void gn_text_append(char *text, size_t size, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    GN_PRINTF(3, 4);
 
 #endif

@@ -1,6 +1,6 @@
 # libgnomon-gl: the GPU device. It links libepoxy, which opens OpenGL and EGL only when used.
 
-option(GNOMON_WITH_GL "Use libepoxy-dev, if it is installed" ON)
+option(GNOMON_WITH_GL "Use libepoxy-dev, if it is installed" ${GNOMON_OPTIONAL})
 find_path(GNOMON_EPOXY_INCLUDE epoxy/egl.h)
 find_library(GNOMON_EPOXY_LIBRARY epoxy)
 mark_as_advanced(GNOMON_EPOXY_INCLUDE GNOMON_EPOXY_LIBRARY)
