@@ -12,8 +12,10 @@
 #include <math.h>
 #include <string.h>
 
-#ifdef __x86_64__
+#ifdef __AVX2__
 #include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h> /* SSE2 alone, since all of them take longer to read than most files do */
 #endif
 
 #if defined(__AVX512F__)
