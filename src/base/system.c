@@ -11,6 +11,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <string.h>
+#include <windows.h>
 
 enum {
     LONGEST_NUMBER = 1023
@@ -33,7 +34,15 @@ uint32_t gn_core_count(void)
     return (uint32_t)pthread_num_processors_np();
 }
 
-/* A thread cannot have a locale of its own in msvcrt.dll, so the point is swapped for the host's. */
+double gn_installed_memory(void)
+{
+    MEMORYSTATUSEX status = {.dwLength = sizeof status};
+    GlobalMemoryStatusEx(&status);
+    return (double)status.ullTotalPhys;
+}
+
+/* A thread cannot have a locale of its own in msvcrt.dll, so the point is swapped for the host's.
+ */
 double gn_system_read_number(const char *text, char **end)
 {
     char point = *localeconv()->decimal_point, copy[LONGEST_NUMBER + 1], *stop;
@@ -63,6 +72,7 @@ void gn_system_write_number(double value, int digits, char *text, size_t size)
 
 #include <sched.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Faulting in small pages can cost as much as building the tree that fills them. */
 void *gn_system_allocate(void *user, size_t bytes, size_t alignment)
@@ -88,6 +98,11 @@ uint32_t gn_core_count(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
+}
+
+double gn_installed_memory(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
 static locale_t enter_c_locale(void)

@@ -15,6 +15,9 @@ void gn_system_release(void *user, void *memory);
 /* The cores that this process may run on. */
 uint32_t gn_core_count(void);
 
+/* In bytes. */
+double gn_installed_memory(void);
+
 /* strtod, and snprintf of "%.*g", with a decimal point whatever the host's locale. */
 double gn_system_read_number(const char *text, char **end);
 void gn_system_write_number(double value, int digits, char *text, size_t size);

@@ -13,7 +13,6 @@ GN_SHARED double gn_number_parse(const char *text, char **end);
 GN_SHARED void gn_number_format(double value, char text[GN_NUMBER_SIZE]);
 
 /* Appends to the string in `text`, cutting it short at `size` bytes. */
-GN_SHARED void gn_text_append(char *text, size_t size, const char *format, ...)
-    GN_PRINTF(3, 4);
+GN_SHARED void gn_text_append(char *text, size_t size, const char *format, ...) GN_PRINTF(3, 4);
 
 #endif

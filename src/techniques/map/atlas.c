@@ -2,8 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-
-#include <unistd.h>
+#include "base/system.h"
 
 static bool needs_pyramid(gn_map_filter filter)
 {
@@ -34,7 +33,7 @@ gn_status gn_atlas_check_room(const gn_shadow *shadow, size_t count)
     lay_out(shadow, &floats);
     double needed = (double)count * (double)floats * sizeof(float);
     double held = (double)gn_context_memory(shadow->context);
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double installed = gn_installed_memory();
     if (needed + held <= installed)
         return GN_OK;
     return GN_FAIL(shadow->context, GN_ERROR_LIMIT,

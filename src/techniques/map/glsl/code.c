@@ -3,7 +3,7 @@
 
 gn_piece gn_line_at(const char *start)
 {
-    const char *end = strchrnul(start, '\n');
+    const char *end = start + strcspn(start, "\n");
     return (gn_piece){start, end + (*end != '\0')};
 }
 

@@ -45,6 +45,14 @@ static inline bool gn_starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* There must be one. */
+static inline const char *gn_space_before(const char *end)
+{
+    while (*--end != ' ')
+        ;
+    return end;
+}
+
 /* The line that begins at `start`, with its line feed. It is empty at the end of the text. */
 gn_piece gn_line_at(const char *start);
 

@@ -68,9 +68,9 @@ static const char *wrap_comment(gn_code *code, const char *line)
 {
     size_t star = strcspn(line, "*");
     while (!fits(line)) {
-        const char *space = memrchr(line, ' ', COLUMNS + 1);
+        const char *space = gn_space_before(line + COLUMNS + 1);
         if (gn_starts_with(space, " */"))
-            space = memrchr(line, ' ', (size_t)(space - line));
+            space = gn_space_before(space);
         line = break_at(code, space, star, "* ");
     }
     return line;

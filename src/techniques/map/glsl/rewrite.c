@@ -225,10 +225,10 @@ void gn_code_cut_statements(gn_code *code, const char *name)
 static void cut_sentence(gn_code *code, gn_piece comment, gn_piece name)
 {
     const char *start = comment.start;
-    do
-        start = memmem(start + 1, (size_t)(comment.end - start), name.start, gn_piece_length(name));
-    while (start && start[-1] != '`');
-    if (!start)
+    while (start < comment.end &&
+           (start[0] != '`' || strncmp(start + 1, name.start, gn_piece_length(name)) != 0))
+        start++;
+    if (start == comment.end)
         return;
     const char *end = strstr(start, ". ") + 2;
     while (start[-1] != ' ' || (start[-2] != '.' && start[-2] != '*'))
@@ -260,7 +260,7 @@ static bool cut_a_parameter(gn_code *code, const gn_declaration *function)
     gn_piece body = {split_list(function->name.end, parameters, &count), function->code.end};
     for (size_t i = 0; i < count && count > 1; i++) {
         char name[64] = "";
-        const char *space = memrchr(parameters[i].start, ' ', gn_piece_length(parameters[i]));
+        const char *space = gn_space_before(parameters[i].end);
         strncat(name, space + 1, (size_t)(parameters[i].end - space - 1) % sizeof name);
         if (mentions(body, gn_piece_of(name)))
             continue;
