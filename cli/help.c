@@ -13,12 +13,12 @@ void print_overview(FILE *stream, const command *const *commands)
           stream);
     for (; *commands; commands++)
         fprintf(stream, "  %-12s%s\n", (*commands)->name, (*commands)->summary);
-    fputs(
-        "\nExamples:\n"
-        "  gnomon render model.glb\n"
-        "  gnomon query city.ply --light sun:toward=1,0,1 --points spots.csv -o shade.csv\n"
-        "\n'gnomon COMMAND --help' lists a command's flags, and 'gnomon --version' the version.\n",
-        stream);
+    fputs("\nExamples:\n"
+          "  gnomon render model.glb\n"
+          "  gnomon query city.ply --light sun:toward=1,0,1 --points spots.csv -o shade.csv\n"
+          "\n'gnomon COMMAND --help' lists a command's flags, and 'gnomon --version' the version.\n"
+          "'gnomon --manual | man -l -' shows all of the help as one page.\n",
+          stream);
 }
 
 /* A label that is too long for its column gets a line of its own. */
@@ -32,7 +32,26 @@ static void print_row(int indent, const char *label, const char *help)
     printf("%*s%s", COLUMN - used, "", help);
 }
 
-void print_keys(const gn_option_table *table)
+static void print_heading(const char *name, const char *form)
+{
+    printf("\n%s%s%s:\n", name, form ? ", as " : "", form ? form : "");
+}
+
+static void print_entry(const char *name, const char *help)
+{
+    print_row(2, name, help);
+    putchar('\n');
+}
+
+static void print_key(const char *label, const char *help, const char *preset)
+{
+    print_row(4, label, help);
+    printf(" [%s]\n", preset);
+}
+
+const layout terminal_layout = {print_heading, print_entry, print_key};
+
+void print_keys(const layout *out, const gn_option_table *table)
 {
     static const char *const values[] = {
         [GN_OPTION_INTEGER] = "N",    [GN_OPTION_NUMBER] = "X",      [GN_OPTION_AUTO] = "X|auto",
@@ -44,47 +63,51 @@ void print_keys(const gn_option_table *table)
         for (size_t i = 0; key->choices && key->choices[i] && length < LABEL_SIZE; i++)
             length += snprintf(label + length, sizeof label - (size_t)length, "%s%s", i ? "|" : "",
                                key->choices[i]);
-        print_row(4, label, key->help);
-        printf(" [%s]\n", key->preset ? key->preset : "required");
+        out->key(label, key->help, key->preset ? key->preset : "required");
     }
 }
 
-static void print_entry(const char *name, const char *help)
+static void print_table(const layout *out, const gn_option_table *table)
 {
-    print_row(2, name, help);
-    putchar('\n');
+    out->entry(table->name, table->help);
+    print_keys(out, table);
 }
 
-static void print_table(const gn_option_table *table)
-{
-    print_entry(table->name, table->help);
-    print_keys(table);
-}
-
-static void print_topics(unsigned topics)
+void print_topics(const layout *out, unsigned topics)
 {
     if (topics & TOPIC_PASSES) {
-        puts("\nPasses:");
+        out->heading("Passes", NULL);
         for (gn_pass pass = 0; gn_pass_describe(pass); pass++)
-            print_entry(gn_pass_describe(pass)->name, gn_pass_describe(pass)->help);
+            out->entry(gn_pass_describe(pass)->name, gn_pass_describe(pass)->help);
     }
     if (topics & TOPIC_PLACEMENT) {
-        puts("\nPlacement, as SCENE:key=value:key=value:");
-        print_keys(gn_placement_options());
+        out->heading("Placement", "SCENE:key=value:key=value");
+        print_keys(out, gn_placement_options());
     }
     if (topics & TOPIC_LIGHTS) {
-        puts("\nLights, as name:key=value:key=value:");
+        out->heading("Lights", "name:key=value:key=value");
         for (gn_light_kind kind = 0; gn_light_options(kind); kind++)
-            print_table(gn_light_options(kind));
+            print_table(out, gn_light_options(kind));
     }
     if (topics & TOPIC_CAMERA) {
-        puts("\nCamera, as key=value:key=value:");
-        print_keys(gn_camera_options());
+        out->heading("Camera", "key=value:key=value");
+        print_keys(out, gn_camera_options());
     }
     if (topics & TOPIC_TECHNIQUES) {
-        puts("\nTechniques, as name:key=value:key=value:");
+        out->heading("Techniques", "name:key=value:key=value");
         for (gn_technique_kind kind = 0; gn_technique_describe(kind); kind++)
-            print_table(&gn_technique_describe(kind)->table);
+            print_table(out, &gn_technique_describe(kind)->table);
+    }
+}
+
+void print_flags(const layout *out, const command *chosen)
+{
+    for (const flag *const *each = chosen->flags; *each; each++) {
+        const flag *known = *each;
+        char label[LABEL_SIZE];
+        snprintf(label, sizeof label, "%s%s%s %s", known->letter ? known->letter : "",
+                 known->letter ? ", " : "", known->name, known->value ? known->value : "");
+        out->entry(label, known->help);
     }
 }
 
@@ -92,12 +115,6 @@ void print_help(const command *chosen)
 {
     printf("Usage: gnomon %s %s\n\n%s\nExamples:\n%s\nFlags, with [defaults]:\n", chosen->name,
            chosen->usage, chosen->details, chosen->examples);
-    for (const flag *const *each = chosen->flags; *each; each++) {
-        const flag *known = *each;
-        char label[LABEL_SIZE];
-        snprintf(label, sizeof label, "%s%s%s %s", known->letter ? known->letter : "",
-                 known->letter ? ", " : "", known->name, known->value ? known->value : "");
-        print_entry(label, known->help);
-    }
-    print_topics(chosen->topics);
+    print_flags(&terminal_layout, chosen);
+    print_topics(&terminal_layout, chosen->topics);
 }

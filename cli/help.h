@@ -10,7 +10,17 @@
 void print_overview(FILE *stream, const command *const *commands);
 void print_help(const command *chosen);
 
-/* One line for each key, with its default. */
-void print_keys(const gn_option_table *table);
+/* How the tables are set: in a terminal's columns, or on the manual page. */
+typedef struct layout {
+    void (*heading)(const char *name, const char *form); /* `form` may be NULL */
+    void (*entry)(const char *label, const char *help);
+    void (*key)(const char *label, const char *help, const char *preset); /* under an entry */
+} layout;
+
+extern const layout terminal_layout;
+
+void print_flags(const layout *out, const command *chosen);
+void print_keys(const layout *out, const gn_option_table *table);
+void print_topics(const layout *out, unsigned topics);
 
 #endif

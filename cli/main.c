@@ -2,6 +2,7 @@
 #include "device.h"
 #include "flags.h"
 #include "help.h"
+#include "manual.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -84,6 +85,10 @@ static gn_status run(char *const *words, size_t count)
     }
     if (strcmp(words[0], "--version") == 0) {
         puts("gnomon " GN_VERSION);
+        return GN_OK;
+    }
+    if (strcmp(words[0], "--manual") == 0) {
+        print_manual(commands);
         return GN_OK;
     }
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||

@@ -29,7 +29,7 @@ static void print_technique(gn_technique_kind kind)
     else
         print_capabilities(lacking ? "devices: cpu, gpu; the gpu lacks:" : "devices: cpu, gpu",
                            lacking);
-    print_keys(&technique->table);
+    print_keys(&terminal_layout, &technique->table);
 }
 
 static void describe_capabilities(json *out, const char *key, uint32_t set)
