@@ -16,7 +16,8 @@ WITH_BENCHMARKS := -DGNOMON_BENCH=ON -Dembree_ROOT="$(CURDIR)/$(EMBREE)"
 LINT := (command -v ruff >/dev/null || scripts/fetch.sh ruff $(RUFF)) && \
     PATH="$$PATH:$(CURDIR)/$(RUFF)/bin" scripts/lint.sh
 
-.PHONY: all configure demo test sanitize lint format bench install clean
+.PHONY: all configure demo test sanitize minimal cross aarch64 windows lint format bench install \
+    package clean
 .NOTPARALLEL:
 
 all: configure
@@ -35,19 +36,40 @@ demo: all
 	@echo "The picture is build/demo/demo.png, and the report is build/demo/report.html."
 	@echo "The command is $(BUILD)/gnomon."
 
-test: configure
-	cmake --build $(BUILD)
-	ctest --preset release --parallel $(JOBS)
+# $(call check,PRESET): builds everything and runs the tests.
+define check
+$(CONFIGURE) $1
+cmake --build --preset $1
+ctest --preset $1 --parallel $(JOBS)
+endef
+
+test:
+	@$(SETUP) build test package
+	$(call check,release)
 
 sanitize:
-	@$(SETUP) build
-	$(CONFIGURE) sanitize
-	cmake --build --preset sanitize
-	ctest --preset sanitize --parallel $(JOBS)
+	@$(SETUP) build test
+	$(call check,sanitize)
+
+minimal:
+	@$(SETUP) minimal
+	$(call check,minimal)
+
+cross: windows aarch64
+
+aarch64:
+	@$(SETUP) aarch64
+	@scripts/unpack.sh arm64 build/aarch64-packages libcmocka-dev libcmocka0
+	$(call check,aarch64)
+
+windows:
+	@$(SETUP) windows
+	$(CONFIGURE) windows
+	cmake --build --preset windows
 
 # Without Embree 4 the linter says which files it could not check, and checks the rest.
 lint:
-	@$(SETUP) build bench lint
+	@$(SETUP) build test bench lint
 	-@scripts/fetch.sh embree=4 $(EMBREE)
 	$(CONFIGURE) release $(WITH_BENCHMARKS)
 	$(LINT) $(BUILD)
@@ -68,5 +90,11 @@ bench:
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
+package: all
+	@$(SETUP) package
+	cd $(BUILD) && cpack
+
 clean:
 	rm -rf build
+
+-include python/rules.mk

@@ -1,4 +1,5 @@
-# Defines gnomon::gnomon and gnomon::gnomon-tools, and each again with -static at the end.
+# Defines gnomon::gnomon and, if they were built, gnomon::gnomon-tools and gnomon::gnomon-gl. Each
+# is also there with -static at the end.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)

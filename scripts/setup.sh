@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs those of the project's Debian packages that are missing.
 #
-# usage: scripts/setup.sh [build] [bench] [peers] [lint]
+# usage: scripts/setup.sh [--download] GROUP...
 set -eu
 
 packages_of() {
@@ -11,23 +11,26 @@ packages_of() {
         # Optional: file formats.
         echo libassimp-dev libdraco-dev libjansson-dev libjpeg-dev libmeshoptimizer-dev \
             libopenexr-dev libopenvdb-dev libpng-dev libwebp-dev zlib1g-dev
+        # Optional: sun studies.
         echo liberfa-dev libgdal-dev tzdata
-        # Optional: labelled pictures.
-        echo fonts-dejavu-core libcairo2-dev
-        # Optional: the viewer, and the examples that open a window.
-        echo fonts-dejavu-core libepoxy-dev libglfw3-dev
-        # Optional: the GPU device, and a software driver on which it runs anywhere.
-        echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri libopengl0
-        # Optional: tests.
-        echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 xclip xdotool xvfb
-        echo chromium chromium-driver python3-selenium
-        echo glslang-tools libcmocka-dev libembree-dev
+        # Optional: labelled pictures, the viewer and the GPU device.
+        echo fonts-dejavu-core libcairo2-dev libegl-dev libepoxy-dev libglfw3-dev
         ;;
+    test)
+        echo glslang-tools libcmocka-dev libembree-dev man-db
+        # A software driver, a virtual screen and a browser.
+        echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 libopengl0 xclip xdotool xvfb
+        echo chromium chromium-driver python3-selenium
+        ;;
+    package) echo dpkg-dev file ;;
+    minimal) echo clang cmake libcmocka-dev ninja-build pkgconf ;;
+    aarch64) echo cmake gcc-aarch64-linux-gnu libc6-dev-arm64-cross ninja-build qemu-user ;;
+    windows) echo cmake gcc-mingw-w64-x86-64-posix ninja-build ;;
     bench) echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri ;;
     peers) echo grass-core ;;
     lint) echo clang-format clang-tidy ;;
     *)
-        echo "usage: $0 [build] [bench] [peers] [lint]" >&2
+        echo "The groups are build, test, package, minimal, aarch64, windows, bench, peers and lint." >&2
         exit 2
         ;;
     esac
@@ -38,6 +41,11 @@ if ! command -v apt-get >/dev/null; then
     exit 0
 fi
 
+only_downloads=false
+if [ "${1-}" = --download ]; then
+    only_downloads=true
+    shift
+fi
 [ $# -gt 0 ] || set -- build
 wanted=$(for group in "$@"; do packages_of "$group"; done)
 set --
@@ -60,7 +68,14 @@ apt_get() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"
 }
 
+download() {
+    apt_get install --no-install-recommends --download-only "$@" >/dev/null 2>&1
+}
+
+if $only_downloads; then
+    download "$@" || true # installing tries again, and reports
+    exit 0
+fi
 echo "Installing $*"
-# The download fails if apt's lists are absent or out of date.
-apt_get install --no-install-recommends --download-only "$@" >/dev/null 2>&1 || apt_get update
+download "$@" || apt_get update # its lists may be absent or out of date
 apt_get install --no-install-recommends "$@"

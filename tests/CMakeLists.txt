@@ -1,9 +1,8 @@
 # Each test_*.c is one cmocka program. The folders mirror src/.
 
-if(PKG_CONFIG_FOUND)
-    pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-endif()
-if(NOT CMOCKA_FOUND)
+find_path(GNOMON_CMOCKA_INCLUDE cmocka.h)
+find_library(GNOMON_CMOCKA_LIBRARY cmocka)
+if(NOT GNOMON_CMOCKA_INCLUDE OR NOT GNOMON_CMOCKA_LIBRARY)
     message(STATUS "The tests are left out: install libcmocka-dev to build them")
     return()
 endif()
@@ -14,7 +13,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support})
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                                ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(test-support PUBLIC gnomon-static PkgConfig::CMOCKA)
+target_link_libraries(test-support PUBLIC gnomon-static ${GNOMON_CMOCKA_LIBRARY})
+target_include_directories(test-support SYSTEM PUBLIC ${GNOMON_CMOCKA_INCLUDE})
 # Tests spell out only the fields of a struct that matter to them.
 target_compile_options(test-support PUBLIC -Wno-missing-field-initializers)
 
@@ -102,14 +102,20 @@ else()
 endif()
 
 # Libraries that are built with sanitizers cannot be linked into a user's plain program.
-if(GNOMON_TOOLS AND NOT GNOMON_SANITIZE)
+if(GNOMON_TOOLS AND PKG_CONFIG_FOUND AND NOT GNOMON_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME install COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND}
         CC=${CMAKE_C_COMPILER} CXX=$<$<BOOL:${CMAKE_CXX_COMPILER}>:${CMAKE_CXX_COMPILER}>
         ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
 
-    # The script builds this program for itself. The target lets editors and clang-tidy see it.
-    add_executable(count-triangles EXCLUDE_FROM_ALL install/count_triangles.c)
-    target_link_libraries(count-triangles PRIVATE gnomon-tools)
+    find_program(GNOMON_SHLIBDEPS dpkg-shlibdeps)
+    if(GNOMON_SHLIBDEPS AND PROJECT_IS_TOP_LEVEL)
+        add_test(NAME install_package COMMAND ${CMAKE_COMMAND} -E env CPACK=${CMAKE_CPACK_COMMAND}
+            ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${PROJECT_BINARY_DIR})
+    endif()
+
+    # The script builds these programs for itself. The target lets editors and clang-tidy see them.
+    add_library(install-users OBJECT EXCLUDE_FROM_ALL install/count_triangles.c install/ask_device.c)
+    target_link_libraries(install-users PRIVATE gnomon)
 endif()
 
 if(GNOMON_SANITIZE)
