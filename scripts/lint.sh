@@ -13,6 +13,7 @@ if [ "$1" = --format ]; then
 fi
 status=0
 echo "$code" | xargs clang-format --dry-run --Werror || status=1
+scripts/check-imports.sh || status=1
 ruff check --quiet || status=1
 ruff format --quiet --diff || status=1
 

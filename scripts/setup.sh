@@ -17,7 +17,7 @@ packages_of() {
         echo fonts-dejavu-core libcairo2-dev libegl-dev libepoxy-dev libglfw3-dev
         ;;
     test)
-        echo glslang-tools libcmocka-dev libembree-dev man-db
+        echo gdal-bin glslang-tools libcmocka-dev libembree-dev man-db
         # A software driver, a virtual screen and a browser.
         echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 libopengl0 xclip xdotool xvfb
         echo chromium chromium-driver python3-selenium

@@ -72,6 +72,16 @@ else()
     message(STATUS "Pages are not tested: install chromium-driver and python3-selenium to do that")
 endif()
 
+# The manual's commands read every format, and are slow under sanitizers.
+find_program(GNOMON_GDAL_TOOL gdal_rasterize)
+if(GNOMON_TOOLS AND GNOMON_PYTHON AND GNOMON_GDAL_TOOL AND TARGET gnomon-gl AND NOT GNOMON_SANITIZE
+   AND NOT GNOMON_TOOLS_DEFINES MATCHES "(JANSSON|WEBP|OPENEXR|ASSIMP|GDAL|ERFA|CAIRO)=0")
+    add_test(NAME docs_manual COMMAND ${CMAKE_COMMAND} -E env GNOMON=$<TARGET_FILE:gnomon-cli>
+             ${GNOMON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
+else()
+    message(STATUS "The manual's commands are not run: that needs a full build, and gdal-bin")
+endif()
+
 find_program(GNOMON_GLSLANG glslangValidator)
 if(GNOMON_GLSLANG)
     foreach(shader opengl.comp webgl.frag)
