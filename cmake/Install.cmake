@@ -44,7 +44,7 @@ install(FILES LICENSE TYPE DOC)
 
 # For find_package(gnomon).
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gnomon)
-write_basic_package_version_file(gnomon-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(gnomon-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT gnomon NAMESPACE gnomon:: FILE gnomon-targets.cmake DESTINATION ${package_folder})
 install(FILES cmake/gnomon-config.cmake ${PROJECT_BINARY_DIR}/gnomon-config-version.cmake
         DESTINATION ${package_folder})

@@ -43,13 +43,15 @@ function(gnomon_objects name)
     target_compile_definitions(${name} PRIVATE $<$<BOOL:${WIN32}>:GN_BUILDING_LIBRARY>)
 endfunction()
 
+# Raised by each release that changes the layout of a public struct.
+set(GNOMON_ABI 1)
+
 # gnomon_library(<name> <object libraries>...): <name> shared and <name>-static, from one compile.
 function(gnomon_library name)
     list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
     add_library(${name} SHARED ${objects})
     add_library(${name}-static STATIC ${objects})
-    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION}
-                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(${name} PROPERTIES SOVERSION ${GNOMON_ABI})
     set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name})
     foreach(target ${name} ${name}-static)
         add_library(gnomon::${target} ALIAS ${target})

@@ -24,7 +24,7 @@ lists() {
 }
 
 echo "It depends on what it links, and recommends what it opens by name"
-lists Depends $(needed_by $command $(find root -name 'libgnomon*.so.0'))
+lists Depends $(needed_by $command $(find root -name 'libgnomon*.so.*'))
 lists "Depends Recommends" libc.so.6 $(strings $command | grep -x 'lib[A-Za-z]*\.so\.[0-9]*') \
     $(needed_by $(find root -name libgnomon-vdb.so))
 ! dpkg-deb --field gnomon_*.deb Depends | grep -E 'gdal|glfw|openvdb|-dev' ||
