@@ -1,10 +1,16 @@
 /* The job runs in a forked copy of the process, so there is no second program to install and find.
- * A fork copies only the calling thread. The C library keeps malloc and stdio usable in the copy;
- * should the job wait for some other lock that a lost thread held, the time limit ends it. */
+ *
+ * fork() would run the fork handlers of the host's other libraries, and that of OpenBLAS stops its
+ * threads under whoever is using them. _Fork() runs none, but then copies the C library's locks as
+ * they are. So the child first takes each, and one that does not report back is started again.
+ * Should the job wait for some other lock that a lost thread held, the time limit ends it. */
 #include "formats/isolate.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,6 +20,14 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Sanitizers bring an allocator of their own, whose locks only fork() looks after. */
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234 && !defined __SANITIZE_ADDRESS__ &&                   \
+    !defined __SANITIZE_THREAD__
+#define QUIET_FORKS 6 /* the tries before fork() is used after all */
+#else
+#define QUIET_FORKS 0
+#endif
 
 enum {
     POLL_MILLISECONDS = 50,
@@ -42,6 +56,36 @@ static void limit_memory(size_t extra)
     fclose(sizes);
 }
 
+#if QUIET_FORKS
+static int stop_at_once(struct dl_phdr_info *library, size_t size, void *user)
+{
+    (void)library, (void)size, (void)user;
+    return 1;
+}
+
+/* Takes and releases the locks of the loader. */
+static void await_loader(void)
+{
+    static const char anywhere = 0;
+    dladdr(&anywhere, &(Dl_info){0});
+    dl_iterate_phdr(stop_at_once, NULL);
+}
+
+/* In the child it returns only if no other thread was in the loader, or in any arena of malloc. */
+static pid_t fork_quietly(void)
+{
+    await_loader();
+    pid_t id = _Fork();
+    if (id == 0) {
+        await_loader();
+        mallinfo2();
+    }
+    return id;
+}
+#else
+#define fork_quietly fork
+#endif
+
 /* The child must not run the host's signal handlers or exit handlers, nor use its terminal. */
 static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
 {
@@ -62,7 +106,7 @@ static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
     int nowhere = open("/dev/null", O_RDWR);
     for (int standard = STDIN_FILENO; nowhere >= 0 && standard <= STDERR_FILENO; standard++)
         dup2(nowhere, standard);
-    if (output)
+    if (output && write(kept, "", 1) == 1) /* it has got past the locks */
         job->run(job->data, output);
     _exit(output && fclose(output) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -120,27 +164,6 @@ static gn_status cannot_start(const gn_reader *reader, const gn_isolated_job *jo
                         strerror(errno));
 }
 
-gn_status gn_child_start(const gn_reader *reader, const gn_isolated_job *job, gn_child *child)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return cannot_start(reader, job);
-    for (int i = 0; i < 2; i++)
-        setsockopt(ends[i], SOL_SOCKET, SO_SNDBUF, &(int){PIPE_SIZE}, sizeof(int));
-    pid_t id = fork();
-    if (id == 0) {
-        close(ends[0]);
-        run_child(job, ends[1]);
-    }
-    gn_status status = id < 0 ? cannot_start(reader, job) : GN_OK;
-    close(ends[1]);
-    if (status == GN_OK)
-        *child = (gn_child){.id = id, .pipe = ends[0]};
-    else
-        close(ends[0]);
-    return status;
-}
-
 static void terminate(gn_child *c)
 {
     await(c, WNOHANG);
@@ -156,6 +179,49 @@ void gn_child_stop(gn_child *child)
     terminate(child);
     close(child->pipe);
     *child = (gn_child){0};
+}
+
+static gn_status start(const gn_reader *reader, const gn_isolated_job *job, bool is_quiet,
+                       gn_child *child)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return cannot_start(reader, job);
+    for (int i = 0; i < 2; i++)
+        setsockopt(ends[i], SOL_SOCKET, SO_SNDBUF, &(int){PIPE_SIZE}, sizeof(int));
+    pid_t id = is_quiet ? fork_quietly() : fork();
+    if (id == 0) {
+        close(ends[0]);
+        run_child(job, ends[1]);
+    }
+    gn_status status = id < 0 ? cannot_start(reader, job) : GN_OK;
+    close(ends[1]);
+    if (status == GN_OK)
+        *child = (gn_child){.id = id, .pipe = ends[0]};
+    else
+        close(ends[0]);
+    return status;
+}
+
+static bool reports_back(const gn_child *child, double seconds)
+{
+    char byte;
+    for (double end = seconds_now() + seconds; seconds_now() < end;)
+        if (poll(&(struct pollfd){.fd = child->pipe, .events = POLLIN}, 1, POLL_MILLISECONDS) > 0)
+            return read(child->pipe, &byte, 1) == 1;
+    return false;
+}
+
+gn_status gn_child_start(const gn_reader *reader, const gn_isolated_job *job, gn_child *child)
+{
+    for (int attempt = 0; attempt <= QUIET_FORKS; attempt++) {
+        bool is_quiet = attempt != QUIET_FORKS;
+        GN_TRY(start(reader, job, is_quiet, child));
+        if (reports_back(child, is_quiet ? 1e-3 * (POLL_MILLISECONDS << attempt) : job->seconds))
+            return GN_OK;
+        gn_child_stop(child);
+    }
+    return GN_READ_FAIL(reader, GN_ERROR_FILE, "the process for %s did not start", job->name);
 }
 
 static gn_status crashed(const gn_reader *reader, const gn_isolated_job *job, const gn_child *c)
