@@ -11,10 +11,6 @@ enum {
     LINE_WIDTH = 100
 };
 
-static const char *const uses[] = {"realtime", "offline", NULL};
-static const char *const platforms[] = {"auto", "desktop", "mobile", "cpu", NULL};
-static const char *const renderers[] = {"any", "raster", "raytracer", NULL};
-
 static gn_advise_options *options_of(const arguments *given)
 {
     return given->settings;
@@ -28,7 +24,7 @@ static gn_status read_needs(gn_context *context, const char *text, arguments *gi
 static gn_status read_use(gn_context *context, const char *text, arguments *given)
 {
     size_t index;
-    TRY(gn_name_find(context, "use", text, uses, &index));
+    TRY(gn_name_find(context, "use", text, gn_advice_names()->uses, &index));
     options_of(given)->use = (gn_use)index;
     return GN_OK;
 }
@@ -36,7 +32,7 @@ static gn_status read_use(gn_context *context, const char *text, arguments *give
 static gn_status read_platform(gn_context *context, const char *text, arguments *given)
 {
     size_t index;
-    TRY(gn_name_find(context, "platform", text, platforms, &index));
+    TRY(gn_name_find(context, "platform", text, gn_advice_names()->platforms, &index));
     options_of(given)->platform = (gn_platform)index;
     return GN_OK;
 }
@@ -44,7 +40,7 @@ static gn_status read_platform(gn_context *context, const char *text, arguments 
 static gn_status read_renderer(gn_context *context, const char *text, arguments *given)
 {
     size_t index;
-    TRY(gn_name_find(context, "renderer", text, renderers, &index));
+    TRY(gn_name_find(context, "renderer", text, gn_advice_names()->renderers, &index));
     options_of(given)->renderer = (gn_renderer)index;
     return GN_OK;
 }
@@ -151,12 +147,11 @@ static void describe_candidate(json *out, const gn_advice *advice, const gn_cand
 
 static void describe_question(json *out, const gn_advice *advice)
 {
-    static const char *const bases[] = {"reasoned", "timed", "counted"};
     const gn_advise_options *settled = &advice->settled;
-    json_string(out, "basis", bases[advice->basis]);
+    json_string(out, "basis", gn_advice_names()->bases[advice->basis]);
     json_string(out, "device", *advice->device ? advice->device : NULL);
-    json_string(out, "use", uses[settled->use]);
-    json_string(out, "platform", platforms[settled->platform]);
+    json_string(out, "use", gn_advice_names()->uses[settled->use]);
+    json_string(out, "platform", gn_advice_names()->platforms[settled->platform]);
     json_open(out, "needs", '[');
     for (uint32_t rest = settled->needs; rest; rest &= rest - 1)
         json_string(out, NULL, gn_need_name((gn_need)(rest & -rest)));

@@ -4,8 +4,6 @@
 
 #include <gnomon/gl.h>
 
-#define NO_GPU_BUILT "this build has no device 'gpu': install libepoxy-dev and build again"
-
 /* NULL if it does. Nothing is loaded until a context is given the device. */
 static inline const gn_device *gpu_device(void)
 {

@@ -77,7 +77,7 @@ static void keep_message(void *user, gn_status status, const char *text)
 
 static gpu_facts find_gpu(void)
 {
-    gpu_facts facts = {.lack = NO_GPU_BUILT};
+    gpu_facts facts = {.lack = GN_GL_NOT_BUILT};
     gn_context_options options = {
         .threads = 1, .on_message = keep_message, .user = &facts, .device = gpu_device()};
     gn_context *context;

@@ -48,7 +48,7 @@ static gn_status run_job(const command *chosen, const arguments *given)
 {
     gn_context_options options = terminal_context_options(given->threads);
     if (given->wants_gpu && !(options.device = gpu_device()))
-        return FAIL(GN_ERROR_UNSUPPORTED, NO_GPU_BUILT);
+        return FAIL(GN_ERROR_UNSUPPORTED, GN_GL_NOT_BUILT);
     gn_context *context;
     TRY(gn_context_create(&options, &context));
     gn_status status = chosen->run(context, given);

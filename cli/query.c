@@ -3,11 +3,7 @@
 #include "terminal.h"
 #include "world.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-/* Converted points and heights are no longer exact: a millimetre, or less in feet. */
-#define MAP_TOLERANCE 1e-3
 
 typedef struct query {
     world loaded;
@@ -31,7 +27,7 @@ static gn_status focus(const arguments *given, const world *loaded, const gn_rec
 static gn_status import_points(query *job, gn_receivers *points)
 {
     const gn_model_map *map = &job->loaded.model->map;
-    if (!map->is_in_degrees && (map->stretch == 0 || map->stretch == 1))
+    if (!gn_model_map_moves_points(map))
         return GN_OK;
     job->positions = calloc(points->width + 1, sizeof *job->positions);
     if (!job->positions)
@@ -42,7 +38,6 @@ static gn_status import_points(query *job, gn_receivers *points)
     gn_model_map_import(map, job->positions, points->width);
     points->positions = NULL;
     points->positions_double = numbers;
-    points->tolerance = fmax(points->tolerance, MAP_TOLERANCE) * fmax(map->stretch, 1);
     return GN_OK;
 }
 
@@ -58,10 +53,9 @@ static gn_status answer(gn_context *context, const arguments *given, query *job)
         TRY(world_settle_up(given, &job->loaded));
     TRY(world_light(context, given, &job->loaded));
 
-    /* The mesh's vertices may have been rounded too, by `precision` on each axis. */
     gn_receivers points = job->table->points;
     TRY(import_points(job, &points));
-    points.tolerance += sqrt(3) * job->loaded.model->precision;
+    points.tolerance = gn_model_tolerance(job->loaded.model, points.tolerance);
     TRY(blame_input(focus(given, &job->loaded, &points)));
 
     enter_phase("query");

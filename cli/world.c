@@ -133,16 +133,6 @@ static gn_status check_placements(gn_context *context, const arguments *given)
     return status;
 }
 
-/* Brings a position, and any target, from the first input's map into the model. */
-static void import_aim(const gn_model *model, gn_vec3 *position, gn_vec3 *target)
-{
-    gn_vec3 both[] = {*position, target ? *target : *position};
-    gn_model_map_import(&model->map, both, 2);
-    *position = both[0];
-    if (target)
-        *target = both[1];
-}
-
 /* A bake's shadows are of its own lights, so others cannot take their place. */
 static gn_status check_bake(const arguments *given, const gn_model *model)
 {
@@ -182,13 +172,10 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
     if (given->light_count)
         gn_model_remove_lights(loaded->model);
     for (size_t i = 0; i < given->light_count; i++) {
-        gn_light light = given->lights[i];
-        import_aim(loaded->model, &light.position,
-                   light.kind == GN_LIGHT_SPOT ? &light.target : NULL);
+        gn_light light = gn_model_map_import_light(&loaded->model->map, given->lights[i]);
         TRY(gn_model_add_light(loaded->model, &light));
     }
-    loaded->own_camera = given->camera;
-    import_aim(loaded->model, &loaded->own_camera.eye, &loaded->own_camera.target);
+    loaded->own_camera = gn_model_map_import_camera(&loaded->model->map, given->camera);
     loaded->camera = given->has_camera ? &loaded->own_camera : NULL;
     if (given->camera_name)
         TRY(find_camera(context, given->camera_name, loaded));

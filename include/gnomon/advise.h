@@ -85,6 +85,13 @@ typedef enum gn_advice_basis {
     GN_ADVICE_COUNTED /* the platform is a GPU and the device is not, so work stood in for time */
 } gn_advice_basis;
 
+/* The words for the four enums above, in their order and ending with NULL. */
+typedef struct gn_advice_words {
+    const char *uses[3], *platforms[5], *renderers[4], *bases[4];
+} gn_advice_words;
+
+GN_API const gn_advice_words *gn_advice_names(void);
+
 #define GN_ADVICE_TEXT_SIZE 400
 #define GN_MAX_REASONS 40
 #define GN_MAX_REJECTED 16

@@ -22,6 +22,13 @@ typedef struct gn_raster_input {
     const char *keys;    /* as after a path: "role=canopy:gap=2"; may be NULL */
 } gn_raster_input;
 
+/* A model that the caller makes. `fill` adds to an empty model, and may set its axis and unit. It
+ * is called again for a proposal. */
+typedef struct gn_model_source {
+    gn_status (*fill)(void *user, gn_model *model);
+    void *user;
+} gn_model_source;
+
 typedef struct gn_site_options {
     /* Paths with keys, as for gn_model_load: "dsm.tif", "trees.tif:role=canopy:transmittance=0.1",
      * "buildings.gpkg:height=roof", "tower.glb:at=147800,6398650,0:base=ground". */
@@ -36,6 +43,8 @@ typedef struct gn_site_options {
      * in degrees clockwise from its y axis (from -z if y is up), seen from above. */
     const gn_place *place;
     double north;
+
+    gn_model_source source; /* optional: makes the first of the `inputs`, which is then a name */
 } gn_site_options;
 
 GN_API gn_site_options gn_site_options_default(void);

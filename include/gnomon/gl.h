@@ -14,6 +14,9 @@
 
 #include <gnomon/map.h>
 
+/* What a front end says where it was built without this library. */
+#define GN_GL_NOT_BUILT "this build has no device 'gpu': install libepoxy-dev and build again"
+
 /* Has an OpenGL context of its own, made through EGL with no display, on a hardware GPU if there is
  * one. Any thread that has no GLX context current may call, and calls take turns. */
 GN_API const gn_device *gn_gl_headless_device(void);

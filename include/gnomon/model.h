@@ -105,6 +105,11 @@ typedef struct gn_model_map {
  * positions are longitude, latitude and height if half or more then lie near it, else metres. */
 GN_API void gn_model_map_import(const gn_model_map *map, gn_vec3 *positions, size_t count);
 
+/* The same for a light and a camera; and whether any position would change. */
+GN_API gn_light gn_model_map_import_light(const gn_model_map *map, gn_light light);
+GN_API gn_camera gn_model_map_import_camera(const gn_model_map *map, gn_camera camera);
+GN_API bool gn_model_map_moves_points(const gn_model_map *map);
+
 typedef struct gn_model {
     gn_context *context;
     gn_up_axis up;
@@ -156,6 +161,9 @@ GN_API const gn_smoke *gn_model_mesh_smoke(const gn_model_mesh *mesh);
 
 /* The bounds of all instances. */
 GN_API gn_bounds gn_model_bounds(const gn_model *model);
+
+/* The tolerance of a user's receivers, widened for the model's printed digits and for its map. */
+GN_API double gn_model_tolerance(const gn_model *model, double tolerance);
 
 /* Makes a committed scene whose mesh and instance ids are the model's indices. */
 GN_API gn_status gn_model_build_scene(const gn_model *model, gn_scene **scene);

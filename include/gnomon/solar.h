@@ -81,6 +81,11 @@ typedef struct gn_period_options {
 
     double pressure;    /* in millibars; if negative, the standard one at the place's altitude */
     double temperature; /* in degrees Celsius */
+
+    /* In place of `when`: rising times, each the middle of a step and with a sun of its own. By
+     * default the step is the least gap between them, and the clock is UTC. */
+    const double *times;
+    size_t time_count;
 } gn_period_options;
 
 /* Standard pressure, and 12 degrees. */

@@ -61,6 +61,14 @@ typedef struct gn_sun_options {
     const char *show; /* the layer that a PNG or GLB file shows, such as "hours_loss" */
 
     size_t memory; /* about the most bytes to hold, beside a model and its receivers */
+
+    /* For one part of a study that is shared out: these cells of the raster in place of `area`, and
+     * the site's `known`. Either may be zeros. The results equal those of the whole study. */
+    gn_cells cells, known;
+
+    /* Optional: gets V at each moment, after any proposal. A grid on the ground counts as points.
+     */
+    gn_study_sink timeline;
 } gn_sun_options;
 
 GN_API gn_sun_options gn_sun_options_default(void);
@@ -122,6 +130,8 @@ typedef struct gn_sun_report {
     double area;             /* theirs, in square metres; NaN for points */
     const float *values;     /* `count` for each layer in turn; NULL for a raster's cells */
     gn_assumptions findings; /* a summary in sentences */
+
+    gn_cells cells; /* where `grid` lies in the site's raster, if the receivers are its cells */
 } gn_sun_report;
 
 /* The results of `count` receivers from the `first` on, with NaN for a hole. Bands come in order,
@@ -145,6 +155,10 @@ GN_API void gn_sun_job_destroy(gn_sun_job *job);
 
 /* Runs the study and writes the outputs. A job runs once. `sink` may be NULL. */
 GN_API gn_status gn_sun_job_run(gn_sun_job *job, const gn_sun_sink *sink);
+
+/* gn_study_halo for some of a raster's cells, with the job's period, measures and height. */
+GN_API gn_status gn_sun_job_halo(const gn_sun_job *job, gn_cells cells, double relief,
+                                 gn_cells *halo);
 
 /* It lasts as long as the job. */
 GN_API const gn_sun_report *gn_sun_job_report(const gn_sun_job *job);

@@ -212,6 +212,24 @@ static gn_status open_array(const gn_reader *list, const gn_raster_input *raster
     return GN_OK;
 }
 
+/* The loader holds the caller's model as it does a file's. */
+static gn_status open_source(const gn_reader *reader, const gn_input_list *list,
+                             gn_placed_input *placed)
+{
+    gn_loader *loader = reader->loader;
+    placed->name = list->inputs[0];
+    GN_TRY(gn_placement_parse(reader, placed->name, "", &placed->placement));
+    placed->placement.up = placed == list->placed ? reader->up : GN_UP_UNKNOWN;
+    GN_TRY(GN_RESERVE(reader->context, loader->files, loader->file_count + 1));
+    loaded_file *file = &loader->files[loader->file_count++];
+    *file = (loaded_file){0};
+    GN_TRY(list->site->source.fill(list->site->source.user, reader->model));
+    GN_TRY(gn_model_split(reader->model, &file->part));
+    placed->part = file->part;
+    placed->stated = (gn_frame){file->part->up, file->part->metres_per_unit};
+    return GN_OK;
+}
+
 /* A site takes its coordinates from a raster, whose grid its results are on, and so opens those in
  * a first round. With --at it keeps the order, since the first input may be a model. */
 static gn_status open_input(const gn_reader *reader, gn_input_list *list, size_t index, int round)
@@ -224,6 +242,8 @@ static gn_status open_input(const gn_reader *reader, gn_input_list *list, size_t
     gn_input_list_enter(reader, list, index);
     if (index < arrays)
         return open_array(reader, &site->rasters[index], placed);
+    if (index == arrays && site && site->source.fill)
+        return open_source(reader, list, placed);
     char path[PATH_MAX];
     GN_TRY(parse_input(reader, list->inputs[index - arrays], path, &placed->placement));
     if (round == 0 && site && !site->georef.has_place &&

@@ -5,6 +5,9 @@
 
 #define NEAR_METRES 1000.0
 
+/* Converted points and heights are no longer exact: a millimetre, or less in feet. */
+#define MAP_TOLERANCE 1e-3
+
 static bool are_degrees(const gn_model_map *map, const gn_vec3 *positions, size_t count)
 {
     gn_vec3 middle = gn_bounds_centre(map->extent);
@@ -28,4 +31,35 @@ void gn_model_map_import(const gn_model_map *map, gn_vec3 *positions, size_t cou
         if (map->stretch > 0)
             positions[i].z *= map->stretch;
     }
+}
+
+gn_light gn_model_map_import_light(const gn_model_map *map, gn_light light)
+{
+    bool is_aimed = light.kind == GN_LIGHT_SPOT;
+    gn_vec3 both[] = {light.position, light.target};
+    gn_model_map_import(map, both, is_aimed ? 2 : 1);
+    light.position = both[0];
+    light.target = both[1];
+    return light;
+}
+
+gn_camera gn_model_map_import_camera(const gn_model_map *map, gn_camera camera)
+{
+    gn_vec3 both[] = {camera.eye, camera.target};
+    gn_model_map_import(map, both, 2);
+    camera.eye = both[0];
+    camera.target = both[1];
+    return camera;
+}
+
+bool gn_model_map_moves_points(const gn_model_map *map)
+{
+    return map->is_in_degrees || (map->stretch != 0 && map->stretch != 1);
+}
+
+double gn_model_tolerance(const gn_model *model, double tolerance)
+{
+    if (gn_model_map_moves_points(&model->map))
+        tolerance = fmax(tolerance, MAP_TOLERANCE) * fmax(model->map.stretch, 1);
+    return tolerance + sqrt(3) * model->precision; /* which is that of each axis */
 }

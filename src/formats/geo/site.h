@@ -18,6 +18,7 @@ typedef struct gn_site_parts {
     size_t raster_count;
     gn_assumptions raster_texts;
     gn_load_options load;
+    gn_model_source source;
 
     size_t first_proposed_instance;
     gn_assumptions *assumptions;

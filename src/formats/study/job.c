@@ -73,6 +73,7 @@ static gn_status load_sites(gn_sun_job *job)
     gn_status status = gn_site_load(job->context, &site, &job->sites[0]);
     gn_release(job->context, (void *)inputs);
     GN_TRY(status);
+    job->sites[0]->site.known = options->known;
     job->report.site = job->sites[0];
     job->stage_count = options->proposed_count ? 2 : 1;
     if (options->proposed_count)
@@ -253,6 +254,14 @@ gn_status gn_sun_job_run(gn_sun_job *job, const gn_sun_sink *sink)
     }
     gn_sun_views_release(job);
     return status;
+}
+
+gn_status gn_sun_job_halo(const gn_sun_job *job, gn_cells cells, double relief, gn_cells *halo)
+{
+    gn_study_options options = job->study;
+    options.area = cells;
+    return gn_study_halo(job->context, job->sites[0] ? &job->sites[0]->site : NULL, job->period,
+                         &options, relief, halo);
 }
 
 const gn_sun_report *gn_sun_job_report(const gn_sun_job *job)

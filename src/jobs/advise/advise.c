@@ -10,6 +10,15 @@
 #include <stdio.h>
 #include <string.h>
 
+const gn_advice_words *gn_advice_names(void)
+{
+    static const gn_advice_words words = {.uses = {"realtime", "offline"},
+                                          .platforms = {"auto", "desktop", "mobile", "cpu"},
+                                          .renderers = {"any", "raster", "raytracer"},
+                                          .bases = {"reasoned", "timed", "counted"}};
+    return &words;
+}
+
 gn_advise_options gn_advise_options_default(void)
 {
     return (gn_advise_options){0};

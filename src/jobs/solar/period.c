@@ -26,7 +26,7 @@ typedef struct gn_clock {
 typedef struct plan {
     gn_period *period;
     gn_when when;
-    bool has_zone, has_between;
+    bool has_zone, has_between, is_listed;
     double between[2];
     double from, to; /* times */
 } plan;
@@ -220,15 +220,61 @@ static gn_status add_days(const plan *p)
     return GN_OK;
 }
 
+static gn_status read_step(gn_context *context, const char *text, double *step)
+{
+    GN_TRY(gn_duration_parse(context, "--step", text ? text : DEFAULT_STEP, step));
+    if (*step < 1 || *step > GN_DAY)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "--step must be from 1s to 24h");
+    return GN_OK;
+}
+
+static gn_status settle_listed_step(gn_period *period, const gn_period_options *options)
+{
+    gn_context *context = period->context;
+    if (options->when || options->between || options->time_count == 0)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                       "a list of times needs at least one, and takes no --when or --between");
+    double gap = INFINITY;
+    for (size_t i = 0; i < options->time_count; i++) {
+        GN_TRY(gn_time_check(context, options->times[i]));
+        gap = i ? fmin(gap, options->times[i] - options->times[i - 1]) : gap;
+        if (gap <= 0)
+            return GN_FAIL(context, GN_ERROR_ARGUMENT, "time %zu is not later than the one before",
+                           i + 1);
+    }
+    if (options->step || options->time_count == 1)
+        return read_step(context, options->step, &period->step);
+    period->step = gap;
+    if (gap > GN_DAY)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                       "the times are days apart; give --step, the time that each stands for");
+    return GN_OK;
+}
+
+/* Days end at mean solar midnight, so that no zone cuts a spell of sun in two. */
+static gn_status add_listed(plan *p, const gn_period_options *options)
+{
+    gn_period *period = p->period;
+    GN_TRY(settle_listed_step(period, options));
+    const double *first = options->times, *last = first + options->time_count - 1;
+    GN_TRY(gn_ephemeris_create(period->context, *first - 4 * GN_DAY, *last + 4 * GN_DAY,
+                               &period->clock->ephemeris));
+    double ahead = period->place.longitude / 360 * GN_DAY, half = period->step / 2;
+    for (const double *time = first; time <= last; time++) {
+        double reading = reading_at(period, *time);
+        GN_TRY(add_moment(period, *time - half, period->step,
+                          reading - half - gn_midnight_before(reading)));
+        period->day_count += time == last || gn_midnight_before(time[1] + ahead) > *time + ahead;
+    }
+    return GN_OK;
+}
+
 static gn_status add_moments(plan *p, const gn_period_options *options)
 {
     gn_period *period = p->period;
     gn_context *context = period->context;
     double step, reading = reading_at(period, p->from);
-    GN_TRY(
-        gn_duration_parse(context, "--step", options->step ? options->step : DEFAULT_STEP, &step));
-    if (step < 1 || step > GN_DAY)
-        return GN_FAIL(context, GN_ERROR_ARGUMENT, "--step must be from 1s to 24h");
+    GN_TRY(read_step(context, options->step, &step));
     p->has_between = options->between;
     if (period->is_instant) {
         if (p->has_between)
@@ -274,7 +320,7 @@ static gn_status describe(const plan *p)
     char from[GN_TIME_SIZE], to[GN_TIME_SIZE];
     gn_period_format_time(period, period->moments[0].start, from);
     gn_period_format_time(period, last->start + last->seconds, to);
-    bool is_solar_day = !p->has_between && !gn_stamp_is_instant(&p->when.first);
+    bool is_solar_day = !p->is_listed && !p->has_between && !gn_stamp_is_instant(&p->when.first);
     if (is_solar_day && period->clock->is_solar && !gn_stamp_is_instant(&p->when.last))
         format_reading(p->when.last.to, to); /* a solar day is some seconds off 24 hours */
     if (period->is_instant)
@@ -294,11 +340,16 @@ static gn_status describe(const plan *p)
 
 static gn_status fill(gn_period *period, const gn_period_options *options)
 {
-    plan p = {.period = period};
+    plan p = {.period = period, .is_listed = options->times};
     period->clock = gn_allocate_zeroed(period->context, 1, sizeof *period->clock);
     if (!period->clock)
         return GN_ERROR_MEMORY;
     GN_TRY(set_air(period, options));
+    if (p.is_listed) {
+        GN_TRY(set_clock(&p, options->zone ? options->zone : "+00:00"));
+        GN_TRY(add_listed(&p, options));
+        return describe(&p);
+    }
     GN_TRY(gn_when_parse(period->context, options->when, &p.when));
     GN_TRY(set_clock(&p, options->zone));
     GN_TRY(find_ends(&p, options->when));
@@ -310,7 +361,7 @@ gn_status gn_period_create(gn_context *context, const gn_place *place,
                            const gn_period_options *options, gn_period **period)
 {
     *period = NULL;
-    if (!place || !options || !options->when)
+    if (!place || !options || !(options->when || options->times))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a period needs a place and --when");
     GN_TRY(gn_place_check(context, place));
     gn_period *made = gn_allocate(context, 1, sizeof *made);

@@ -106,12 +106,18 @@ double gn_ephemeris_noon(const gn_ephemeris *ephemeris, double longitude, double
     return time;
 }
 
-gn_status gn_sun_at(gn_context *context, double time, gn_vec3 *sun)
+gn_status gn_time_check(gn_context *context, double time)
 {
     if (!(time >= gn_midnight_of(GN_FIRST_YEAR, 1, 1) &&
           time <= gn_midnight_of(GN_LAST_YEAR + 1, 1, 1)))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a time must lie in the years %d to %d",
                        GN_FIRST_YEAR, GN_LAST_YEAR);
+    return GN_OK;
+}
+
+gn_status gn_sun_at(gn_context *context, double time, gn_vec3 *sun)
+{
+    GN_TRY(gn_time_check(context, time));
     gn_ephemeris ephemeris;
     GN_TRY(gn_ephemeris_create(context, time, time, &ephemeris));
     *sun = gn_ephemeris_sun(&ephemeris, time);

@@ -26,6 +26,7 @@ gn_vec3 gn_degree_lengths(double latitude);
 /* In metres, through the Earth: the same as over it, for places that are near. */
 double gn_place_distance(const gn_place *a, const gn_place *b);
 
+gn_status gn_time_check(gn_context *context, double time);
 gn_status gn_place_check(gn_context *context, const gn_place *place);
 
 #endif

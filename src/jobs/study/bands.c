@@ -19,7 +19,8 @@ typedef struct harvest {
     size_t count;
     float *values;
     size_t interval_count;
-    size_t *first_intervals; /* of each point */
+    size_t *first_intervals;       /* of each point */
+    const gn_study_sink *timeline; /* or NULL */
 } harvest;
 
 /* A spell ends at shade, at a gap between steps, and with its day. */
@@ -60,22 +61,31 @@ static gn_status take_points(void *user, const gn_study_part *part)
     }
     for (size_t i = 0; crop->first_intervals && i < part->count; i++)
         GN_TRY(find_intervals(crop, part->timeline + i, part->count, part->numbers[i]));
-    return GN_OK;
+    return crop->timeline ? crop->timeline->take(crop->timeline->user, part) : GN_OK;
 }
 
-gn_status gn_sun_run_stage(gn_sun_job *job, size_t stage, const gn_study_options *options,
-                           size_t count, float *values)
+static gn_status run_stage(gn_sun_job *job, size_t stage, const gn_study_options *options,
+                           size_t count, float *values, const gn_study_sink *timeline)
 {
     harvest crop = {.job = job, .stage = stage, .count = count};
     crop.values = values;
+    crop.timeline = timeline;
+    gn_study_options study = *options;
+    study.wants_timeline |= timeline != NULL;
     if (options->wants_timeline)
         GN_TRY(GN_RESERVE(job->context, crop.first_intervals, count));
-    gn_status status = gn_study_run(job->context, &job->sites[stage]->site, job->period, options,
+    gn_status status = gn_study_run(job->context, &job->sites[stage]->site, job->period, &study,
                                     &(gn_study_sink){take_points, &crop});
     for (size_t i = 0; status == GN_OK && crop.interval_count && i < count; i++)
         job->points[i].intervals[stage] = job->intervals[stage] + crop.first_intervals[i];
     gn_release(job->context, crop.first_intervals);
     return status;
+}
+
+gn_status gn_sun_run_stage(gn_sun_job *job, size_t stage, const gn_study_options *options,
+                           size_t count, float *values)
+{
+    return run_stage(job, stage, options, count, values, NULL);
 }
 
 void gn_sun_subtract(const gn_sun_job *job, size_t count, float *values)
@@ -258,6 +268,8 @@ static gn_status take_cells(void *user, const gn_study_part *part)
 {
     runner *run = user;
     const gn_sun_job *job = run->job;
+    if (job->options.timeline.take)
+        GN_TRY(job->options.timeline.take(job->options.timeline.user, part));
     gn_cells rows = {run->sweep.column, part->cells.row, run->sweep.columns, part->cells.rows};
     size_t count = rows.columns * rows.rows, layers = job->report.layer_count;
     GN_TRY(GN_RESERVE(job->context, run->values, count * layers));
@@ -307,9 +319,11 @@ static gn_status run_cells(runner *run)
             GN_TRY(gn_progress(job->context, "rows", (double)row / (double)area.rows));
         options.area = run->sweep = (gn_cells){area.column, area.row + row, area.columns,
                                                gn_size_min(rows, area.rows - row)};
-        for (size_t stage = 0; stage <= last; stage++)
+        for (size_t stage = 0; stage <= last; stage++) {
+            options.wants_timeline = job->options.timeline.take && stage == last;
             GN_TRY(gn_study_run(job->context, &job->sites[stage]->site, job->period, &options,
                                 &(gn_study_sink){stage < last ? keep_before : take_cells, run}));
+        }
     }
     return gn_progress(job->context, "rows", 1);
 }
@@ -326,8 +340,10 @@ static gn_status run_samples(runner *run)
         job->lists_intervals || (job->points && is_short && receivers.width <= LISTED_POINTS);
     GN_TRY(GN_RESERVE(job->context, run->values, receivers.width * job->report.layer_count + 1));
     gn_sun_band band = {0, receivers.width, run->values};
+    const gn_study_sink *timeline = &job->options.timeline;
     for (size_t stage = 0; stage < job->stage_count && band.count; stage++)
-        GN_TRY(gn_sun_run_stage(job, stage, &options, band.count, run->values));
+        GN_TRY(run_stage(job, stage, &options, band.count, run->values,
+                         timeline->take && stage + 1 == job->stage_count ? timeline : NULL));
     gn_sun_subtract(job, band.count, run->values);
     count_samples(run, &band);
     job->report.values = job->values = run->values;

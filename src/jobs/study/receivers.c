@@ -36,10 +36,13 @@ static gn_status lay_cells(gn_sun_job *job)
     gn_cells cells = {0, 0, whole->columns, whole->rows};
     if (!gn_bounds_is_empty(job->area))
         cells = gn_sun_cells_within(whole, job->area);
-    if (cells.columns == 0)
+    if (job->options.cells.columns)
+        cells = job->options.cells;
+    if (cells.columns == 0 || cells.rows == 0 || cells.column + cells.columns > whole->columns ||
+        cells.row + cells.rows > whole->rows)
         return GN_FAIL(job->context, GN_ERROR_ARGUMENT,
                        "--area lies outside the raster; give it in the raster's own coordinates");
-    job->study.area = cells;
+    job->report.cells = job->study.area = cells;
     gn_vec3 corner = gn_vec3_step(whole->corner, whole->column_step, (double)cells.column);
     job->report.grid = (gn_grid){cells.columns, cells.rows,
                                  gn_vec3_step(corner, whole->row_step, (double)cells.row),

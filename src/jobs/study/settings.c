@@ -114,7 +114,7 @@ gn_status gn_sun_read_settings(gn_sun_job *job)
 {
     const gn_sun_options *options = &job->options;
     gn_context *context = job->context;
-    if (!options->period.when)
+    if (!options->period.when && !options->period.times)
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "say when: --when 2027-03-21 is a day, --when 2027-03-21T14:00+01:00 an "
                        "instant, and --when 2027 a year");
