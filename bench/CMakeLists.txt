@@ -20,6 +20,13 @@ function(gnomon_benchmark folder)
     add_dependencies(benchmarks bench-${folder})
 endfunction()
 
+if(TARGET gnomon-python) # bench-python is a script, which loads this module
+    configure_file(python/run.sh.in ${PROJECT_BINARY_DIR}/bench-python @ONLY)
+    add_library(python-direct MODULE python/direct.c)
+    target_link_libraries(python-direct PRIVATE gnomon-tools-static)
+    add_dependencies(benchmarks python-direct gnomon-python)
+endif()
+
 gnomon_benchmark(advise)
 gnomon_benchmark(deep)
 

@@ -5,7 +5,7 @@
 set -eu
 cd -P "$(dirname "$0")/.."
 
-code=$(find bench cli examples include src tests viewer -name '*.[ch]' -o -name '*.cpp' | sort)
+code=$(find bench cli examples include python src tests viewer -name '*.[ch]' -o -name '*.cpp' | sort)
 if [ "$1" = --format ]; then
     echo "$code" | xargs clang-format -i
     ruff format --quiet

@@ -28,6 +28,7 @@ packages_of() {
     windows) echo cmake gcc-mingw-w64-x86-64-posix ninja-build ;;
     bench) echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri ;;
     peers) echo grass-core ;;
+    python) echo ccache git python3-dev python3-venv ;;
     lint) echo clang-format clang-tidy ;;
     *)
         echo "The groups are build, test, package, minimal, aarch64, windows, bench, peers and lint." >&2
