@@ -5,6 +5,7 @@ A missed target is only marked, since it depends on the machine, but a wrong res
 
 import argparse
 import ctypes
+import functools
 import os
 import pathlib
 import sys
@@ -17,6 +18,7 @@ import gnomon
 
 DAY = "2027-03-21"
 SCENES = {"sponza": ("sponza.glb", (0.3, 1, 0.22)), "munich": ("munich.ply", (0.6, -0.5, 0.6))}
+CAMERAS = {"sponza": "eye=-10,2,0:target=5,3,0:fov=70", "munich": "eye=0,-450,250:target=0,0,0"}
 
 
 def best(work, runs):
@@ -31,7 +33,7 @@ def best(work, runs):
 
 def report(title, figures, is_met, is_right):
     print(
-        f"{title:28} {figures}{'' if is_met else '  TARGET MISSED'}{'' if is_right else '  WRONG'}",
+        f"{title:32} {figures}{'' if is_met else '  TARGET MISSED'}{'' if is_right else '  WRONG'}",
         flush=True,
     )
     return is_right
@@ -59,7 +61,7 @@ def against_c(data):
         in_c, in_python = [], []
         for _ in range(9):
             in_c.append(direct.direct_query(*arguments))
-            seconds, found = best(lambda s=scene, p=points, light=sun: s.visibility(p, light), 1)
+            seconds, found = best(functools.partial(scene.visibility, points, sun), 1)
             in_python.append(seconds)
         direct.direct_destroy(own)
         ratio = min(in_python) / min(in_c)
@@ -83,16 +85,23 @@ def against_trimesh(data):
     """Both have their trees built, and one thread. Trimesh's rays are set up off the clock."""
     from trimesh.ray.ray_pyembree import RayMeshIntersector
 
-    for name, _, mesh, points, sun in sampled_scenes(data, 500_000):
+    for name, _, mesh, scattered, sun in sampled_scenes(data, 500_000):
         scene, peer = gnomon.Scene(mesh, threads=1), RayMeshIntersector(mesh)
-        rays = np.tile(sun.toward / np.linalg.norm(sun.toward), (len(points), 1))
-        origins = points + 2e-6 * mesh.scale * rays
-        theirs, blocked = best(lambda p=peer, o=origins, r=rays: p.intersects_any(o, r), 3)
-        ours, found = best(lambda s=scene, p=points, light=sun: s.visibility(p, light), 5)
-        agreement = np.mean(blocked == (found == 0))
-        figures = f"{1e3 * theirs:.0f} ms, Gnomon {1e3 * ours:.1f} ms: {theirs / ours:.1f}x"
-        figures += f"; {agreement:.2%} agree"
-        yield report(f"trimesh, {name}", figures, theirs >= 5 * ours, agreement > 0.99)
+        hits = scene.view(CAMERAS[name], (960, 540))["position"]
+        seen = hits[np.isfinite(hits[..., 0])].astype(np.float32)
+        low, high = mesh.bounds
+        level = 1 if scene.up == "y" else 2
+        axes = [np.linspace(low[i], high[i], 700) if i != level else [1.5] for i in range(3)]
+        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3).astype(np.float32)
+        for kind, points in (("a view", seen), ("a level grid", grid), ("scattered", scattered)):
+            rays = np.tile(sun.toward / np.linalg.norm(sun.toward), (len(points), 1))
+            origins = points + 2e-6 * mesh.scale * rays
+            theirs, blocked = best(functools.partial(peer.intersects_any, origins, rays), 3)
+            ours, found = best(functools.partial(scene.visibility, points, sun), 5)
+            agreement = np.mean(blocked == (found == 0))
+            figures = f"{1e3 * theirs:.0f} ms, Gnomon {1e3 * ours:.1f} ms: {theirs / ours:.1f}x"
+            figures += f"; {agreement:.2%} agree"
+            yield report(f"trimesh, {name}, {kind}", figures, theirs >= 5 * ours, agreement > 0.99)
 
 
 def on_dask(data):
@@ -147,7 +156,7 @@ def against_solweig(data):
             )
             theirs += time.perf_counter() - start
             expected += np.asarray(cast.bldg_sh) * 5 / 60
-        ours, found = best(lambda site=dsm: gnomon.sun_hours(site, DAY), 3)
+        ours, found = best(functools.partial(gnomon.sun_hours, dsm, DAY), 3)
         gap = np.nanmean(np.abs(found.values - expected))
         figures = f"{theirs:.2f} s, Gnomon {ours:.3f} s: {theirs / ours:.1f}x; {gap:.2f} h apart"
         yield report(f"solweig, {name}", figures, theirs >= 5 * ours, gap < 0.5)
