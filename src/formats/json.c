@@ -3,13 +3,14 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 gn_status gn_json_parse(const gn_reader *reader, const char *text, size_t size, size_t flags,
                         gn_json_document *document)
 {
     json_error_t error;
     *document = (gn_json_document){
-        reader, json_loadb(text, size, flags | JSON_DECODE_INT_AS_REAL, &error), GN_OK};
+        reader, json_loadb(text, size, flags | JSON_DECODE_INT_AS_REAL, &error), .status = GN_OK};
     if (json_is_object(document->root))
         return GN_OK;
     if (document->root)
@@ -27,13 +28,15 @@ void gn_json_report(gn_json place, gn_status status, const char *format, ...)
     if (document->status != GN_OK)
         return;
     document->status = status;
-    char text[1024];
+    char text[GN_JSON_MESSAGE_SIZE];
+    int start =
+        place.array ? snprintf(text, sizeof text, "%.64s[%zu]: ", place.array, place.index) : 0;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text + start, sizeof text - (size_t)start, format, arguments);
     va_end(arguments);
-    if (place.array)
-        gn_reader_report(document->reader, status, "%s[%zu]: %s", place.array, place.index, text);
+    if (document->held_damage && status == GN_ERROR_FORMAT)
+        memcpy(document->held_damage, text, strlen(text) + 1);
     else
         gn_reader_report(document->reader, status, "%s", text);
 }

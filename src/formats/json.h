@@ -8,10 +8,13 @@
 
 #include <jansson.h>
 
+#define GN_JSON_MESSAGE_SIZE 1024
+
 typedef struct gn_json_document {
     const gn_reader *reader;
     json_t *root; /* the caller releases it with json_decref */
     gn_status status;
+    char *held_damage; /* if not NULL, the message of a GN_ERROR_FORMAT goes here, unreported */
 } gn_json_document;
 
 /* An object, and the element of a top-level array that it lies in, such as accessors[3]. */

@@ -9,6 +9,13 @@ enum {
     MESSAGE_SIZE = 1536
 };
 
+void gn_text_disarm(char *text)
+{
+    for (char *c = text; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+}
+
 void gn_reader_report(const gn_reader *reader, gn_status status, const char *format, ...)
 {
     char text[MESSAGE_SIZE];
@@ -16,9 +23,7 @@ void gn_reader_report(const gn_reader *reader, gn_status status, const char *for
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *c = text; *c; c++) /* quoted names must not drive the user's terminal */
-        if ((unsigned char)*c < ' ')
-            *c = '?';
+    gn_text_disarm(text);
     gn_report(reader->context, status, "%s%s%s", reader->path ? reader->path : "",
               reader->path ? ": " : "", text);
 }

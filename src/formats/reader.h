@@ -109,6 +109,9 @@ typedef struct gn_relay {
 gn_context *gn_relay_open(gn_relay *relay, const gn_reader *reader, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Replaces control characters: quoted names must not drive the user's terminal. */
+void gn_text_disarm(char *text);
+
 /* The path of what the file at `base` calls `name`. Backslashes separate folders too. */
 void gn_path_join(const char *base, const char *name, char path[PATH_MAX]);
 

@@ -160,17 +160,28 @@ static void clips_play_together_unless_they_clash(void **state)
     assert_fails(gn_model_playing(loaded(), "wakl", &playing), GN_ERROR_ARGUMENT, "walk");
 }
 
+/* It loads with a note, and fails only when it is played. */
+static void assert_clip_is_damaged(const char *json, const char *cause)
+{
+    assert_ok(try_glb(json));
+    assert_non_null(strstr(test_message(), cause));
+    assert_int_equal(loaded()->instance_count, 1);
+    assert_fails(gn_model_pose((gn_model *)loaded(), NULL, &(gn_playback){.time = 1}),
+                 GN_ERROR_FORMAT, cause);
+}
+
 static void damaged_animations_are_named(void **state)
 {
     (void)state;
     start_with_keys(slide, 2, 3);
-    assert_fails(try_glb(MESH "," ONE_NODE "," ONE_CLIP("rotation", "LINEAR")), GN_ERROR_FORMAT,
-                 "animations[0]: a sampler's 'output' has 6 numbers; its 2 keys need 8");
-    assert_fails(try_glb(MESH "," ONE_NODE "," ONE_CLIP("scale", "SMOOTH")), GN_ERROR_FORMAT,
-                 "'SMOOTH'");
+    assert_clip_is_damaged(
+        MESH "," ONE_NODE "," ONE_CLIP("rotation", "LINEAR"),
+        "a.GLB: animations[0]: a sampler's 'output' has 6 numbers; its 2 keys need 8");
+    assert_clip_is_damaged(MESH "," ONE_NODE "," ONE_CLIP("scale", "SMOOTH"), "'SMOOTH'");
+    assert_clip_is_damaged(MESH "," ONE_NODE ",'animations':[7]", "must be");
     memcpy(draft.bytes + sizeof triangle, &(float){5}, sizeof(float));
-    assert_fails(try_glb(MESH "," ONE_NODE "," ONE_CLIP("scale", "STEP")), GN_ERROR_FORMAT,
-                 "times fall from 5 to 3");
+    assert_clip_is_damaged(MESH "," ONE_NODE "," ONE_CLIP("scale", "STEP"),
+                           "times fall from 5 to 3");
 }
 
 /* The lamp moves with the triangle. */

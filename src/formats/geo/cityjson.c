@@ -162,7 +162,7 @@ static gn_status add_objects(parser *p, json_t *part)
 /* The system is an address or a URN, which ends in an EPSG code. */
 static gn_status read_heading(parser *p)
 {
-    gn_json_document document = {p->reader, p->root, GN_OK};
+    gn_json_document document = {p->reader, p->root, .status = GN_OK};
     gn_json transform = gn_json_object(gn_json_root(&document), "transform");
     gn_json_numbers(transform, "scale", p->scale, 3);
     gn_json_numbers(transform, "translate", p->translate, 3);

@@ -180,7 +180,6 @@ static gn_status read_clip(clip_reader *self, gn_json json, gn_armature_clip *cl
     const char *name = gn_json_string(json, "name", "");
     name = *name ? name : unnamed;
     size_t count = gn_json_count(json, "channels");
-    GN_TRY(self->gltf->document.status);
 
     char *copy = gn_armature_allocate(armature, strlen(name) + 1, 1);
     clip->channels = copy ? gn_armature_allocate(armature, count, sizeof *clip->channels) : NULL;
@@ -189,6 +188,30 @@ static gn_status read_clip(clip_reader *self, gn_json json, gn_armature_clip *cl
     clip->about.name = memcpy(copy, name, strlen(name) + 1);
     for (size_t i = 0; i < count; i++)
         GN_TRY(read_channel(self, json, gn_json_element(json, "channels", i), clip));
+    return self->gltf->document.status;
+}
+
+/* A still picture needs no animation, so damage is a note now, and an error if the clip plays. */
+static gn_status read_clip_or_fault(clip_reader *self, size_t index, gn_armature_clip *clip)
+{
+    gn_gltf *gltf = self->gltf;
+    char fault[GN_JSON_MESSAGE_SIZE] = "";
+    gltf->document.held_damage = fault;
+    gn_status status = read_clip(self, gn_json_element(gltf->root, "animations", index), clip);
+    gltf->document.held_damage = NULL;
+    if (!*fault || status == GN_ERROR_MEMORY)
+        return status;
+    gltf->document.status = GN_OK;
+    size_t size = strlen(gltf->reader->path) + strlen(": ") + strlen(fault) + 1;
+    char *copy = gn_armature_allocate(gltf->armature, size, 1);
+    if (!copy)
+        return GN_ERROR_MEMORY;
+    snprintf(copy, size, "%s: %s", gltf->reader->path, fault);
+    gn_text_disarm(copy);
+    clip->fault = copy;
+    if (!gltf->is_edited)
+        gn_reader_report(gltf->reader, GN_OK, "%s, so the clip '%s' cannot play", fault,
+                         clip->about.name);
     return GN_OK;
 }
 
@@ -205,7 +228,7 @@ gn_status gn_gltf_read_clips(gn_gltf *gltf)
     if (!armature->clips)
         return GN_ERROR_MEMORY;
     for (; armature->clip_count < count; armature->clip_count++)
-        GN_TRY(read_clip(&self, gn_json_element(gltf->root, "animations", armature->clip_count),
-                         &armature->clips[armature->clip_count]));
+        GN_TRY(read_clip_or_fault(&self, armature->clip_count,
+                                  &armature->clips[armature->clip_count]));
     return gn_model_add_armature(gltf->reader->model, armature);
 }

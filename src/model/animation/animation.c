@@ -132,6 +132,8 @@ gn_status gn_model_playing(const gn_model *model, const char *clip, gn_clip *pla
              each < armature->clips + armature->clip_count; each++) {
             if (!each->is_playing)
                 continue;
+            if (each->fault)
+                return GN_FAIL(model->context, GN_ERROR_FORMAT, "%s", each->fault);
             if (!playing->name)
                 *playing = each->about;
             playing->start = fmin(playing->start, each->about.start);
@@ -169,6 +171,14 @@ void gn_model_find_movers(const gn_model *model, bool *can_move)
     for (size_t i = 0; animation && i < animation->follower_count; i++)
         if (animation->followers[i].kind == GN_FOLLOWER_INSTANCE)
             can_move[animation->followers[i].index] = true;
+}
+
+size_t gn_model_count_moving_lights(const gn_model *model)
+{
+    size_t count = 0;
+    for (size_t i = 0; model->animation && i < model->animation->follower_count; i++)
+        count += model->animation->followers[i].kind == GN_FOLLOWER_LIGHT;
+    return count;
 }
 
 void gn_model_remove_lights(gn_model *model)

@@ -53,6 +53,9 @@ void gn_animation_destroy(gn_context *context, gn_animation *animation);
 /* Whether any clip changes the mesh's vertices. */
 bool gn_model_mesh_deforms(const gn_model *model, uint32_t mesh);
 
+/* How many lights follow a node that a clip can move. */
+size_t gn_model_count_moving_lights(const gn_model *model);
+
 /* Lights and cameras look down their node's -z, whatever its scale. */
 void gn_light_follow(gn_light *light, const gn_transform *world);
 void gn_camera_follow(gn_camera *camera, const gn_transform *world);

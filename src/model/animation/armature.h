@@ -44,6 +44,7 @@ typedef struct gn_armature_clip {
     gn_channel *channels;
     size_t channel_count;
     bool is_playing;
+    const char *fault; /* what is wrong with a damaged clip, which fails only when it is to play */
 } gn_armature_clip;
 
 /* The meshes of one node that has a skin or morph targets. A skinned mesh is posed about `origin`,
