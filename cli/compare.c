@@ -162,8 +162,6 @@ static const flag *const flags[] = {
     &light_flag,
     &camera_flag,
     &up_flag,
-    &time_flag,
-    &clip_flag,
     &ground_flag,
     &time_flag,
     &clip_flag,

@@ -153,6 +153,20 @@ static void a_scene_is_timed_within_its_limits(void **state)
                         &advice));
     assert_true(advice.meets_all && advice.choice.mean_error <= 0.001);
     assert_near(error_of(*state, &subject, advice.choice.spec), advice.choice.mean_error, 0);
+
+    /* One sample would be one instant, and so no blur at all. */
+    assert_ok(gn_advise(*state, &subject,
+                        &(gn_advise_options){.needs = GN_NEED_MOTION_BLUR,
+                                             .max_error = 0.5,
+                                             .memory_bytes = 3000000},
+                        &advice));
+    assert_true(advice.technique.kind != GN_TECHNIQUE_RAY || advice.technique.samples >= 16);
+    assert_ok(gn_advise(*state, NULL,
+                        &(gn_advise_options){.needs = GN_NEED_MOTION_BLUR | GN_NEED_SOFT,
+                                             .platform = GN_PLATFORM_MOBILE,
+                                             .renderer = GN_RENDERER_RAYTRACER},
+                        &advice));
+    assert_string_equal(advice.choice.spec, "ray:samples=16");
     gn_scene_destroy((gn_scene *)subject.scene);
 }
 

@@ -13,6 +13,9 @@
 #define GN_KIND_BIT(kind) (1u << (kind))
 #define GN_ALL_KINDS (GN_KIND_BIT(GN_TECHNIQUE_KIND_COUNT) - 1)
 
+/* A ray's samples are the instants of its shutter too, and fewer show as separate copies. */
+#define GN_FEWEST_INSTANTS 16
+
 typedef struct gn_counsel {
     gn_context *context;
     gn_advice *advice;

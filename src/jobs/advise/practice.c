@@ -63,6 +63,8 @@ static gn_technique usual_keys(const gn_advise_options *options, gn_technique_ki
         technique.size = 512u << tier;
     } else {
         technique.samples = (uint32_t[]){4, 16, 256}[tier];
+        if (options->needs & GN_NEED_MOTION_BLUR && technique.samples < GN_FEWEST_INSTANTS)
+            technique.samples = GN_FEWEST_INSTANTS;
     }
     while (is_too_big(options, &technique) && technique.size > LEAST_SIZE)
         technique.size /= 2;

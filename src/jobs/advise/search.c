@@ -79,7 +79,10 @@ static dial dial_of(const search *s, gn_technique_kind kind)
                       step_of(kind == GN_TECHNIQUE_MAP ? 8192 : 4096)};
     uint32_t most =
         kind == GN_TECHNIQUE_RAY ? s->trials->rig.truth_technique.samples : MOST_SHARED_POSITIONS;
-    return (dial){offsetof(gn_technique, samples), 0, s->lights.has_size ? step_of(most) : 0};
+    int lowest =
+        s->trials->counsel->options->needs & GN_NEED_MOTION_BLUR ? step_of(GN_FEWEST_INSTANTS) : 0;
+    return (dial){offsetof(gn_technique, samples), lowest,
+                  s->lights.has_size ? step_of(fmax(most, value_at(lowest))) : lowest};
 }
 
 /* The best of some kinds, if it meets all limits. */
