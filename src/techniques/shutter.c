@@ -140,14 +140,16 @@ static float filter_reach(const gn_shadow *maps)
 }
 
 /* A beat's maps are smaller than the shadow's own: they hold only the movers, or else are blurred
- * by the light's many positions. A deep map has several rays a texel, and many more bytes. */
+ * by the light's many positions. A deep map has several rays a texel, and many more bytes, and a
+ * cube has six faces. */
 static gn_status create_maps(const gn_shadow *shadow, const gn_light *whole, gn_beat *beat,
                              beat_maps *maps)
 {
     const gn_blur *blur = shadow->blur;
     gn_light light = light_of_beat(beat, whole, shadow->world->origin);
     gn_technique technique = shadow->technique;
-    int halvings = 1 + (whole->kind == GN_LIGHT_SKY) + (technique.kind == GN_TECHNIQUE_DEEP);
+    int halvings = 1 + (whole->kind == GN_LIGHT_SKY || gn_map_needs_cube(&light)) +
+                   (technique.kind == GN_TECHNIQUE_DEEP);
     while (halvings--)
         technique.size /= technique.size >= 2 * LEAST_BEAT_SIZE ? 2 : 1;
     if (gn_map_needs_cube(&light))
