@@ -35,6 +35,7 @@ int test_scratch_leave(void **state)
 
 const char *test_write_bytes(const char *path, const void *bytes, size_t size)
 {
+    unlink(path); /* ext4 flushes a file that is truncated and rewritten, which is slow */
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     assert_int_equal(fwrite(bytes, 1, size, file), size);
