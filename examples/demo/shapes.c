@@ -3,6 +3,7 @@
 #include "shapes.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum {
     MAX_CORNERS = 8,
@@ -39,16 +40,32 @@ void add_polygon(FILE *obj, const point *corners, size_t count)
     fputc('\n', obj);
 }
 
+/* Above 0 if the corners run anticlockwise as seen from the tip of `axis`. */
+static double winding_about(const point *corners, size_t count, point axis)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        point a = corners[i], b = corners[(i + 1) % count];
+        total += axis.x * (a.y * b.z - a.z * b.y) + axis.y * (a.z * b.x - a.x * b.z) +
+                 axis.z * (a.x * b.y - a.y * b.x);
+    }
+    return total;
+}
+
+/* Every face points outward, which a bake needs. */
 void add_prism(FILE *obj, const point *corners, size_t count, point sweep)
 {
-    point swept[MAX_CORNERS];
-    for (size_t i = 0; i < count; i++)
-        swept[i] = sum(corners[i], sweep);
-    add_polygon(obj, corners, count);
+    bool is_backward = winding_about(corners, count, sweep) < 0;
+    point start[MAX_CORNERS], base[MAX_CORNERS], swept[MAX_CORNERS];
+    for (size_t i = 0; i < count; i++) {
+        start[i] = base[count - 1 - i] = corners[is_backward ? count - 1 - i : i];
+        swept[i] = sum(start[i], sweep);
+    }
+    add_polygon(obj, base, count);
     add_polygon(obj, swept, count);
     for (size_t i = 0; i < count; i++) {
         size_t next = (i + 1) % count;
-        add_polygon(obj, (point[]){corners[i], corners[next], swept[next], swept[i]}, 4);
+        add_polygon(obj, (point[]){start[i], start[next], swept[next], swept[i]}, 4);
     }
 }
 
