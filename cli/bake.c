@@ -61,7 +61,7 @@ static gn_status read_target(gn_context *context, const char *text, arguments *g
 static gn_status read_slot(gn_context *context, const char *text, arguments *given)
 {
     size_t index;
-    TRY(gn_name_find(context, "slot", text, (const char *[]){"auto", "occlusion", NULL}, &index));
+    TRY(gn_name_find(context, "slot", text, gn_bake_slot_names(), &index));
     settings_of(given)->slot = (gn_bake_slot)index;
     return GN_OK;
 }
@@ -155,6 +155,9 @@ static void note_result(const arguments *given, const gn_bake *bake)
     }
     if (bake->pass == GN_BAKE_LIGHT)
         NOTE("white is an irradiance of %g; .exr and .npy keep the numbers", bake->result.white);
+    if (bake->has_dark_rims)
+        NOTE("closed shapes may be rooms, so a dark rim keeps light out of them; --solid removes "
+             "it");
 }
 
 static bool is_glb(const char *path)
@@ -258,7 +261,7 @@ static const flag *const flags[] = {
                   .offset = offsetof(bake_settings, options.has_solid_shapes), .is_setting = true},
     &(const flag){"--raw", NULL, NULL, "no anti-aliasing, wall guards or seam stitching",
                   .offset = offsetof(bake_settings, options.is_raw), .is_setting = true},
-    &(const flag){"--slot", NULL, "auto|occlusion",
+    &(const flag){"--slot", NULL, "auto|occlusion|color",
                   "a GLB's texture slot [auto: base colour where free]", .read = read_slot},
     &up_flag,
     &time_flag,

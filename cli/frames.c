@@ -87,7 +87,10 @@ gn_status check_pictures(gn_context *context, const arguments *given, const char
                     "--dump-maps is for one picture; give --time in place of --frames");
     if (gn_film_is_path(path))
         return gn_film_check_path(context, path);
-    return gn_image_check_path(context, path, is_linear);
+    gn_status status = gn_image_check_path(context, path, is_linear);
+    if (status == GN_ERROR_ARGUMENT && given->frames.are_given)
+        NOTE("for all the frames in one animated file, end its name in .webp");
+    return status;
 }
 
 static double time_of(const arguments *given, uint32_t frame)
@@ -224,7 +227,7 @@ gn_status write_pictures(gn_context *context, const arguments *given, world *loa
 {
     shoot job = {context, given, loaded, .options = *options};
     if (gn_pass_describe(options->pass)->needs_lights &&
-        loaded->model->light_count) /* else its materials emit */
+        (loaded->model->light_count || given->uses_bake)) /* else its materials emit */
         TRY(world_light(context, given, loaded));
     enter_phase("render");
     TRY(gn_render_layout(loaded->model, loaded->scene, options, &job.layout));

@@ -55,7 +55,8 @@ typedef struct gn_bake_options {
 
 GN_API gn_bake_options gn_bake_options_default(void);
 
-/* The names of targets and passes, in the order of their enums and ending with NULL. */
+/* The names of targets, passes and slots, in the order of their enums and ending with NULL. */
+GN_API const char *const *gn_bake_slot_names(void);
 GN_API const char *const *gn_bake_target_names(void);
 GN_API const char *const *gn_bake_pass_names(void);
 
@@ -95,6 +96,7 @@ typedef struct gn_bake {
     size_t light_count;
     gn_bake_layer result; /* of several lights, V is their mean as in gn_lighting_query */
     gn_bake_layer *masks; /* each light's own V, unless that is the result; else NULL */
+    bool has_dark_rims;   /* round closed shapes, which `has_solid_shapes` would remove */
 } gn_bake;
 
 /* The model must outlive the bake, and its meshes and instances stay as they are. `layout` may be
@@ -113,8 +115,9 @@ GN_API gn_status gn_bake_points(const gn_bake *bake, gn_vec3 *origin, float *pos
                                 float *normals, uint32_t *places);
 
 typedef enum gn_bake_slot {
-    GN_BAKE_SLOT_AUTO,     /* the base colour texture where that is free, else occlusion */
-    GN_BAKE_SLOT_OCCLUSION /* always the occlusion texture, which dims only a viewer's ambient */
+    GN_BAKE_SLOT_AUTO,      /* the base colour texture where that is free, else occlusion */
+    GN_BAKE_SLOT_OCCLUSION, /* always the occlusion texture, which dims only a viewer's ambient */
+    GN_BAKE_SLOT_COLOR /* base colour textures are repainted with the bake, at its resolution */
 } gn_bake_slot;
 
 typedef struct gn_bake_output {

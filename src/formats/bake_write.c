@@ -15,6 +15,12 @@
 #include "formats/glb/edit.h"
 #endif
 
+const char *const *gn_bake_slot_names(void)
+{
+    static const char *const names[] = {"auto", "occlusion", "color", NULL};
+    return names;
+}
+
 gn_status gn_bake_picture(const gn_bake *bake, const gn_bake_layer *layer, gn_bake_coding coding,
                           gn_picture *picture)
 {

@@ -7,6 +7,7 @@
 #include "jobs/framing.h"
 #include "jobs/lighting.h"
 #include "jobs/shafts.h"
+#include "model/baked.h"
 #include "model/model.h"
 #include "techniques/technique.h"
 
@@ -18,6 +19,7 @@
 #define TERRAIN_LIT_SHARE 0.9 /* the most that is left in the sun */
 #define SHAFT_DARKNESS 0.4    /* of the usual indoor light */
 #define SHAFT_EXPOSURE 1.8    /* times the metered one */
+#define FLOOR_GAP 1e-4        /* of the diagonal */
 #define METERED_PATHS 16
 #define METERED_LEVEL 0.85 /* what they are brought to */
 
@@ -195,14 +197,32 @@ static bool wants_ground(const gn_survey *survey, const gn_camera *camera, gn_gr
     return is_clear && !survey->has_ground && gn_vec3_length(gn_bounds_size(survey->bounds)) > 0;
 }
 
+/* Whether the camera sees a floor at the model's foot, however small it is beside the bounds. */
+static gn_status find_floor(const stager *job, const gn_camera *camera, bool *has_floor)
+{
+    const gn_survey *survey = &job->survey;
+    const gn_thumbnail *picture = survey->thumbnail;
+    GN_TRY(gn_thumbnail_take(survey->scene, camera, job->aspect, survey->thumbnail));
+    double level = gn_survey_bottom(survey) + FLOOR_GAP * survey->size;
+    *has_floor = survey->has_ground;
+    for (const gn_hit *hit = picture->hits; hit < picture->hits + picture->count; hit++)
+        *has_floor |= hit->mesh != GN_NONE &&
+                      gn_vec3_dot(gn_hit_position(hit), survey->up) < level &&
+                      gn_vec3_dot(gn_vec3_from_floats(hit->normal), survey->up) > 0.999;
+    return GN_OK;
+}
+
 /* A square that fills a framed view, and no more: its size costs shadow maps their resolution. */
-static gn_status add_ground(const gn_survey *survey, const gn_camera *camera, gn_model *model,
+static gn_status add_ground(const stager *job, const gn_camera *camera, gn_model *model,
                             gn_scene *scene)
 {
+    const gn_survey *survey = &job->survey;
+    bool has_floor;
+    GN_TRY(find_floor(job, camera, &has_floor));
     gn_vec3 centre = gn_bounds_centre(survey->bounds);
     double reach = 5 * fmax(survey->size, gn_vec3_length(gn_vec3_sub(camera->eye, centre)));
     /* In the plane of a floor of the model's own, the two would flicker through each other. */
-    double level = gn_survey_bottom(survey) - (survey->has_ground ? survey->size / 1e4 : 0);
+    double level = gn_survey_bottom(survey) - (has_floor ? FLOOR_GAP * survey->size : 0);
     centre = gn_vec3_step(centre, survey->up, level - gn_vec3_dot(centre, survey->up));
 
     float positions[12];
@@ -281,6 +301,8 @@ static gn_status choose_exposure(stager *job, gn_stage *stage)
         if (lit)
             *exposure = METERED_LEVEL / job->levels[(size_t)((1 - METERED_QUANTILE) * (double)lit)];
     }
+    if (!model->light_count && !job->bounces && gn_model_has_light_map(model))
+        *exposure = METERED_LEVEL / model->baked->white;
     *exposure *= job->shows_shafts && !job->bounces ? SHAFT_EXPOSURE : 1;
     *exposure = isfinite(*exposure) ? gn_round_below(*exposure, *exposure, 2) : 1;
     return GN_OK;
@@ -372,7 +394,8 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
         .is_indoors = is_indoors,
         .ambient = is_indoors ? indoor_ambient : gn_render_options_default().ambient,
         .fill = is_indoors ? indoor_fill : (gn_vec3){0, 0, 0},
-        .has_added_sun = !model->light_count && !(job->bounces && gn_model_emits(model))};
+        .has_added_sun = !model->light_count && !((job->bounces || gn_model_has_light_map(model)) &&
+                                                  gn_model_emits(model))};
     if (options->has_fog)
         GN_TRY(stage_fog(job, &chosen, &job->shows_shafts));
     if (job->shows_shafts) {
@@ -385,7 +408,7 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
         stage->ambient = stage->fill = (gn_vec3){0, 0, 0};
     stage->has_added_ground = wants_ground(survey, &stage->camera, options->ground);
     if (stage->has_added_ground)
-        GN_TRY(add_ground(survey, &stage->camera, model, scene));
+        GN_TRY(add_ground(job, &stage->camera, model, scene));
     return choose_exposure(job, stage);
 }
 

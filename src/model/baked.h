@@ -14,4 +14,9 @@ typedef struct gn_baked {
     uint32_t masks[];   /* the texture of each */
 } gn_baked;
 
+static inline bool gn_model_has_light_map(const gn_model *model)
+{
+    return model->baked && model->baked->pass == GN_BAKE_LIGHT;
+}
+
 #endif

@@ -71,6 +71,27 @@ static void live_shadows_join_baked_ones_without_doubling(void **state)
     assert_near(red_at("ao.npy", 5, 0.5), 0.8, 0.005);
     assert_near(red_at("ao.npy", 1.15, 0.5), 0.8 * 0.62, 0.06);
 }
+
+/* A black panel of 2 x 2 that emits 1, at a height of 1, gives 0.554 under its middle. */
+static void a_light_map_of_an_emitter_needs_no_sun(void **state)
+{
+    (void)state;
+    test_write_text("lamp.mtl", "newmtl floor\nKd 1 1 1\nnewmtl lamp\nKd 0 0 0\nKe 1 1 1\n");
+    test_write_text("lamp.obj", "mtllib lamp.mtl\nv -2 0 -2\nv -2 0 2\nv 2 0 2\nv 2 0 -2\n"
+                                "v -1 1 -1\nv 1 1 -1\nv 1 1 1\nv -1 1 1\n"
+                                "usemtl floor\nf 1 2 3 4\nusemtl lamp\nf 5 6 7 8\n");
+    assert_run("bake lamp.obj --up y --pass light -o lamp.glb", 2, "shine only with bounces");
+    assert_run("bake lamp.obj --up y --size 24 --bounces 1 --paths 256 -o lamp.glb", 0, "white is");
+    for (int looks_up = 0; looks_up < 2; looks_up++) {
+        char line[256];
+        snprintf(line, sizeof line,
+                 "render lamp.glb --baked --ambient 0 --size 1x1 --aa 1 -o lamp.npy "
+                 "--camera eye=0.01,0.5,0:target=0.01,%d,0:up=0,0,1:ortho=0.1",
+                 looks_up);
+        assert_run(line, 0, "");
+        assert_near(*test_sandbox_get_npy("lamp.npy", "(1, 1, 3)"), looks_up ? 1 : 0.554, 0.04);
+    }
+}
 #endif
 
 int main(void)
@@ -79,6 +100,7 @@ int main(void)
         yard_test(outputs_are_chosen_and_reported),
 #if GN_HAVE_JANSSON && GN_HAVE_PNG && GN_HAVE_ZLIB
         yard_test(live_shadows_join_baked_ones_without_doubling),
+        yard_test(a_light_map_of_an_emitter_needs_no_sun),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -102,7 +102,7 @@ static void write_source(void)
 }
 
 /* The `request`th allocation of the writing is refused, unless that is 0. */
-static gn_status bake_source(gn_bake_target target, size_t request)
+static gn_status bake_source(gn_bake_target target, gn_bake_slot slot, size_t request)
 {
     test_heap heap = {0};
     gn_context *context = test_context_create(
@@ -119,7 +119,7 @@ static gn_status bake_source(gn_bake_target target, size_t request)
     assert_int_equal(bake->part_count, 4);
     assert_ok(gn_bake_run(bake, scene, NULL));
     heap.refused_request = request ? heap.requests + request : 0;
-    gn_status status = gn_bake_write(bake, "baked.glb", &(gn_bake_output){source});
+    gn_status status = gn_bake_write(bake, "baked.glb", &(gn_bake_output){source, slot});
     gn_bake_destroy(bake);
     gn_scene_destroy(scene);
     gn_model_destroy(model);
@@ -146,7 +146,7 @@ static void a_baked_file_keeps_what_its_source_had(void **state)
 {
     (void)state;
     write_source();
-    assert_ok(bake_source(GN_BAKE_INTO_AUTO, 0));
+    assert_ok(bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_AUTO, 0));
     assert_int_equal(remove("red.png"), 0);
     const gn_model *read = load("baked.glb");
     assert_int_equal(read->instance_count, 5);
@@ -178,6 +178,74 @@ static void a_baked_file_keeps_what_its_source_had(void **state)
     json_decref(root);
 }
 
+/* The base colour texture in the middle of an instance's triangle, as a viewer reads it. */
+static const uint8_t *shown_color(const gn_model *model, size_t instance)
+{
+    const gn_model_mesh *mesh = &model->meshes[model->instances[instance].mesh];
+    const gn_texture *texture = &model->textures[model->materials[mesh->material].texture];
+    float u = (mesh->uvs[0] + mesh->uvs[2] + mesh->uvs[4]) / 3,
+          v = (mesh->uvs[1] + mesh->uvs[3] + mesh->uvs[5]) / 3;
+    return texture->rgba + 4 * ((size_t)(v * (float)texture->height) * texture->width +
+                                (size_t)(u * (float)texture->width));
+}
+
+/* The highest copy is in the sun, and the animated one, at 2, keeps its texture. */
+static void textures_are_repainted_on_request(void **state)
+{
+    (void)state;
+    write_source();
+    assert_ok(bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_AUTO, 0));
+    assert_non_null(strstr(test_message(), "the slot 'color'"));
+    assert_ok(bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_COLOR, 0));
+    const gn_model *read = load("baked.glb");
+    for (size_t i = 0; i < read->instance_count; i++) {
+        double height = read->instances[i].transform.m[2][3];
+        uint8_t red = height == 6 || height == 2 ? 255 : 0;
+        assert_memory_equal(shown_color(read, i), ((uint8_t[]){red, 0, 0}), 3);
+    }
+}
+
+/* As exporters leave them: with first UVs that no texture reads. */
+static void a_plain_material_shows_the_bake_as_its_color(void **state)
+{
+    (void)state;
+    start_with_triangle();
+    ADD_ARRAY(((float[]){0, 0, 0, 0, 0, 0}), 3, "VEC2", FLOAT);
+    test_write_text(
+        "source.gltf",
+        make_json(",'uri':'source.bin'",
+                  "'materials':[{}],'meshes':[{'primitives':[{'material':0,"
+                  "'attributes':{'POSITION':0,'TEXCOORD_0':1}}]}],"
+                  "'nodes':[{'mesh':0},{'mesh':0,'translation':[0,0,1]},"
+                  "{'mesh':0,'translation':[0,0,2]},{'mesh':0,'translation':[0,0,3]}]"));
+    test_write_bytes("source.bin", draft.bytes, draft.size);
+    assert_ok(bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_AUTO, 0));
+    const gn_model *read = load("baked.glb");
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(shown_color(read, i)[1], i == 3 ? 255 : 0);
+}
+
+static void emission_and_its_texture_come_back(void **state)
+{
+    (void)state;
+    gn_model *model = far_triangles();
+    gn_material *lamp = model->materials;
+    memcpy(lamp->emission, (float[]){8, 2, 0}, sizeof lamp->emission);
+    assert_ok(gn_model_add_texture(model, &(gn_texture){(uint8_t[]){9, 8, 7, 255}, 1, 1},
+                                   &lamp->emission_texture));
+    lamp->has_emission_texture = true;
+    assert_ok(gn_glb_write(model, "lamp.glb", NULL));
+    gn_model_destroy(model);
+
+    const gn_model *read = load("lamp.glb");
+    assert_vector(((gn_vec3){read->materials->emission[0], read->materials->emission[1],
+                             read->materials->emission[2]}),
+                  8, 2, 0);
+    assert_true(read->materials->has_emission_texture);
+    assert_memory_equal(read->textures[read->materials->emission_texture].rgba,
+                        ((uint8_t[]){9, 8, 7}), 3);
+}
+
 /* Only the highest copy is in the sun. */
 static void each_instance_gets_its_own_vertex_colours(void **state)
 {
@@ -185,9 +253,9 @@ static void each_instance_gets_its_own_vertex_colours(void **state)
     write_source();
     gn_status status = GN_ERROR_MEMORY;
     for (size_t request = 1; status == GN_ERROR_MEMORY; request++)
-        status = bake_source(GN_BAKE_INTO_AUTO, request);
+        status = bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_COLOR, request);
     assert_ok(status);
-    assert_ok(bake_source(GN_BAKE_INTO_VERTICES, 0));
+    assert_ok(bake_source(GN_BAKE_INTO_VERTICES, GN_BAKE_SLOT_AUTO, 0));
     const gn_model *read = load("baked.glb");
     for (size_t i = 0; i < read->instance_count; i++) {
         const float *colors = read->meshes[read->instances[i].mesh].colors;
@@ -203,6 +271,9 @@ int main(void)
         cmocka_unit_test(a_model_comes_back_upright_and_in_metres),
         cmocka_unit_test(bad_paths_are_refused),
         cmocka_unit_test(a_baked_file_keeps_what_its_source_had),
+        cmocka_unit_test(textures_are_repainted_on_request),
+        cmocka_unit_test(a_plain_material_shows_the_bake_as_its_color),
+        cmocka_unit_test(emission_and_its_texture_come_back),
         cmocka_unit_test(each_instance_gets_its_own_vertex_colours),
     };
     return cmocka_run_group_tests(tests, models_set_up, models_tear_down);

@@ -154,8 +154,10 @@ static void no_shadow_leaks_from_under_a_wall(void **state)
     assert_near(ground(made, 0.401, 0.3), 1, 1e-6);
     assert_near(ground(made, -0.001, 0.3), 0, 1e-6);
     assert_near(ground(made, 2.801, 3.4), 0, 1e-6); /* the cube might be a room */
+    assert_true(made.bake->has_dark_rims);
     options.has_solid_shapes = true;
     assert_ok(gn_bake_run(made.bake, made.scene, &options));
+    assert_false(made.bake->has_dark_rims);
     assert_near(ground(made, 2.801, 3.4), 1, 1e-6);
     release(made);
     studio_close(&set);
@@ -464,6 +466,45 @@ static void a_vast_ground_leaves_texels_for_the_rest(void **state)
     studio_close(&set);
 }
 
+/* The kerb is not quite twice as long as a square of all the charts. */
+static void a_long_strip_leaves_no_atlas_empty(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    test_shape shape = {0};
+    for (int i = 0; i < 100; i++)
+        test_add_plate(&shape, (gn_vec3){2 * i, 0, 0}, 1);
+    test_add_quad(&shape, (gn_vec3){0, 5, 0}, (gn_vec3){19, 0, 0}, (gn_vec3){0, 0.1, 0});
+    studio_add(&set, &shape, NULL, NULL);
+    gn_bake *made;
+    assert_ok(gn_bake_create(set.model, &(gn_bake_layout){GN_BAKE_INTO_AUTO, 256, 2, 0}, &made));
+    assert_true(made->coverage > 0.6);
+    gn_bake_destroy(made);
+    studio_close(&set);
+}
+
+/* Bounces with nothing to give light take a white sky. */
+static void a_clockwise_ground_is_baked_from_above(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    test_shape floor = {0};
+    test_add_plate(&floor, (gn_vec3){0, 0, 0}, 8);
+    turn_inside_out(&floor, 0);
+    studio_add(&set, &floor, NULL, NULL);
+    studio_add_box(&set, (gn_vec3){2, 2, 0}, (gn_vec3){3, 3, 1});
+    gn_bake_options options = gn_bake_options_default();
+    options.bounces = 1;
+    options.paths = 4;
+    options.technique.samples = 8;
+    baked made = bake(&set, sized(48), &options);
+    assert_non_null(strstr(test_message(), "its upper side is baked"));
+    assert_int_equal(made.bake->lights->kind, GN_LIGHT_SKY);
+    assert_near(ground(made, -3, -3), 1, 0.02);
+    release(made);
+    studio_close(&set);
+}
+
 static bool cancel_after(void *user, const char *phase, double done)
 {
     (void)phase;
@@ -527,6 +568,8 @@ int main(void)
         cmocka_unit_test(overlapping_uvs_are_reported),
         cmocka_unit_test(an_atlas_is_tight_and_has_no_overlaps),
         cmocka_unit_test(a_vast_ground_leaves_texels_for_the_rest),
+        cmocka_unit_test(a_long_strip_leaves_no_atlas_empty),
+        cmocka_unit_test(a_clockwise_ground_is_baked_from_above),
         cmocka_unit_test(slivers_and_specks_are_covered),
         cmocka_unit_test(each_pass_has_its_closed_form),
         cmocka_unit_test(vertices_get_their_own_light),

@@ -43,6 +43,18 @@ static void add_yard(test_shape *shape, bool has_near_wall)
         test_add_quad(shape, (gn_vec3){-5, 0, 2.5}, y, z);
 }
 
+static void a_ground_lies_below_a_small_floor(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    studio_add_floor(&set, 1);
+    studio_add_box(&set, (gn_vec3){20, 20, 5}, (gn_vec3){21, 21, 6});
+    gn_camera plan = studio_plan(0, 0, 2);
+    assert_true(stage_for_render(&set, &plan, GN_GROUND_AUTO).has_added_ground);
+    assert_near(gn_model_bounds(set.model).min.z, -0.003, 0.001);
+    studio_close(&set);
+}
+
 static void a_lone_object_is_framed_on_a_ground_in_the_sun(void **state)
 {
     (void)state;
@@ -263,6 +275,7 @@ static void a_body_is_staged_and_coloured_through_its_kind(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ground_lies_below_a_small_floor),
         cmocka_unit_test(a_lone_object_is_framed_on_a_ground_in_the_sun),
         cmocka_unit_test(a_ground_is_added_only_where_it_helps),
         cmocka_unit_test(a_room_is_seen_from_its_open_side),

@@ -1,11 +1,13 @@
 /* Shows a bake through core glTF, which has no light maps. As a base colour texture it shows in
  * every viewer under any lighting, but many read that only through the first UV set. So it goes
- * there where no texture needs that set, and otherwise becomes the occlusion texture, which viewers
- * read through the second. `extras.gnomon`, of the document and of each such material, says what
- * was done, so that a reader can take the bake apart again. */
+ * there where no texture needs that set. Otherwise it becomes the occlusion texture, which viewers
+ * read through the second, or on request the base colour texture is repainted with it.
+ * `extras.gnomon`, of the document and of each such material, says what was done, so that a reader
+ * can take the bake apart again. */
 #include "formats/glb/edit.h"
 
 #include "formats/bake_image.h"
+#include "jobs/bake/paint.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,12 +15,12 @@
 #define ABSENT (-1)
 
 static const char unlit[] = "KHR_materials_unlit";
+static const char glossy[] = "KHR_materials_pbrSpecularGlossiness";
 
 /* The baked form of one of the source's materials. */
 typedef struct form {
     size_t users, baked_users; /* primitives */
-    bool has_own_uvs;          /* one of those has a first UV set that is not the bake's */
-    bool is_color;             /* the bake is its base colour texture */
+    bool takes_first_uvs;      /* the bake is its only texture */
     json_int_t index;
 } form;
 
@@ -26,8 +28,8 @@ typedef struct dresser {
     gn_glb *glb;
     const gn_bake *bake;
     gn_bake_slot slot;
-    json_int_t sampler, color, occlusion; /* the last two are textures */
-    size_t replaced_count;
+    json_int_t sampler, color, occlusion, painted;          /* all but the first are textures */
+    size_t occluded_count, paintable_count, replaced_count; /* of materials */
     form *forms; /* the last two serve primitives with no material, without and with colours */
     size_t material_count;
 } dresser;
@@ -85,18 +87,34 @@ static json_t *list_lengths(const gn_glb *glb)
                      (json_int_t)json_array_size(json_object_get(glb->root, "samplers")));
 }
 
-static json_int_t add_texture(const dresser *d, const gn_bake_layer *layer, gn_bake_coding coding,
-                              const char *name)
+/* Takes the picture's pixels. */
+static json_int_t add_picture(const dresser *d, gn_picture picture, const char *name)
 {
     gn_glb *glb = d->glb;
-    gn_picture picture = {0};
-    if (glb->status == GN_OK)
-        glb->status = gn_bake_picture(d->bake, layer, coding, &picture);
     json_int_t image = gn_glb_add_image(glb, &picture);
     gn_release(glb->context, picture.pixels);
     return gn_glb_append(
         glb, glb->root, "textures",
         json_pack("{ss sI sI}", "name", name, "source", image, "sampler", d->sampler));
+}
+
+static json_int_t add_texture(const dresser *d, const gn_bake_layer *layer, gn_bake_coding coding,
+                              const char *name)
+{
+    gn_picture picture = {0};
+    if (d->glb->status == GN_OK)
+        d->glb->status = gn_bake_picture(d->bake, layer, coding, &picture);
+    return add_picture(d, picture, name);
+}
+
+static json_int_t painted_texture(dresser *d)
+{
+    gn_picture picture = {0};
+    if (d->painted == ABSENT && d->glb->status == GN_OK) {
+        d->glb->status = gn_bake_paint(d->bake, &picture);
+        d->painted = add_picture(d, picture, "baked colour");
+    }
+    return d->painted;
 }
 
 static bool has_texture(json_t *value)
@@ -132,35 +150,73 @@ static void put_bake_first(gn_glb *glb, const gn_baked_primitive *primitive)
                json_incref(uv_set_of(primitive->json, primitive->uv_set, name)));
 }
 
-/* Only for the colours of light is it worth moving a UV set that nothing reads. */
+/* An unlit material shows only its base colour: a lamp would go dark, and glass turn opaque. */
+static bool can_be_unlit(const json_t *material)
+{
+    const json_t *emission = json_object_get(material, "emissiveFactor");
+    bool emits = false;
+    for (size_t i = 0; i < json_array_size(emission); i++)
+        emits |= json_number_value(json_array_get(emission, i)) > 0;
+    return !emits && !gn_glb_extension(material, glossy) &&
+           !gn_glb_extension(material, "KHR_materials_transmission");
+}
+
+static void show_as_color(const dresser *d, json_t *material, json_t *reference)
+{
+    gn_glb *glb = d->glb;
+    json_t *own = gn_glb_extension(material, glossy);
+    if (json_is_object(own))
+        gn_glb_set(glb, own, "diffuseTexture", json_deep_copy(reference));
+    gn_glb_set(glb, gn_glb_object(glb, material, "pbrMetallicRoughness"), "baseColorTexture",
+               reference);
+    if (d->bake->pass == GN_BAKE_LIGHT && can_be_unlit(material))
+        gn_glb_extend(glb, material, unlit, json_object());
+}
+
+static void show_as_occlusion(dresser *d, json_t *material, size_t uv_set)
+{
+    if (d->occlusion == ABSENT)
+        d->occlusion = add_texture(d, &d->bake->result, GN_BAKE_GREY, "baked occlusion");
+    d->occluded_count++;
+    d->replaced_count += json_object_get(material, "occlusionTexture") != NULL;
+    gn_glb_set(d->glb, material, "occlusionTexture",
+               json_pack("{sI sI}", "index", d->occlusion, "texCoord", (json_int_t)uv_set));
+    gn_glb_retract(material, unlit); /* which would ignore it */
+}
+
+/* The outlines of a cut-out would not survive being repainted at the bake's resolution. */
+static bool is_cut_out(const json_t *material)
+{
+    const char *mode = json_string_value(json_object_get(material, "alphaMode"));
+    return mode && strcmp(mode, "OPAQUE") != 0 &&
+           (json_object_get(json_object_get(material, "pbrMetallicRoughness"),
+                            "baseColorTexture") ||
+            json_object_get(gn_glb_extension(material, glossy), "diffuseTexture"));
+}
+
 static void dress(dresser *d, form *own, json_t *material, size_t uv_set)
 {
     gn_glb *glb = d->glb;
-    bool is_light = d->bake->pass == GN_BAKE_LIGHT;
     if (!d->bake->size) {
-        if (is_light)
+        if (d->bake->pass == GN_BAKE_LIGHT && can_be_unlit(material))
             gn_glb_extend(glb, material, unlit, json_object());
         return;
     }
-    own->is_color = d->slot == GN_BAKE_SLOT_AUTO && (is_light || !own->has_own_uvs) &&
-                    !has_texture(material) &&
-                    !gn_glb_extension(material, "KHR_materials_pbrSpecularGlossiness");
+    bool is_paintable = d->slot != GN_BAKE_SLOT_OCCLUSION && !is_cut_out(material);
+    own->takes_first_uvs = is_paintable && !has_texture(material);
     json_t *record =
         json_pack("{sI so}", "uvSet", (json_int_t)uv_set, "original", json_deep_copy(material));
     gn_glb_set(glb, gn_glb_object(glb, material, "extras"), GN_GLTF_RECORD, record);
-    if (own->is_color) {
-        gn_glb_set(glb, gn_glb_object(glb, material, "pbrMetallicRoughness"), "baseColorTexture",
-                   json_pack("{sI}", "index", d->color));
-        if (is_light)
-            gn_glb_extend(glb, material, unlit, json_object());
-        return;
+    if (own->takes_first_uvs) {
+        show_as_color(d, material, json_pack("{sI}", "index", d->color));
+    } else if (is_paintable && d->slot == GN_BAKE_SLOT_COLOR) {
+        show_as_color(
+            d, material,
+            json_pack("{sI sI}", "index", painted_texture(d), "texCoord", (json_int_t)uv_set));
+    } else {
+        show_as_occlusion(d, material, uv_set);
+        d->paintable_count += is_paintable;
     }
-    if (d->occlusion == ABSENT)
-        d->occlusion = add_texture(d, &d->bake->result, GN_BAKE_GREY, "baked occlusion");
-    d->replaced_count += json_object_get(material, "occlusionTexture") != NULL;
-    gn_glb_set(glb, material, "occlusionTexture",
-               json_pack("{sI sI}", "index", d->occlusion, "texCoord", (json_int_t)uv_set));
-    gn_glb_retract(material, unlit); /* which would ignore it */
 }
 
 static form *form_of(const dresser *d, const json_t *primitive, bool is_colored)
@@ -186,11 +242,8 @@ static void count_users(const dresser *d, const gn_baked_primitive *primitives)
         for (size_t j = 0; j < json_array_size(list); j++)
             form_of(d, json_array_get(list, j), false)->users++;
     }
-    for (size_t i = 0; i < d->bake->part_count; i++) {
-        form *own = form_of(d, primitives[i].json, has_colors(d, &d->bake->parts[i]));
-        own->baked_users++;
-        own->has_own_uvs |= has_own_uvs(&primitives[i]);
-    }
+    for (size_t i = 0; i < d->bake->part_count; i++)
+        form_of(d, primitives[i].json, has_colors(d, &d->bake->parts[i]))->baked_users++;
     for (size_t i = 0; i < d->material_count + 2; i++)
         d->forms[i].index = ABSENT;
 }
@@ -213,7 +266,7 @@ static void dress_primitive(dresser *d, const gn_bake_part *part,
         dress(d, own, json_array_get(json_object_get(glb->root, "materials"), (size_t)own->index),
               primitive->uv_set);
     }
-    if (own->is_color && has_own_uvs(primitive))
+    if (own->takes_first_uvs && has_own_uvs(primitive))
         put_bake_first(glb, primitive);
     gn_glb_set(glb, primitive->json, "material", json_integer(own->index));
 }
@@ -262,11 +315,30 @@ static void record_bake(const dresser *d, const gn_model *source, json_t *record
     gn_glb_set(glb, record, "after", list_lengths(glb));
 }
 
+static void note_slots(const dresser *d)
+{
+    const gn_glb *glb = d->glb;
+    if (d->occluded_count && d->slot != GN_BAKE_SLOT_OCCLUSION)
+        gn_report(glb->context, GN_OK,
+                  "%s: in %zu of the materials, which have textures, the bake is the occlusion "
+                  "texture and shows in a viewer's ambient light%s",
+                  glb->path, d->occluded_count,
+                  d->paintable_count ? "; the slot 'color' paints it into their colours" : "");
+    if (d->replaced_count)
+        gn_report(glb->context, GN_OK,
+                  "%s: the bake takes the place of the occlusion texture in %zu of the materials",
+                  glb->path, d->replaced_count);
+}
+
 gn_status gn_glb_bake_materials(gn_glb_edit *edit, const gn_bake *bake, gn_bake_slot slot,
                                 const gn_baked_primitive *primitives)
 {
     gn_glb *glb = &edit->glb;
-    dresser d = {glb, bake, slot, .occlusion = ABSENT,
+    dresser d = {glb,
+                 bake,
+                 slot,
+                 .occlusion = ABSENT,
+                 .painted = ABSENT,
                  .material_count = json_array_size(json_object_get(glb->root, "materials"))};
     d.forms = gn_allocate_zeroed(glb->context, d.material_count + 2, sizeof *d.forms);
     if (!d.forms)
@@ -287,9 +359,6 @@ gn_status gn_glb_bake_materials(gn_glb_edit *edit, const gn_bake *bake, gn_bake_
     if (record)
         record_bake(&d, edit->reader.model, record);
     gn_release(glb->context, d.forms);
-    if (d.replaced_count)
-        gn_report(glb->context, GN_OK,
-                  "%s: the bake takes the place of the occlusion texture in %zu of the materials",
-                  glb->path, d.replaced_count);
+    note_slots(&d);
     return glb->status;
 }

@@ -12,16 +12,20 @@
 #define WIDEST_NOTCH 0.35f /* of a triangle that would be left between two of the chart's */
 #define SHARPEST_BEND 0.6f
 
+/* In sides of a square that has the area of all charts. */
+#define LONGEST_CHART 2.0f
+#define LONGEST_STRIP 1.2f
+
 #define TOUCH 1e-3f /* of a segment's length */
 
 enum {
     FIRST_CHECK = 256, /* triangles; a chart is checked again each time it has grown fourfold */
     TRIED_TURNS = 6,
-    LONGEST_STRIP = 2,
-    GIANT_SHARE = 100,   /* charts of more than one such part of the area are giants; */
-    GIANT_EXCESS = 200,  /* if together they are so many times the rest, */
-    GIANT_ALLOWANCE = 3, /* they are shrunk to so many */
-    AREA_SHIFT = 21,     /* leaves a float's exponent and two more bits */
+    STRIP_ROUNDS = 3,
+    STRIP_SHAPE = 8,    /* length over width */
+    GIANT_SHARE = 100,  /* charts of more than one such part of the area are giants; */
+    GIANT_EXCESS = 200, /* if together they are so many times the rest, they shrink to match it */
+    AREA_SHIFT = 21,    /* leaves a float's exponent and two more bits */
     AREA_CLASSES = 1 << (31 - AREA_SHIFT)
 };
 
@@ -322,21 +326,27 @@ static void shrink_giants(const gn_sheet *sheet, const gn_unwrapping *atlas)
     for (gn_island *chart = atlas->charts; rest > 0 && giants > GIANT_EXCESS * rest && chart < end;
          chart++)
         if (chart->area > least_giant)
-            shrink_chart(sheet, atlas->triangles,
-                         (float)sqrt(fmax(GIANT_ALLOWANCE * rest / giants, 1e-12)), chart);
+            shrink_chart(sheet, atlas->triangles, (float)sqrt(fmax(rest / giants, 1e-12)), chart);
 }
 
-/* One chart that is far longer than a square of them all would leave most of the texture empty. */
-static void shrink_strips(const gn_sheet *sheet, const gn_unwrapping *atlas)
+/* One chart that is far longer than a square of them all would leave most of the texture empty.
+ * Shrinking it shrinks that square too, so this says whether to look again. */
+static bool shrink_strips(const gn_sheet *sheet, const gn_unwrapping *atlas)
 {
     double area = 0;
     gn_island *end = atlas->charts + atlas->chart_count;
     for (const gn_island *chart = atlas->charts; chart < end; chart++)
         area += chart->area;
     float side = (float)sqrt(area);
-    for (gn_island *chart = atlas->charts; chart < end; chart++)
-        if (chart->extent.x > LONGEST_STRIP * side)
-            shrink_chart(sheet, atlas->triangles, side / chart->extent.x, chart);
+    bool has_shrunk = false;
+    for (gn_island *chart = atlas->charts; chart < end; chart++) {
+        bool is_strip = chart->extent.x > STRIP_SHAPE * chart->extent.y;
+        if (chart->extent.x <= (is_strip ? LONGEST_STRIP : LONGEST_CHART) * side)
+            continue;
+        shrink_chart(sheet, atlas->triangles, side / chart->extent.x, chart);
+        has_shrunk = true;
+    }
+    return has_shrunk;
 }
 
 gn_status gn_unwrapping_cut(gn_sheet *sheet, gn_unwrapping *atlas)
@@ -346,7 +356,8 @@ gn_status gn_unwrapping_cut(gn_sheet *sheet, gn_unwrapping *atlas)
     gn_status status = cut_charts(&c);
     if (status == GN_OK) {
         shrink_giants(sheet, atlas);
-        shrink_strips(sheet, atlas);
+        for (int round = 0; round < STRIP_ROUNDS && shrink_strips(sheet, atlas);)
+            round++;
     }
     gn_release(sheet->context, c.owners);
     gn_release(sheet->context, c.seeds);

@@ -99,8 +99,9 @@ gn_ray gn_walls_link(const gn_sheet *sheet, const gn_locus *from, const gn_locus
 bool gn_walls_block(const gn_hit *hit, gn_float4 normal);
 
 /* Adds to the marks, and keeps light from being filtered through walls: from any texel, or only
- * from those that have all the `marks`. */
-gn_status gn_walls_guard(const gn_mending *mending, uint8_t marks);
+ * from those that have all the `marks`. Adds to `rim_count` the texels that stay dark only because
+ * the shape that covers them may be a room. */
+gn_status gn_walls_guard(const gn_mending *mending, uint8_t marks, size_t *rim_count);
 
 /* Makes both sides of each seam read the same under bilinear filtering. */
 gn_status gn_seams_stitch(const gn_mending *mending);

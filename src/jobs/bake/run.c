@@ -5,6 +5,8 @@
 
 #include "base/parallel.h"
 #include "jobs/lighting.h"
+#include "model/animation/animation.h"
+#include "model/model.h"
 
 #include <gnomon/irradiance.h>
 
@@ -15,7 +17,8 @@
 
 enum {
     BATCH = 1 << 18,
-    WHITE_SHIFT = 19, /* leaves a float's exponent and four more bits */
+    NOTICEABLE_RIM = 16, /* texels */
+    WHITE_SHIFT = 19,    /* leaves a float's exponent and four more bits */
     WHITE_CLASSES = 1 << (31 - WHITE_SHIFT)
 };
 
@@ -27,7 +30,7 @@ typedef struct runner {
     gn_scene *own_scene; /* without what moves */
     gn_lighting *lighting;
     gn_irradiance *irradiance;
-    size_t layers_done, layer_count;
+    size_t layers_done, layer_count, rim_count;
 
     /* For a batch of points. */
     float *positions, *normals, *values, *indirect;
@@ -211,11 +214,11 @@ static gn_status mend(runner *r, gn_bake_layer *layer)
     GN_TRY(GN_RESERVE(r->context, r->marks, texels->size * texels->size));
     gn_mending mending = {texels, r->scene, layer, judge_enclosures(r), r->marks};
     memset(r->marks, 0, texels->size * texels->size);
-    GN_TRY(gn_walls_guard(&mending, 0));
+    GN_TRY(gn_walls_guard(&mending, 0, &r->rim_count));
     if (r->options.texel_samples > 1)
         GN_TRY(smooth_edges(r, layer));
     GN_TRY(gn_seams_stitch(&mending));
-    return gn_walls_guard(&mending, GN_TEXEL_RAISED);
+    return gn_walls_guard(&mending, GN_TEXEL_RAISED, &r->rim_count);
 }
 
 static void pad(const gn_coverage *texels, const gn_bake_layer *layer)
@@ -275,13 +278,20 @@ static gn_status choose_lights(const runner *r, gn_bake *bake)
                        "only a bake of ambient occlusion has a distance");
     if (bake->pass != GN_BAKE_OCCLUSION && !model->light_count && !options->bounces)
         return GN_FAIL(r->context, GN_ERROR_ARGUMENT,
-                       "a bake of %s needs a light, and the scene has none",
-                       gn_bake_pass_names()[bake->pass]);
+                       "a bake of %s needs a light, and the scene has none%s",
+                       gn_bake_pass_names()[bake->pass],
+                       gn_model_emits(model) ? "; its materials shine only with bounces" : "");
 
-    gn_light sky =
-        gn_light_sky((gn_vec3){0, model->up != GN_UP_Z, model->up == GN_UP_Z},
-                     options->distance > 0 ? options->distance : default_reach(&r->baker->sheet));
-    bool takes_sky = bake->pass == GN_BAKE_OCCLUSION && (!has_own_sky || options->distance > 0);
+    gn_light sky = gn_light_sky((gn_vec3){0, model->up != GN_UP_Z, model->up == GN_UP_Z}, 0);
+    bool takes_sky = !model->light_count && !gn_model_emits(model);
+    if (bake->pass == GN_BAKE_OCCLUSION) {
+        sky.distance = options->distance > 0 ? options->distance : default_reach(&r->baker->sheet);
+        takes_sky = !has_own_sky || options->distance > 0;
+    }
+    if (!takes_sky && gn_model_count_moving_lights(model))
+        gn_report(r->context, GN_OK,
+                  "%zu of the lights are animated, and are baked where they stand",
+                  gn_model_count_moving_lights(model));
     bake->light_count = takes_sky ? 1 : model->light_count;
     bake->lights =
         gn_duplicate(r->context, takes_sky ? &sky : model->lights, bake->light_count, sizeof sky);
@@ -339,6 +349,7 @@ static gn_status run(runner *r)
     GN_TRY(fill_layer(r, &bake->result));
     for (size_t i = 0; has_masks && i < bake->light_count; i++)
         GN_TRY(fill_layer(r, &bake->masks[i]));
+    bake->has_dark_rims = r->rim_count >= NOTICEABLE_RIM;
     return gn_progress(r->context, "bake", 1);
 }
 
@@ -387,5 +398,6 @@ void gn_bake_release_result(gn_bake *bake)
     bake->masks = NULL;
     bake->lights = NULL;
     bake->light_count = 0;
+    bake->has_dark_rims = false;
     bake->result = (gn_bake_layer){0};
 }

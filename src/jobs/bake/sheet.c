@@ -13,6 +13,10 @@ enum {
 /* Triangles that meet more sharply than this cosine share neither a chart nor their light. */
 #define LEAST_TWIN_COSINE 0.1f
 
+#define GROUND_SLACK                                                                               \
+    1e-3 /* of the diagonal: how far a flat ground rises above the lowest point                    \
+          */
+
 static gn_status count_parts(const gn_model *model, const bool *can_move, gn_sheet *sheet)
 {
     sheet->bounds = gn_bounds_empty();
@@ -77,6 +81,13 @@ static void place_vertices(const gn_model *model, size_t index, const float *nor
     }
 }
 
+static void turn_over(gn_sheet *sheet, size_t triangle)
+{
+    uint32_t *corners = sheet->indices + 3 * triangle;
+    memcpy(corners, (uint32_t[]){corners[0], corners[2], corners[1]}, 3 * sizeof *corners);
+    sheet->facets[triangle] *= (gn_float4){-1, -1, -1, 1};
+}
+
 static void place_triangles(const gn_model *model, size_t index, gn_sheet *sheet)
 {
     const gn_model_instance *instance = &model->instances[index];
@@ -103,11 +114,11 @@ static void place_triangles(const gn_model *model, size_t index, gn_sheet *sheet
         bool is_reversed =
             is_mirror !=
             (mesh->normals && gn_normals_oppose(normals, gn_vec3_scale(cross, is_mirror ? -1 : 1)));
-        if (is_reversed)
-            memcpy(corners, (uint32_t[]){corners[0], corners[2], corners[1]}, 3 * sizeof *corners);
         gn_float4 *facet = &sheet->facets[start.triangle + i];
-        *facet = gn_float4_from_vec3(gn_vec3_normalize(cross)) * (is_reversed ? -1.0f : 1.0f);
+        *facet = gn_float4_from_vec3(gn_vec3_normalize(cross));
         (*facet)[3] = (float)(length / 2);
+        if (is_reversed)
+            turn_over(sheet, start.triangle + i);
         sheet->area += (*facet)[3];
     }
 }
@@ -133,6 +144,46 @@ static gn_status place_instances(const gn_model *model, gn_sheet *sheet)
     return status;
 }
 
+/* A closed shape faces up as much as down, and so does a room. Only a ground that is wound the
+ * wrong way makes a model face down over most of its footprint. */
+static bool faces_down(const gn_sheet *sheet, int up)
+{
+    gn_vec3 size = gn_bounds_size(sheet->bounds);
+    double upward = 0;
+    for (size_t i = 0; i < sheet->triangle_count; i++)
+        upward += sheet->facets[i][up] * sheet->facets[i][3];
+    return gn_vec3_get(size, up) > 0 && -upward > size.x * gn_vec3_get(size, 3 - up) / 2;
+}
+
+/* Nothing else in Gnomon cares how a ground without normals is wound, and nobody looks at it from
+ * below. */
+static void right_ground(const gn_model *model, gn_sheet *sheet)
+{
+    int up = model->up == GN_UP_Z ? 2 : 1;
+    if (!faces_down(sheet, up))
+        return;
+    double level = gn_vec3_get(gn_vec3_sub(sheet->bounds.min, sheet->origin), up) +
+                   GROUND_SLACK * gn_vec3_length(gn_bounds_size(sheet->bounds));
+    for (size_t i = 0; i < model->instance_count; i++) {
+        const gn_model_mesh *mesh = &model->meshes[model->instances[i].mesh];
+        size_t first = sheet->starts[i].triangle;
+        for (size_t t = first;
+             first != GN_NONE && !mesh->normals && t < first + mesh->triangle_count; t++) {
+            bool is_ground = sheet->facets[t][up] < 0;
+            for (size_t corner = 3 * t; corner < 3 * t + 3; corner++)
+                is_ground &= gn_sheet_corner(sheet, corner)[up] < level;
+            if (is_ground)
+                turn_over(sheet, t);
+        }
+    }
+    gn_report(
+        model->context, GN_OK, "%s",
+        faces_down(sheet, up)
+            ? "most of the model faces down, by its normals or the order of its corners, and "
+              "only fronts are baked"
+            : "the ground's corners run clockwise from above; its upper side is baked anyway");
+}
+
 gn_status gn_sheet_gather(const gn_model *model, const bool *can_move, gn_sheet *sheet)
 {
     gn_context *context = model->context;
@@ -144,7 +195,9 @@ gn_status gn_sheet_gather(const gn_model *model, const bool *can_move, gn_sheet 
     GN_TRY(GN_RESERVE(context, sheet->indices, 3 * sheet->triangle_count));
     GN_TRY(GN_RESERVE(context, sheet->facets, sheet->triangle_count));
     measure(model, sheet);
-    return place_instances(model, sheet);
+    GN_TRY(place_instances(model, sheet));
+    right_ground(model, sheet);
+    return GN_OK;
 }
 
 /* The odd offset keeps round coordinates, which rounding may have split, off the cells' sides. */

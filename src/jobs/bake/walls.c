@@ -55,7 +55,7 @@ typedef struct guard {
     uint32_t *askers; /* of each ray: its suspect x PROBES + its probe */
     size_t ray_count;
     change *changes;
-    size_t change_count;
+    size_t change_count, rim_count;
 } guard;
 
 /* NaN, which marks texels without an owner and the texture's sides, is never darker or brighter. */
@@ -298,10 +298,12 @@ static gn_status try_suspects(guard *g)
         if (!s->blocked)
             continue;
         GN_TRY(GN_RESERVE(g->sheet->context, g->changes, g->change_count + 3 * (size_t)GN_WAYS));
-        if (is_buried(g->mending->enclosures, s))
+        if (is_buried(g->mending->enclosures, s)) {
             light_from_outside(g, s);
-        else
+        } else {
             darken_outside(g, s);
+            g->rim_count += is_buried(GN_SHAPES_ARE_SOLID, s);
+        }
     }
     g->suspect_count = 0;
     return GN_OK;
@@ -341,7 +343,7 @@ static gn_status guard_layer(guard *g)
     return GN_OK;
 }
 
-gn_status gn_walls_guard(const gn_mending *mending, uint8_t marks)
+gn_status gn_walls_guard(const gn_mending *mending, uint8_t marks, size_t *rim_count)
 {
     const gn_sheet *sheet = mending->texels->sheet;
     size_t size = mending->texels->size;
@@ -352,6 +354,7 @@ gn_status gn_walls_guard(const gn_mending *mending, uint8_t marks)
                                       .scratch_size = 3 * (size + 2) * sizeof(float)}));
     guard g = {mending, sheet, marks, .facet.triangle = GN_NONE};
     gn_status status = guard_layer(&g);
+    *rim_count += g.rim_count;
     void *blocks[] = {g.suspects, g.rays, g.hits, g.askers, g.changes};
     for (size_t i = 0; i < GN_COUNT(blocks); i++)
         gn_release(sheet->context, blocks[i]);

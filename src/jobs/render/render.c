@@ -233,7 +233,8 @@ gn_status gn_render(const gn_model *model, const gn_scene *scene, gn_lighting *l
     gn_lighting none = {model->context, .technique = gn_technique_default(GN_TECHNIQUE_RAY)};
     if (!lighting && options->bounces && options->pass == GN_PASS_SHADED)
         lighting = &none;
-    if (!sink || !sink->append || (pass->needs_lights && !lighting))
+    bool is_lit = lighting && (lighting->count || options->pass == GN_PASS_SHADED);
+    if (!sink || !sink->append || (pass->needs_lights && !is_lit))
         return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
                        "render: the %s pass lacks a sink or lights", pass->name);
 

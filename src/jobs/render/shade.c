@@ -11,6 +11,7 @@
 #include "jobs/baked.h"
 #include "jobs/render/gloss.h"
 #include "jobs/render/indirect.h"
+#include "model/baked.h"
 
 #include <string.h>
 
@@ -172,6 +173,9 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
     job->sums[pixel] = mirrored + surface->color * ambient;
     if (shader->indirect)
         job->sums[pixel] += global_light(job, pixel);
+    else if (shader->lighting->bake && shader->looks &&
+             gn_model_has_light_map(shader->looks->model))
+        job->sums[pixel] += gn_emission_at(shader->looks, hit) * (float)shader->options->exposure;
 }
 
 /* Only a facet that is turning away from the light needs the lift. Elsewhere the receiver stays on
