@@ -9,6 +9,8 @@ gnomon_objects(core-objects ${sources})
 file(GLOB glsl_sources CONFIGURE_DEPENDS techniques/map/glsl/*.glsl techniques/map/glsl/*.txt
                                           kernels/prelude.glsl kernels/map/*)
 gnomon_embed(core-objects ${glsl_sources})
+set_source_files_properties(base/context.c cpu/cpu.c
+                            PROPERTIES COMPILE_DEFINITIONS "${GNOMON_TIER_DEFINES}")
 set(objects core-objects)
 foreach(tier ${GNOMON_TIERS})
     gnomon_objects(${tier}-objects ${lane_sources})

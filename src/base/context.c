@@ -31,16 +31,21 @@ const char *gn_simd_name(gn_simd simd)
     return (size_t)simd <= GN_SIMD_AVX512 ? simd_names[simd] : "unknown";
 }
 
+#define HAS_AVX2                                                                                   \
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&                            \
+     __builtin_cpu_supports("bmi2"))
+
 bool gn_simd_is_available(gn_simd simd)
 {
-#ifdef __x86_64__
-    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                __builtin_cpu_supports("bmi2");
+#ifdef GN_HAVE_AVX2
     if (simd == GN_SIMD_AVX2)
-        return avx2;
+        return HAS_AVX2;
+#endif
+#ifdef GN_HAVE_AVX512
     if (simd == GN_SIMD_AVX512)
-        return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-               __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+        return HAS_AVX2 && __builtin_cpu_supports("avx512f") &&
+               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512vl");
 #endif
     return simd == GN_SIMD_AUTO || simd == GN_SIMD_BASELINE;
 }

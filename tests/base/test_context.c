@@ -44,7 +44,7 @@ static void the_environment_chooses_the_tier_unless_the_host_does(void **state)
 {
     (void)state;
     setenv("GNOMON_SIMD", "baseline", 1);
-    for (gn_simd tier = GN_SIMD_AUTO; gn_simd_is_available(tier); tier++) {
+    for (gn_simd tier = GN_SIMD_AUTO; gn_simd_is_available(tier); tier = test_next_tier(tier)) {
         gn_context *context = test_context_create(&(gn_context_options){.simd = tier});
         assert_int_equal(gn_context_simd(context), tier ? tier : GN_SIMD_BASELINE);
         test_context_destroy(context);

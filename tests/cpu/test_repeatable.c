@@ -100,7 +100,7 @@ static void assert_same_with(const fixture *f, gn_context_options options)
 
 static void on_every_tier(void **state)
 {
-    for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier); tier++)
+    for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier); tier = test_next_tier(tier))
         assert_same_with(*state, (gn_context_options){.threads = 1, .simd = tier});
 }
 

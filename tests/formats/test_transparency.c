@@ -14,9 +14,7 @@ static uint32_t assert_passes(const char *first, const char *second, double x, d
                               gn_vec3 expected)
 {
     uint32_t needs = 0;
-    for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512; tier++) {
-        if (!gn_simd_is_available(tier))
-            continue;
+    for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier); tier = test_next_tier(tier)) {
         gn_context *context =
             test_context_create(&(gn_context_options){.threads = 1, .simd = tier});
         gn_model *model;

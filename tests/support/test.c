@@ -48,12 +48,18 @@ int test_teardown(void **state)
     return 0;
 }
 
+gn_simd test_next_tier(gn_simd tier)
+{
+    do
+        tier++;
+    while (tier <= GN_SIMD_AVX512 && !gn_simd_is_available(tier));
+    return tier;
+}
+
 int test_run_on_every_tier(const struct CMUnitTest *tests, size_t count)
 {
     int failures = 0;
-    for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512; tier++) {
-        if (!gn_simd_is_available(tier))
-            continue;
+    for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier); tier = test_next_tier(tier)) {
         print_message("On the %s tier:\n", gn_simd_name(tier));
         setenv("GNOMON_SIMD", gn_simd_name(tier), 1);
         failures += _cmocka_run_group_tests(gn_simd_name(tier), tests, count, NULL, NULL);

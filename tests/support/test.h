@@ -23,6 +23,10 @@ void test_context_destroy(gn_context *context);
 int test_setup(void **state);
 int test_teardown(void **state);
 
+/* The next wider tier that both the build and the processor have; after the widest, one that is not
+ * available. */
+gn_simd test_next_tier(gn_simd tier);
+
 /* Runs the tests once for each vector tier of this processor, and gives the number that failed. */
 int test_run_on_every_tier(const struct CMUnitTest *tests, size_t count);
 

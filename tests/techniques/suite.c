@@ -219,7 +219,7 @@ static bool has_turn(const trial *t, const subject *who)
         return false;
     if (!who->turns)
         return true;
-    if (gn_simd_is_available(gn_context_simd(t->context) + 1) ||
+    if (gn_simd_is_available(test_next_tier(gn_context_simd(t->context))) ||
         (who->presentation == AS_VIEW && s->probes->height == 1))
         return false;
     return s->placement || turn % who->turns == 0;

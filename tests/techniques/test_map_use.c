@@ -293,7 +293,8 @@ static void results_are_the_same_on_any_tier_threads_and_bands(void **state)
         const char *filter = map_filters[f].name;
         float *expected =
             results_with((gn_context_options){1, GN_SIMD_BASELINE}, filter, view.height);
-        for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier); tier++) {
+        for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier);
+             tier = test_next_tier(tier)) {
             test_heap heap = {0};
             gn_context_options options = {3, tier, test_heap_allocator(&heap)};
             float *results = results_with(options, filter, rows[tier]);

@@ -399,8 +399,7 @@ static void results_do_not_depend_on_threads_tiers_or_batches(void **state)
     float first[GN_COUNT(specs)][PIXELS], found[PIXELS];
     gn_light light = gn_light_sun((gn_vec3){1, -1, 2}, 5);
     gn_shutter shutter = {0, 1, STEPS};
-    for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512 && gn_simd_is_available(tier);
-         tier++) {
+    for (gn_simd tier = GN_SIMD_BASELINE; gn_simd_is_available(tier); tier = test_next_tier(tier)) {
         gn_context *context =
             test_context_create(&(gn_context_options){.threads = tier, .simd = tier});
         dance *d = dance_create(context);

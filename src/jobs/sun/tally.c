@@ -125,7 +125,9 @@ GN_INLINE void end_spells(const gn_tally *tally, span some, const uint8_t *restr
     float *restrict first = tally->sums[GN_MEASURE_FIRST] + some.first;
     float *restrict last = tally->sums[GN_MEASURE_LAST] + some.first;
     float shortest = (float)fmax(tally->options->min_spell - SPELL_SLACK, SPELL_SLACK);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (size_t i = 0; i < some.count; i++) {
         bool is_sunny = shares && shares[i] >= SUNNY;
         float ended = is_sunny ? 0 : spells[i];
@@ -264,7 +266,7 @@ static void mark_holes(const gn_tally *tally, const gn_study_part *part)
     GN_EACH_BIT (measure, tally->options->measures) {
         float *restrict values = tally->sums[measure];
         for (size_t i = 0; i < part->count; i++)
-            values[i] = is_hole[i] | (fabsf(values[i]) == INFINITY) ? NAN : values[i];
+            values[i] = (is_hole[i] | (fabsf(values[i]) == INFINITY)) ? NAN : values[i];
     }
     for (size_t moment = 0; part->timeline && moment < tally->period->moment_count; moment++) {
         uint8_t *restrict shares = tally->timeline + moment * part->count;
