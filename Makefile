@@ -4,6 +4,8 @@ PREFIX ?= /usr/local
 DATA ?= ../shared/data
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+# A regular expression that chooses among the tests.
+TESTS ?= .
 # Set it to `true` to install no packages.
 SETUP ?= scripts/setup.sh
 
@@ -40,7 +42,7 @@ demo: all
 define check
 $(CONFIGURE) $1
 cmake --build --preset $1
-ctest --preset $1 --parallel $(JOBS)
+ctest --preset $1 --parallel $(JOBS) --tests-regex '$(TESTS)'
 endef
 
 test:

@@ -2,6 +2,8 @@
 # Checks all C and C++ code with clang-format and clang-tidy, and Python with ruff, or formats it.
 #
 # usage: scripts/lint.sh BUILD_FOLDER | --format
+#
+# ANALYZER_STEPS limits how far the static analyser follows the paths of one function.
 set -eu
 cd -P "$(dirname "$0")/.."
 
@@ -25,12 +27,16 @@ for file in $(echo "$code" | grep -v '\.h$'); do
         echo "$file is not part of this build, so clang-tidy cannot check it" >&2
     fi
 done
-echo "$built" | xargs -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
-    clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics || status=1
-
-# Only the lane headers differ between vector tiers, and this file includes them all.
-[ "$(uname -m)" != x86_64 ] || for processor in x86-64-v3 x86-64-v4; do
-    clang-tidy -p "$1" --quiet --extra-arg=-march=$processor src/cpu/lanes/map/lookup.c || status=1
+tidy="clang-tidy -p $1 --quiet --extra-arg=-fno-caret-diagnostics"
+for word in -Xclang -analyzer-config -Xclang "max-nodes=${ANALYZER_STEPS:-225000}"; do
+    tidy="$tidy --extra-arg=$word"
 done
+{
+    # Only the lane headers differ between vector tiers, and this file includes them all.
+    [ "$(uname -m)" != x86_64 ] || for processor in x86-64-v3 x86-64-v4; do
+        echo --extra-arg=-march=$processor src/cpu/lanes/map/lookup.c
+    done
+    ls -S $built # the largest first, so that no core waits at the end
+} | xargs -L 1 -P "$(getconf _NPROCESSORS_ONLN)" $tidy || status=1
 [ $status -eq 0 ] || exit 1
 echo "clang-format and clang-tidy found nothing in $(echo "$built" | wc -w) source files."

@@ -128,8 +128,13 @@ if(GNOMON_TOOLS AND PKG_CONFIG_FOUND AND NOT GNOMON_SANITIZE AND NOT CMAKE_CROSS
     target_link_libraries(install-users PRIVATE gnomon)
 endif()
 
+# The longest start first, so that no core waits at the end.
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set(long_tests ${all_tests})
+list(FILTER long_tests INCLUDE REGEX "^(techniques_(outlines|leaks|acne)|docs_|pages_|install)")
+set_tests_properties(${long_tests} PROPERTIES COST 50)
+
 if(GNOMON_SANITIZE)
-    get_property(all_tests DIRECTORY PROPERTY TESTS)
     set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT
         LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 endif()

@@ -61,6 +61,7 @@ foreach(name ${names} gl_cases)
     set_property(TEST ${name} PROPERTY ENVIRONMENT LP_NUM_THREADS=0
                  ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=16
                  MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR})
+    set_property(TEST ${name} PROPERTY COST 50) # they are long, and so start early
 endforeach()
 
 if(GNOMON_GLSLANG AND NOT GNOMON_SANITIZE)
