@@ -31,7 +31,7 @@ packages_of() {
     python) echo ccache git python3-dev python3-venv ;;
     lint) echo clang-format clang-tidy ;;
     *)
-        echo "The groups are build, test, package, minimal, aarch64, windows, bench, peers and lint." >&2
+        echo "There is no group of packages called $1." >&2
         exit 2
         ;;
     esac
