@@ -17,6 +17,9 @@ foreach(tier ${GNOMON_TIERS})
     target_compile_options(${tier}-objects PRIVATE ${GNOMON_FLAGS_${tier}})
     target_compile_definitions(${tier}-objects PRIVATE GN_TIER=${tier})
     list(APPEND objects ${tier}-objects)
+    if(GNOMON_FUZZ) # no parser runs them, so they need only build quickly
+        target_compile_options(${tier}-objects PRIVATE -O0 -g0 -fno-sanitize=all)
+    endif()
     if(NOT tier STREQUAL baseline) # the same source again, which linters need not read
         set_target_properties(${tier}-objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     endif()

@@ -3,12 +3,12 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "base/watch.h"
 
 #include <gnomon/options.h>
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -57,7 +57,7 @@ void gn_report(const gn_context *context, gn_status status, const char *format, 
     char text[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    gn_text_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     if (!gn_watch_take_message(context, status, text) && context->options.on_message)
         context->options.on_message(context->options.user, status, text);

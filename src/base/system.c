@@ -68,6 +68,11 @@ void gn_system_write_number(double value, int digits, char *text, size_t size)
         *point = '.';
 }
 
+int gn_system_write_text(char *text, size_t size, const char *format, va_list arguments)
+{
+    return vsnprintf(text, size, format, arguments);
+}
+
 #else
 
 #include <sched.h>
@@ -128,6 +133,14 @@ void gn_system_write_number(double value, int digits, char *text, size_t size)
     locale_t hosts = enter_c_locale();
     snprintf(text, size, "%.*g", digits, value);
     leave_c_locale(hosts);
+}
+
+int gn_system_write_text(char *text, size_t size, const char *format, va_list arguments)
+{
+    locale_t hosts = enter_c_locale();
+    int length = vsnprintf(text, size, format, arguments);
+    leave_c_locale(hosts);
+    return length;
 }
 
 #endif

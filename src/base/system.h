@@ -2,6 +2,7 @@
 #ifndef GN_BASE_SYSTEM_H
 #define GN_BASE_SYSTEM_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,5 +22,8 @@ double gn_installed_memory(void);
 /* strtod, and snprintf of "%.*g", with a decimal point whatever the host's locale. */
 double gn_system_read_number(const char *text, char **end);
 void gn_system_write_number(double value, int digits, char *text, size_t size);
+
+/* Likewise vsnprintf. On Windows, where only the core's messages use it, it follows the locale. */
+int gn_system_write_text(char *text, size_t size, const char *format, va_list arguments);
 
 #endif

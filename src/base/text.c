@@ -6,8 +6,6 @@
 #include <gnomon/options.h>
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -29,12 +27,26 @@ void gn_number_format(double value, char text[GN_NUMBER_SIZE])
     }
 }
 
+size_t gn_text_vformat(char *text, size_t size, const char *format, va_list arguments)
+{
+    return (size_t)gn_system_write_text(text, size, format, arguments);
+}
+
+size_t gn_text_format(char *text, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = gn_text_vformat(text, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
 void gn_text_append(char *text, size_t size, const char *format, ...)
 {
     size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text + used, size - used, format, arguments);
+    gn_text_vformat(text + used, size - used, format, arguments);
     va_end(arguments);
 }
 

@@ -2,6 +2,8 @@
  * with z up and in the map's unit, and turned to the model's frame last. */
 #include "formats/arrange.h"
 
+#include "formats/allowance.h"
+
 #include <string.h>
 
 enum {
@@ -67,6 +69,10 @@ static gn_status reserve(const gn_reader *reader, const gn_input_list *list)
             reader, GN_ERROR_LIMIT,
             "the inputs make %zu instances and %zu lights; the limits are %u and %d", instances,
             lights, GN_MAX_INSTANCES, MAX_LIGHTS);
+    for (const gn_placed_input *input = list->placed; input < list->placed + list->count; input++)
+        if (input->part)
+            GN_TRY(gn_allowance_spend(reader, 1,
+                                      gn_model_placed_size(input->part, !input->is_repeat)));
     return GN_RESERVE(reader->context, reader->model->instances, instances);
 }
 
@@ -223,6 +229,10 @@ static gn_status add_part(const arrangement *a, const gn_reader *reader, gn_plac
     if (has_shapes && input->placement.read.base == GN_BASE_GROUND)
         GN_TRY(stand_on_ground(a, reader, input));
     GN_TRY(gn_model_place(reader->model, input->part, &input->transform, !input->is_repeat));
+    for (size_t i = first; i < reader->model->instance_count; i++)
+        if (!gn_transform_is_usable(&reader->model->instances[i].transform))
+            return GN_DAMAGED(reader,
+                              "once it is placed, a number in its transform " GN_NOT_A_COORDINATE);
     if (has_shapes && a->list->site && a->is_map && !input->is_mapped)
         return check_position(reader, bounds_from(reader->model, first));
     return GN_OK;

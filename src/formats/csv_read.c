@@ -6,6 +6,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/scan.h"
 
 #include <ctype.h>
@@ -79,7 +80,7 @@ __attribute__((format(printf, 2, 3))) static gn_status fail(const reader *csv, c
     char cause[256];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    gn_text_vformat(cause, sizeof cause, format, arguments);
     va_end(arguments);
     return GN_FAIL(csv->table->context, GN_ERROR_FORMAT, "%s:%zu: %s", csv->path,
                    gn_scan_line_number(csv->text, csv->line.start), cause);
@@ -159,6 +160,10 @@ static field field_at(const record *line, size_t column)
 /* Reads a cell that holds one number, with a decimal point or comma, and says which in `mark`. */
 static bool parse_number(field cell, double *value, gn_digits *digits, char *mark)
 {
+    /* Nordic spreadsheets write the typographer's minus. Its last byte stands in for the plain one.
+     */
+    bool has_wide_minus = cell.end - cell.start > 3 && memcmp(cell.start, "\u2212", 3) == 0;
+    cell.start += has_wide_minus ? 2 : 0;
     size_t length = (size_t)(cell.end - cell.start);
     if (length >= NUMBER_SIZE)
         return false;
@@ -172,6 +177,8 @@ static bool parse_number(field cell, double *value, gn_digits *digits, char *mar
         }
     }
     text[length] = '\0';
+    if (has_wide_minus)
+        text[0] = '-';
     return gn_scan_number(text, value, digits) == text + length;
 }
 
@@ -288,6 +295,8 @@ static void assign_named_extra(reader *csv, field cell, size_t column)
 static gn_status assign_named_columns(reader *csv)
 {
     const record *line = &csv->line;
+    if (line->count > MAX_COLUMNS)
+        return fail(csv, "the header has %zu columns; the limit is %d", line->count, MAX_COLUMNS);
     /* NumPy puts "# " before a header, which is a column of its own between blanks. */
     field first = line->fields[0];
     size_t shift = csv->separator == ' ' && first.end - first.start == 1 && *first.start == '#';
@@ -495,10 +504,20 @@ static bool gives_units(const reader *csv)
     return is_among(name, units) && count_numbers(&csv->line) == 0;
 }
 
+/* The sums under a spreadsheet's columns would pass for a point. */
+static gn_status check_last_row(reader *csv, const char *row)
+{
+    static const char *const names[] = {"total", "totals", "grandtotal", "sum", "average", NULL};
+    split(row, csv->separator, &csv->line);
+    if (csv->table->points.width > 2 && find_column(&csv->line, names) == 0)
+        return fail(csv, "this row sums up the others, and is no point; remove it");
+    return GN_OK;
+}
+
 static gn_status read_points(reader *csv)
 {
     gn_context *context = csv->table->context;
-    const char *text;
+    const char *text, *last_row = NULL;
     GN_TRY(find_start(csv, &text));
     GN_TRY(GN_RESERVE(context, csv->positions, 3));
     if (csv->role_count == 6)
@@ -509,18 +528,19 @@ static gn_status read_points(reader *csv)
                                (double)(text - csv->text) / (double)(csv->end - csv->text)));
         split(text, csv->separator, &csv->line);
         bool is_heading = repeats_header(csv) || (row == 0 && gives_units(csv));
-        if (csv->line.count && !is_comment(&csv->line) && !is_heading)
-            GN_TRY(read_point(csv));
+        if (!csv->line.count || is_comment(&csv->line) || is_heading)
+            continue;
+        GN_TRY(read_point(csv));
+        last_row = text;
     }
+    if (last_row)
+        GN_TRY(check_last_row(csv, last_row));
     return gn_progress(context, "read", 1);
 }
 
 gn_status gn_csv_read_table(const char *path, const gn_file *file, gn_extra_columns *extras,
                             gn_place_labels *labels, gn_table *table)
 {
-    if (memchr(file->bytes, '\0', file->size))
-        return GN_FAIL(table->context, GN_ERROR_FORMAT,
-                       "%s: this is UTF-16 or a binary file; save it as CSV in UTF-8", path);
     reader csv = {.table = table,
                   .path = path,
                   .text = gn_file_text(file),

@@ -97,7 +97,8 @@ static gn_status read_location(weather *w)
     double fields[MOST_FIELDS];
     if (!starts_with(w->text, "LOCATION"))
         return GN_DAMAGED(&w->reader, "this is no EPW file: it does not begin with LOCATION");
-    w->separator = w->text[strcspn(w->text, ",;\t")];
+    const char *separator = strpbrk(w->text, ",;\t");
+    w->separator = (char)(separator ? *separator : ',');
     size_t count = split(w, w->text, fields);
     const double *end = fields + (count > LATITUDE ? count : LATITUDE);
     w->station = (gn_place){end[-LATITUDE], end[-LONGITUDE], w->period->place.altitude};

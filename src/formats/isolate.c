@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <locale.h>
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
@@ -95,7 +96,8 @@ static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
         signal(number, SIG_DFL);
     signal(SIGINT, SIG_IGN); /* Ctrl-C reaches both, and it is the host's to decide on */
     sigprocmask(SIG_SETMASK, &none, NULL);
-    alarm((unsigned)job->seconds + 2); /* in case the host is gone */
+    alarm((unsigned)job->seconds + 2);                   /* in case the host is gone */
+    uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); /* other libraries parse numbers too */
     limit(RLIMIT_CORE, 0);
     limit_memory(job->memory);
 

@@ -1,6 +1,8 @@
 /* Typed reading of JSON, on jansson. */
 #include "formats/json.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +35,7 @@ void gn_json_report(gn_json place, gn_status status, const char *format, ...)
         place.array ? snprintf(text, sizeof text, "%.64s[%zu]: ", place.array, place.index) : 0;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text + start, sizeof text - (size_t)start, format, arguments);
+    gn_text_vformat(text + start, sizeof text - (size_t)start, format, arguments);
     va_end(arguments);
     if (document->held_damage && status == GN_ERROR_FORMAT)
         memcpy(document->held_damage, text, strlen(text) + 1);

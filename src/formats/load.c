@@ -3,6 +3,7 @@
  * added back for each placement. A scene file is a reader that does the same with its inputs. */
 #include "formats/load.h"
 
+#include "formats/allowance.h"
 #include "formats/arrange.h"
 #include "formats/raster/raster.h"
 #include "formats/texture.h"
@@ -77,6 +78,7 @@ typedef struct gn_loader {
     loaded_file *files;
     size_t file_count;
     int nesting;
+    gn_allowance allowance;
 } gn_loader;
 
 static bool has_extension(const char *path, const char *list)
@@ -151,9 +153,11 @@ static gn_status load_file(const gn_reader *user, const char *path, const gn_pla
                         .keys = placement->read,
                         .georef = user->georef,
                         .stack = user->stack,
-                        .separates_bake = user->separates_bake};
+                        .separates_bake = user->separates_bake,
+                        .allowance = user->allowance};
     if (about.st_size == 0)
         return GN_DAMAGED(&reader, "the file is empty (0 bytes)");
+    GN_TRY(gn_allowance_count_file(&reader, path));
     GN_TRY(GN_RESERVE(user->context, loader->files, loader->file_count + 1));
     loader->files[loader->file_count++] =
         (loaded_file){about.st_dev, about.st_ino, placement->read, .part = NULL};
@@ -292,6 +296,7 @@ static void release_loader(gn_context *context, gn_loader *loader)
     for (size_t i = 0; i < loader->file_count; i++)
         gn_model_destroy(loader->files[i].part);
     gn_release(context, loader->files);
+    gn_release(context, loader->allowance.files);
 }
 
 gn_status gn_site_read_inputs(gn_site_parts *parts)
@@ -299,6 +304,7 @@ gn_status gn_site_read_inputs(gn_site_parts *parts)
     gn_loader loader = {0};
     gn_reader reader = parts->reader;
     reader.loader = &loader;
+    reader.allowance = &loader.allowance;
     gn_input_list list = {.inputs = (const char *const *)parts->inputs.lines,
                           .count = parts->raster_count + parts->inputs.count,
                           .site = parts};
@@ -324,7 +330,8 @@ gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t c
                         chosen.up,
                         .loader = &loader,
                         .georef = &georef,
-                        .separates_bake = chosen.separates_bake};
+                        .separates_bake = chosen.separates_bake,
+                        .allowance = &loader.allowance};
     gn_status status =
         gn_inputs_load(&reader, inputs, count, (gn_frame){count ? GN_UP_UNKNOWN : chosen.up, 0});
     release_loader(context, &loader);

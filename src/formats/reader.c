@@ -1,6 +1,9 @@
 /* The steps that the readers of scene files share: messages, paths and the last checks. */
 #include "formats/reader.h"
 
+#include "base/text.h"
+
+#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,7 +24,7 @@ void gn_reader_report(const gn_reader *reader, gn_status status, const char *for
     char text[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    gn_text_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     gn_text_disarm(text);
     gn_report(reader->context, status, "%s%s%s", reader->path ? reader->path : "",
@@ -43,29 +46,59 @@ gn_context *gn_relay_open(gn_relay *relay, const gn_reader *reader, const char *
                         .reader = reader};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(relay->place, sizeof relay->place, format, arguments);
+    gn_text_vformat(relay->place, sizeof relay->place, format, arguments);
     va_end(arguments);
     return &relay->context;
 }
 
-void gn_path_join(const char *base, const char *name, char path[PATH_MAX])
+/* How much of `base` comes before `name` in its path. */
+static size_t folder_length(const char *base, const char *name)
 {
     const char *slash = *name == '/' ? NULL : strrchr(base, '/');
-    size_t folder = slash ? gn_size_min((size_t)(slash + 1 - base), PATH_MAX - 1) : 0;
+    return slash ? gn_size_min((size_t)(slash + 1 - base), PATH_MAX - 1) : 0;
+}
+
+void gn_path_join(const char *base, const char *name, char path[PATH_MAX])
+{
+    size_t folder = folder_length(base, name);
     snprintf(path, PATH_MAX, "%.*s%s", (int)folder, base, name);
     for (char *c = path + folder; *c; c++)
         if (*c == '\\')
             *c = '/';
 }
 
+/* Corrects the letter case of `path` after its first `kept` bytes, if that makes it exist. */
+static bool find_in_any_case(char path[PATH_MAX], size_t kept)
+{
+    char pattern[4 * PATH_MAX], *end = pattern;
+    for (const char *c = path; *c; c++) {
+        char small = (char)(*c | 0x20);
+        if ((size_t)(c - path) >= kept && small >= 'a' && small <= 'z')
+            end += sprintf(end, "[%c%c]", small, small ^ 0x20);
+        else
+            end += sprintf(end, strchr("\\*?[", *c) ? "\\%c" : "%c", *c);
+    }
+    *end = '\0';
+    glob_t found;
+    bool exists = glob(pattern, 0, NULL, &found) == 0;
+    if (exists)
+        snprintf(path, PATH_MAX, "%s", found.gl_pathv[0]);
+    globfree(&found);
+    return exists;
+}
+
 void gn_path_find(const char *base, const char *name, char path[PATH_MAX])
 {
     gn_path_join(base, name, path);
+    if (gn_file_exists(path) || find_in_any_case(path, folder_length(base, name)))
+        return;
     const char *slash = strrchr(path, '/');
-    if (gn_file_exists(path) || !slash)
+    if (!slash)
         return;
     char neighbour[PATH_MAX];
     gn_path_join(base, slash + 1, neighbour);
+    if (!gn_file_exists(neighbour))
+        find_in_any_case(neighbour, folder_length(base, ""));
     if (!gn_file_fault(neighbour))
         memcpy(path, neighbour, strlen(neighbour) + 1);
 }

@@ -69,6 +69,7 @@ typedef struct gn_reader {
     struct gn_georef *georef; /* of the whole load */
     struct gn_stack *stack;   /* of the list that names the file */
     bool separates_bake;
+    struct gn_allowance *allowance; /* of the whole load; or NULL for no limit */
 } gn_reader;
 
 gn_status gn_gltf_read(gn_reader *reader);
@@ -115,8 +116,8 @@ void gn_text_disarm(char *text);
 /* The path of what the file at `base` calls `name`. Backslashes separate folders too. */
 void gn_path_join(const char *base, const char *name, char path[PATH_MAX]);
 
-/* Likewise, but exporters often write paths from their own machine: if there is no such file and
- * `base` has a neighbour of that name, it is taken. */
+/* Likewise, but exporters often write paths from their own machine: if there is no such file, one
+ * in another letter case is taken, or else a neighbour of `base` that has its name. */
 void gn_path_find(const char *base, const char *name, char path[PATH_MAX]);
 
 /* Takes a mesh with checked positions and indices. Other values that are not finite become 0. */

@@ -18,14 +18,15 @@ gn_status gn_table_read_places(gn_context *context, const char *path, gn_place_l
 {
     *table = NULL;
     gn_file file;
-    GN_TRY(gn_file_read(context, path, &file));
+    bool is_array = has_extension(path, "npy");
+    GN_TRY((is_array ? gn_file_read : gn_file_read_text)(context, path, &file));
     gn_status status = GN_ERROR_MEMORY;
     gn_table *made = gn_allocate_zeroed(context, 1, sizeof *made);
     if (made) {
         made->context = context;
         made->points.height = 1;
-        status = has_extension(path, "npy") ? gn_npy_read_table(path, &file, labels != NULL, made)
-                                            : gn_csv_read_table(path, &file, NULL, labels, made);
+        status = is_array ? gn_npy_read_table(path, &file, labels != NULL, made)
+                          : gn_csv_read_table(path, &file, NULL, labels, made);
     }
     gn_release(context, file.bytes);
     if (status == GN_OK)

@@ -3,6 +3,7 @@
 #include "formats/texture.h"
 
 #include "base/parallel.h"
+#include "formats/allowance.h"
 #include "formats/texture_codec.h"
 
 #include <stdlib.h>
@@ -53,6 +54,7 @@ static gn_status open_texture(gn_reader *reader, const gn_texture_source *source
     if (source->fault)
         return mark_lost(reader, queued, GN_ERROR_UNSUPPORTED, source->fault);
     if (source->bytes) {
+        GN_TRY(gn_allowance_spend(reader, source->size, 1));
         queued->image =
             (gn_file){gn_duplicate(reader->context, source->bytes, source->size, 1), source->size};
         if (!queued->image.bytes)
@@ -61,6 +63,7 @@ static gn_status open_texture(gn_reader *reader, const gn_texture_source *source
         const char *fault = gn_file_fault(source->name);
         if (fault)
             return mark_lost(reader, queued, GN_ERROR_FILE, fault);
+        GN_TRY(gn_allowance_count_file(reader, source->name));
         GN_TRY(gn_file_read(reader->context, source->name, &queued->image));
     }
     gn_texture texture = {0};
@@ -70,6 +73,7 @@ static gn_status open_texture(gn_reader *reader, const gn_texture_source *source
     uint64_t texels = (uint64_t)texture.width * texture.height;
     if (texels > MAX_TEXELS)
         return mark_lost(reader, queued, GN_ERROR_LIMIT, "it has over 16384 x 16384 texels");
+    GN_TRY(gn_allowance_spend(reader, texels, 4));
     texture.rgba = gn_allocate(reader->context, texels, 4);
     return texture.rgba ? gn_model_take_texture(reader->model, &texture, &queued->id)
                         : GN_ERROR_MEMORY;
@@ -124,12 +128,14 @@ gn_status gn_textures_add_material(gn_reader *reader, gn_material material, gn_t
 
 /* Opacity is the mask's alpha or, if it has none, its grey level. The result has the mask's size,
  * so that shadows are the same whether or not colours are loaded. */
-static gn_status merge_mask(gn_model *model, queued_mask *queued)
+static gn_status merge_mask(const gn_reader *reader, queued_mask *queued)
 {
+    gn_model *model = reader->model;
     uint8_t white[4] = {255, 255, 255, 255};
     gn_texture mask = model->textures[queued->mask], merged = mask;
     gn_texture color =
         queued->color == GN_NONE ? (gn_texture){white, 1, 1} : model->textures[queued->color];
+    GN_TRY(gn_allowance_spend(reader, (size_t)mask.width * mask.height, 4));
     int channel = gn_texture_has_alpha(&mask) ? 3 : 1;
     merged.rgba = gn_allocate(model->context, (size_t)mask.width * mask.height, 4);
     if (!merged.rgba)
@@ -145,15 +151,15 @@ static gn_status merge_mask(gn_model *model, queued_mask *queued)
     return gn_model_take_texture(model, &merged, &queued->merged);
 }
 
-static gn_status merge_masks(gn_model *model, gn_texture_queue *queue)
+static gn_status merge_masks(const gn_reader *reader, gn_texture_queue *queue)
 {
     for (queued_mask *mask = queue->masks; mask != queue->masks + queue->mask_count; mask++) {
         const queued_mask *first = queue->masks;
         while (first->mask != mask->mask || first->color != mask->color)
             first++;
         if (first == mask)
-            GN_TRY(merge_mask(model, mask));
-        model->materials[mask->material].texture = first->merged;
+            GN_TRY(merge_mask(reader, mask));
+        reader->model->materials[mask->material].texture = first->merged;
     }
     return GN_OK;
 }
@@ -192,7 +198,7 @@ gn_status gn_textures_decode(gn_reader *reader)
     for (size_t i = 0; i < queue->texture_count; i++)
         if (queue->textures[i].id != GN_NONE && queue->textures[i].status != GN_OK)
             GN_TRY(report_lost(reader, &queue->textures[i]));
-    return queue->mask_count ? merge_masks(reader->model, queue) : GN_OK;
+    return queue->mask_count ? merge_masks(reader, queue) : GN_OK;
 }
 
 void gn_textures_release(gn_reader *reader)

@@ -88,6 +88,9 @@ gn_status gn_model_split(gn_model *model, gn_model **part);
 gn_status gn_model_place(gn_model *model, const gn_model *part, const gn_transform *transform,
                          bool with_cameras);
 
+/* The bytes that gn_model_place adds. */
+size_t gn_model_placed_size(const gn_model *part, bool with_cameras);
+
 /* The transform must not stretch or shear. What the light lit stays as bright. */
 gn_light gn_light_moved(gn_light light, const gn_transform *transform);
 

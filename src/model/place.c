@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "model/animation/animation.h"
 
+#include <string.h>
+
 gn_transform gn_transform_upright(gn_up_axis from, gn_up_axis to)
 {
     if (from == to)
@@ -71,6 +73,15 @@ gn_status gn_model_place(gn_model *model, const gn_model *part, const gn_transfo
     }
     model->precision = fmax(model->precision, part->precision * scale_of(transform));
     return GN_OK;
+}
+
+size_t gn_model_placed_size(const gn_model *part, bool with_cameras)
+{
+    size_t size =
+        part->instance_count * sizeof *part->instances + part->light_count * sizeof *part->lights;
+    for (size_t i = 0; with_cameras && i < part->camera_count; i++)
+        size += sizeof *part->cameras + strlen(part->cameras[i].name);
+    return size + (part->animation ? part->animation->follower_count * sizeof(gn_follower) : 0);
 }
 
 gn_status gn_model_split(gn_model *model, gn_model **part)

@@ -55,6 +55,18 @@ static void takes_any_path(void **state)
     assert_bounds(load("plan 12:30:at=h\xC3\xB4tel.Obj:at=1,0,0"), 1, 0, 0, 2, 2, 3);
 }
 
+static void finds_files_as_windows_does(void **state)
+{
+    (void)state;
+    assert_int_equal(mkdir("[old] *", 0700) | mkdir("[old] */Looks", 0700), 0);
+    test_write_text("[old] */Looks/r\u00e9d[1].MTL", "newmtl a\nKd 0.25 0 0\n");
+    test_write_text("[old] */near.mtl", "newmtl a\nKd 0.5 0 0\n");
+    test_write_text("[old] */a.obj", "mtllib looks\\R\u00e9d[1].mtl\nusemtl a\n" WEDGE);
+    assert_near(load("[old] */a.obj")->materials[0].color[0], 0.25, 0);
+    test_write_text("[old] */b.obj", "mtllib C:\\work\\NEAR.MTL\nusemtl a\n" WEDGE);
+    assert_near(load("[old] */b.obj")->materials[0].color[0], 0.5, 0);
+}
+
 static void refuses_what_is_no_file(void **state)
 {
     (void)state;
@@ -183,6 +195,53 @@ static void limits_nesting(void **state)
     }
     assert_fails(try_load("0.json"), GN_ERROR_LIMIT, "nested more than 16 deep");
 }
+
+/* A scene file that names one input `count` times. */
+static void write_repeats(const char *path, const char *input, int count)
+{
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs("{\"gnomon\": 1, \"inputs\": [", file);
+    for (int i = 0; i < count; i++)
+        fprintf(file, "%s\"%s\"", i ? "," : "", input);
+    fputs("]}", file);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void limits_what_small_files_expand_to(void **state)
+{
+    (void)state;
+    test_write_text("a.obj", WEDGE);
+    write_repeats("tens.json", "a.obj", 100);
+    write_repeats("thousands.json", "tens.json", 100);
+    assert_int_equal(load("thousands.json")->instance_count, 10000);
+    write_repeats("millions.json", "thousands.json", 10000);
+    assert_fails(try_load("millions.json"), GN_ERROR_LIMIT, "2 GiB plus 1024 times");
+
+    test_write_text(
+        "copies.gltf",
+        "{\"asset\": {\"version\": \"2.0\"}, \"accessors\": ["
+        "{\"componentType\": 5126, \"type\": \"VEC3\", \"count\": 3},"
+        "{\"componentType\": 5126, \"type\": \"VEC3\", \"count\": 16000000}],"
+        "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}},"
+        "{\"attributes\": {\"POSITION\": 0}}]}], \"nodes\": [{\"mesh\": 0, \"extensions\":"
+        "{\"EXT_mesh_gpu_instancing\": {\"attributes\": {\"SCALE\": 1}}}}]}");
+    assert_fails(try_load("copies.gltf"), GN_ERROR_LIMIT, "2 GiB plus 1024 times");
+}
+
+static void reads_no_pipe_that_a_file_names(void **state)
+{
+    (void)state;
+    assert_int_equal(mkfifo("endless", 0600), 0);
+    write_repeats("piped.json", "endless", 1);
+    assert_fails(try_load("piped.json"), GN_ERROR_FILE, "pipe or a device");
+    test_write_text(
+        "piped.nhdr",
+        "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 1 1 1\nencoding: raw\ndata file: endless\n");
+    assert_fails(try_load("piped.nhdr"), GN_ERROR_FILE, "pipe or a device");
+    assert_fails(try_load(test_write_text("piped.obj", "mtllib endless\n" WEDGE)), GN_OK,
+                 "pipe or a device");
+}
 #endif
 
 int main(void)
@@ -191,12 +250,15 @@ int main(void)
         cmocka_unit_test(places_an_input),
         cmocka_unit_test(keeps_the_first_inputs_coordinates),
         cmocka_unit_test(takes_any_path),
+        cmocka_unit_test(finds_files_as_windows_does),
         cmocka_unit_test(refuses_what_is_no_file),
 #if GN_HAVE_JANSSON
         cmocka_unit_test(reads_version_1),
         cmocka_unit_test(nests_scenes_with_their_lights_and_cameras),
         cmocka_unit_test(names_the_fault_in_a_scene),
         cmocka_unit_test(limits_nesting),
+        cmocka_unit_test(limits_what_small_files_expand_to),
+        cmocka_unit_test(reads_no_pipe_that_a_file_names),
 #endif
     };
     return cmocka_run_group_tests(tests, models_set_up, models_tear_down);

@@ -89,13 +89,26 @@ static void what_is_unclear_is_an_error(void **state)
         {"x,y,z\n0.5,\"1,234\",3\n", "thousands"},
         {"x,y,z\n1,2,3 m\n", "not '3 m'"},
         {"x,y,z\n1,2,3\nTotal,2,3\n", "in.csv:3: 'x'"},
+        {"id,x,y,z\na,1,2,3\nb,1,2,3\nTotal:,2,4,6\n\n", "in.csv:4: this row sums up"},
         {"x,y,z,name\n1,2,3,\"open\n4,5,6,b\n", "never closed"},
     };
     gn_table *table;
     for (size_t i = 0; i < GN_COUNT(faults); i++)
         assert_fails(read_text(*state, faults[i][0], &table), GN_ERROR_FORMAT, faults[i][1]);
-    test_write_bytes("wide.csv", "\xff\xfex\0,\0", 6);
-    assert_fails(gn_table_read(*state, "wide.csv", &table), GN_ERROR_FORMAT, "UTF-16");
+    test_write_bytes("wide.csv", "x\0,\0", 4);
+    assert_fails(gn_table_read(*state, "wide.csv", &table), GN_ERROR_FORMAT, "not UTF-8");
+}
+
+static void reads_utf16_and_the_wide_minus(void **state)
+{
+    static const uint16_t text[] = {0xfeff, 0x2212, '1', ',',  '5', '\t',
+                                    '2',    '\t',   '3', '\r', '\n'};
+    gn_table *table;
+    assert_ok(gn_table_read(*state, test_write_bytes("wide.txt", text, sizeof text), &table));
+    assert_int_equal(table->points.width, 1);
+    assert_memory_equal(table->points.positions_double, ((double[]){-1.5, 2, 3}),
+                        sizeof(double[3]));
+    gn_table_destroy(table);
 }
 
 static void tolerance_follows_the_printed_digits(void **state)
@@ -255,6 +268,7 @@ int main(void)
         sandboxed_test(every_dialect_gives_the_same_points),
         sandboxed_test(normals_may_be_named_or_missing),
         sandboxed_test(what_is_unclear_is_an_error),
+        sandboxed_test(reads_utf16_and_the_wide_minus),
         sandboxed_test(tolerance_follows_the_printed_digits),
         sandboxed_test(npy_of_any_type_and_order_is_read),
         sandboxed_test(damaged_npy_is_refused),

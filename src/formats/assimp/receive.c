@@ -8,6 +8,7 @@
 
 #include <float.h>
 #include <string.h>
+#include <strings.h>
 
 /* Many times what assimp needs for the slowest and the most tightly packed formats. */
 #define BASE_SECONDS 20
@@ -208,6 +209,17 @@ static gn_status check_extension(const gn_reader *reader, const gn_assimp_reques
                         ".xyz, .vox, .bpt, .tif, .png, .npy, .nrrd, .vol and .vdb");
 }
 
+/* assimp 5.2 reads no COLLADA in UTF-16, nor a colour that has blanks before it. */
+static gn_status read_collada(const gn_reader *reader, gn_file *file)
+{
+    GN_TRY(gn_file_read_text(reader->context, reader->path, file));
+    size_t size = 0;
+    for (const char *c = file->bytes; *c; c += 1 + (*c == '>' ? strspn(c + 1, " \t\r\n") : 0))
+        file->bytes[size++] = *c;
+    file->size = size;
+    return GN_OK;
+}
+
 gn_status gn_assimp_read(gn_reader *reader)
 {
     gn_assimp_request request = {.path = reader->path, .geometry_only = reader->geometry_only};
@@ -215,6 +227,8 @@ gn_status gn_assimp_read(gn_reader *reader)
     GN_TRY(gn_file_measure(reader->context, reader->path, &size));
     GN_TRY(load_library(reader, &request));
     GN_TRY(check_extension(reader, &request));
+    if (strcasecmp(gn_path_extension(reader->path), "dae") == 0 && size <= UINT_MAX / 2)
+        GN_TRY(read_collada(reader, &request.collada));
 
     gn_isolated_job job = {gn_assimp_send, &request, "assimp",
                            BASE_SECONDS + SECONDS_PER_BYTE * (double)size,
@@ -224,6 +238,7 @@ gn_status gn_assimp_read(gn_reader *reader)
     if (status == GN_OK)
         status = receive(&r);
     gn_model_mesh_release(reader->context, &r.mesh);
+    gn_release(reader->context, request.collada.bytes);
     gn_release(reader->context, r.materials);
     gn_release(reader->context, r.records.bytes);
     return status;

@@ -56,12 +56,14 @@ typedef struct gn_assimp_end {
     EACH(aiGetMaterialFloatArray) \
     EACH(aiGetMaterialTexture) \
     EACH(aiImportFileExWithProperties) \
+    EACH(aiImportFileFromMemoryWithProperties) \
     EACH(aiIsExtensionSupported) \
     EACH(aiSetImportPropertyInteger)
 /* clang-format on */
 
 typedef struct gn_assimp_request {
     const char *path;
+    gn_file collada; /* if it has bytes, they stand for the file */
     bool geometry_only;
 #define GN_ASSIMP_POINTER(name) __typeof__(name) *(name);
     GN_ASSIMP_FUNCTIONS(GN_ASSIMP_POINTER)

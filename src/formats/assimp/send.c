@@ -240,6 +240,17 @@ static void watch_log(const char *line, char *fault)
                      (int)strcspn(text, "\n"), text);
 }
 
+static const struct aiScene *import(const gn_assimp_request *assimp,
+                                    const struct aiPropertyStore *options)
+{
+    unsigned steps = aiProcess_Triangulate | aiProcess_TransformUVCoords;
+    const gn_file *text = &assimp->collada;
+    if (text->bytes)
+        return assimp->aiImportFileFromMemoryWithProperties(text->bytes, (unsigned)text->size,
+                                                            steps, "dae", options);
+    return assimp->aiImportFileExWithProperties(assimp->path, steps, NULL, options);
+}
+
 void gn_assimp_send(const void *request, FILE *output)
 {
     const gn_assimp_request *assimp = request;
@@ -248,9 +259,7 @@ void gn_assimp_send(const void *request, FILE *output)
     struct aiPropertyStore *options = assimp->aiCreatePropertyStore();
     assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, 0);
-    unsigned steps = aiProcess_Triangulate | aiProcess_TransformUVCoords;
-    sender s = {assimp, assimp->aiImportFileExWithProperties(assimp->path, steps, NULL, options),
-                output};
+    sender s = {assimp, import(assimp, options), output};
     if (!s.scene || !s.scene->mRootNode)
         snprintf(end.fault, sizeof end.fault, "assimp cannot read it: %s",
                  assimp->aiGetErrorString());

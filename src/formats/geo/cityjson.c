@@ -1,6 +1,7 @@
 /* CityJSON 1.0 to 2.0: objects whose geometries are arrays of rings, nested to a depth that depends
  * on their type, of indices into one list of vertices. Each object's most detailed ones are read.
  * A sequence (CityJSONSeq) has a heading, then a feature with its own vertices on each line. */
+#include "formats/allowance.h"
 #include "formats/geo/faces.h"
 #include "formats/geo/georef.h"
 #include "formats/json.h"
@@ -40,6 +41,7 @@ static gn_status add_points(parser *p, json_t *list, const gn_transform *transfo
     if (p->point_count + count > GN_MAX_MESH_TRIANGLES)
         return GN_READ_FAIL(p->reader, GN_ERROR_LIMIT, "it has over %u vertices",
                             GN_MAX_MESH_TRIANGLES);
+    GN_TRY(gn_allowance_spend(p->reader, count, sizeof *p->points));
     GN_TRY(GN_RESERVE(p->reader->context, p->points, p->point_count + count));
     p->next.first = p->point_count;
     p->next.count = count;
@@ -55,6 +57,7 @@ static gn_status add_points(parser *p, json_t *list, const gn_transform *transfo
 /* A surface is an array of arrays of numbers, however deep it lies. */
 static gn_status add_surfaces(parser *p, json_t *boundaries)
 {
+    GN_TRY(gn_allowance_spend(p->reader, 1, sizeof *p->surfaces));
     if (json_is_number(json_array_get(json_array_get(boundaries, 0), 0))) {
         GN_TRY(GN_RESERVE(p->reader->context, p->surfaces, p->surface_count + 1));
         p->next.rings = boundaries;
@@ -182,6 +185,7 @@ static gn_status cut_surface(parser *p, const struct surface *s)
 {
     for (size_t i = 0; i < json_array_size(s->rings); i++) {
         json_t *ring = json_array_get(s->rings, i);
+        GN_TRY(gn_allowance_spend(p->reader, 1 + json_array_size(ring), sizeof(uint32_t[3])));
         for (size_t j = 0, point; j < json_array_size(ring); j++) {
             GN_TRY(index_in(p, s, json_array_get(ring, j), &point));
             GN_TRY(gn_faces_add_corner(p->reader, &p->faces, (uint32_t)point));

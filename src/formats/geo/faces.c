@@ -76,21 +76,37 @@ static bool can_bridge(const view *v, const uint32_t *ring, size_t count, size_t
     return true;
 }
 
+/* The nearest corner to the right that can be bridged to, or `count`. Each try walks the whole
+ * ring, so corners are tried in order of distance, and the first mostly serves. */
+static size_t find_bridge(const view *v, const uint32_t *ring, size_t count, gn_vec3 from)
+{
+    double tried = -1;
+    for (size_t last = 0;;) {
+        size_t next = count;
+        double least = INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            gn_vec3 span = gn_vec3_sub(seen(v, ring[i]), from);
+            double square = gn_vec3_dot(span, span);
+            if (span.x >= 0 && square < least &&
+                (square > tried || (square == tried && i > last))) {
+                next = i;
+                least = square;
+            }
+        }
+        if (next == count || can_bridge(v, ring, count, next, from))
+            return next;
+        last = next;
+        tried = least;
+    }
+}
+
 /* Gives the new length of `joined`. A hole that lies outside the outline is passed over. */
 static size_t join_hole(const gn_faces *faces, const view *v, const gn_ring *hole, size_t count)
 {
     const uint32_t *corners = faces->corners + hole->first;
     uint32_t *ring = faces->joined;
     gn_vec3 from = seen(v, corners[hole->rightmost]);
-    size_t best = count;
-    double least = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        gn_vec3 span = gn_vec3_sub(seen(v, ring[i]), from);
-        if (span.x >= 0 && gn_vec3_length(span) < least && can_bridge(v, ring, count, i, from)) {
-            best = i;
-            least = gn_vec3_length(span);
-        }
-    }
+    size_t best = find_bridge(v, ring, count, from);
     if (best == count)
         return count;
     bool turns_left = gn_vec3_dot(area_of(faces, hole), gn_vec3_cross(v->right, v->up)) > 0;

@@ -26,7 +26,7 @@ gn_status gn_georef_assume(const gn_reader *reader, const char *format, ...)
     char text[TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    gn_text_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     return gn_assumptions_add(reader->context, reader->georef->assumptions, "%s%s%s",
                               reader->path ? reader->path : "", reader->path ? ": " : "", text);

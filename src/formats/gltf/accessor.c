@@ -77,6 +77,7 @@ static gn_status fill_in_sparse(gn_gltf *gltf, gn_json sparse, gn_gltf_accessor 
     GN_TRY(attach(gltf, gn_json_object(sparse, "values"), &values));
 
     size_t size = accessor->components * size_of(accessor->type);
+    GN_TRY(gn_allowance_spend(gltf->reader, accessor->count, size));
     uint8_t *dense = gn_gltf_allocate(gltf, accessor->count, size);
     if (!dense)
         return GN_ERROR_MEMORY;

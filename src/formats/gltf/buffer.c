@@ -22,6 +22,7 @@ static gn_status read_external(gn_gltf *gltf, gn_json buffer, const char *uri, g
     if (fault)
         return GN_JSON_FAIL(buffer, GN_ERROR_FILE, "cannot read %s: %s", path, fault);
     gn_file file;
+    GN_TRY(gn_allowance_count_file(gltf->reader, path));
     GN_TRY(gn_file_read(gltf->reader->context, path, &file));
     *bytes = (gn_bytes){(const uint8_t *)file.bytes, file.size};
     return gn_gltf_keep(gltf, file.bytes);
@@ -130,6 +131,7 @@ static gn_status unpack(gn_gltf *gltf, gn_json packing, gn_bytes *bytes)
     if (!stride || stride > MAX_STRIDE || count * stride / MAX_EXPANSION > packed.size)
         return GN_JSON_DAMAGED(packing, "%zu bytes of meshopt data cannot hold %zu elements of %zu",
                                packed.size, count, stride);
+    GN_TRY(gn_allowance_spend(gltf->reader, count, stride));
     uint8_t *data = gn_gltf_allocate(gltf, count, stride);
     if (!data)
         return GN_ERROR_MEMORY;

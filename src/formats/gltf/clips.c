@@ -35,6 +35,7 @@ gn_status gn_gltf_read_weights(gn_gltf *gltf, gn_json node, gn_pose *pose)
     size_t given = gn_json_count(owner, "weights");
     size_t targets = gn_json_count(gn_json_element(mesh, "primitives", 0), "targets");
     GN_TRY(gltf->document.status);
+    GN_TRY(gn_allowance_spend(gltf->reader, given + targets, sizeof(double)));
     pose->weight_count = targets ? targets : given;
     pose->weights =
         gn_armature_allocate(gltf->armature, given > targets ? given : targets, sizeof(double));
@@ -104,6 +105,7 @@ static gn_status read_numbers(const clip_reader *self, gn_json sampler, const ch
     *count = accessor.count * accessor.components;
     const float **known = &self->numbers[gn_json_size(sampler, key, 0)];
     if (!*known) {
+        GN_TRY(gn_allowance_spend(self->gltf->reader, *count, sizeof(float)));
         float *floats = gn_armature_allocate(self->gltf->armature, *count, sizeof *floats);
         if (!floats)
             return GN_ERROR_MEMORY;
@@ -138,6 +140,7 @@ static gn_status read_sampler(const clip_reader *self, gn_json sampler, gn_chann
         return GN_JSON_DAMAGED(sampler,
                                "a sampler's 'output' has %zu numbers; its %zu keys need %zu", count,
                                channel->key_count, needed);
+    GN_TRY(gn_allowance_spend(self->gltf->reader, channel->key_count, sizeof(float)));
     for (size_t i = 1; i < channel->key_count; i++)
         if (channel->times[i] < channel->times[i - 1])
             return GN_JSON_DAMAGED(sampler, "a sampler's times fall from %g to %g at key %zu",

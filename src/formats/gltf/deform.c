@@ -9,6 +9,7 @@ static gn_status read_targets(gn_gltf *gltf, const gn_gltf_vertices *vertices,
 {
     const gn_pose *pose = &puppet->pose;
     size_t count = gn_size_min(pose->weight_count, gn_json_count(vertices->primitive, "targets"));
+    GN_TRY(gn_allowance_spend(gltf->reader, count, sizeof *deformer->targets));
     deformer->targets = gn_allocate_zeroed(gltf->reader->context, count, sizeof *deformer->targets);
     if (!deformer->targets)
         return GN_ERROR_MEMORY;

@@ -115,6 +115,27 @@ static gn_status check_extensions(gn_json root)
     return root.document->status;
 }
 
+/* Nothing here reads these values, but one of the wrong type shows a file that is not sound. Some
+ * exporters write null for no name. */
+static gn_status check_unused(gn_json root)
+{
+    static const char *const named[] = {"scenes",    "nodes",    "meshes", "skins",
+                                        "materials", "textures", "images"};
+    for (size_t i = 0; i < GN_COUNT(named); i++)
+        for (size_t j = 0; j < gn_json_count(root, named[i]); j++) {
+            gn_json element = gn_json_element(root, named[i], j);
+            if (!json_is_null(json_object_get(element.value, "name")))
+                gn_json_string(element, "name", NULL);
+        }
+    for (size_t i = 0; i < gn_json_count(root, "materials"); i++) {
+        gn_json material = gn_json_element(root, "materials", i);
+        gn_json_number(gn_json_object(material, "normalTexture"), "scale", 0);
+        gn_json_number(gn_json_object(material, "occlusionTexture"), "strength", 0);
+        gn_json_number(gn_json_object(material, "pbrMetallicRoughness"), "roughnessFactor", 0);
+    }
+    return root.document->status;
+}
+
 static gn_status make_table(gn_gltf *gltf, const char *array, void *table, size_t size)
 {
     size_t count = gn_json_count(gltf->root, array);
@@ -135,8 +156,10 @@ gn_status gn_gltf_open(gn_gltf *gltf, const gn_file *file)
     gltf->root = gn_json_root(&gltf->document);
     GN_TRY(check_version(gltf->root));
     GN_TRY(check_extensions(gltf->root));
+    GN_TRY(check_unused(gltf->root));
     GN_TRY(make_table(gltf, "buffers", &gltf->buffers, sizeof *gltf->buffers));
     GN_TRY(make_table(gltf, "bufferViews", &gltf->views, sizeof *gltf->views));
+    GN_TRY(make_table(gltf, "images", &gltf->images, sizeof *gltf->images));
     GN_TRY(make_table(gltf, "accessors", &gltf->accessors, sizeof *gltf->accessors));
     GN_TRY(make_table(gltf, "materials", &gltf->materials, sizeof *gltf->materials));
     GN_TRY(make_table(gltf, "meshes", &gltf->meshes, sizeof *gltf->meshes));

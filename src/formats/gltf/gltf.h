@@ -3,6 +3,7 @@
 #ifndef GN_FORMATS_GLTF_GLTF_H
 #define GN_FORMATS_GLTF_GLTF_H
 
+#include "formats/allowance.h"
 #include "formats/json.h"
 #include "model/animation/animation.h"
 
@@ -75,7 +76,7 @@ typedef struct gn_gltf {
     gn_json_document document;
     gn_json root;
     gn_bytes binary_chunk;
-    gn_bytes *buffers, *views;
+    gn_bytes *buffers, *views, *images;
     gn_gltf_accessor *accessors;
     gn_gltf_material *materials;
     gn_gltf_mesh *meshes;

@@ -27,17 +27,16 @@ static gn_status read_image(gn_gltf *gltf, gn_json texture, gn_texture_use use, 
     const char *uri = gn_json_string(image, "uri", NULL);
     GN_TRY(gltf->document.status);
     char name[PATH_MAX] = "";
-    gn_bytes bytes = {0};
+    gn_bytes *bytes = image.value ? &gltf->images[image.index] : &(gn_bytes){0};
     gn_texture_source source = {.name = name, .use = use};
-    if (uri)
-        GN_TRY(gn_gltf_resolve_uri(gltf, image, uri, &bytes, name));
-    else if (image.value)
-        GN_TRY(gn_gltf_view(gltf, image, &bytes));
+    if (image.value && !bytes->data)
+        GN_TRY(uri ? gn_gltf_resolve_uri(gltf, image, uri, bytes, name)
+                   : gn_gltf_view(gltf, image, bytes));
     if (!*name) {
         snprintf(name, sizeof name, "%s[%zu]", image.array, image.index);
-        source.bytes = bytes.data;
-        source.size = bytes.size;
-        if (!bytes.data)
+        source.bytes = bytes->data;
+        source.size = bytes->size;
+        if (!bytes->data)
             source.fault = uri ? "it is on a network, which Gnomon never uses"
                                : "it has no PNG, JPEG or WebP image";
     }

@@ -37,6 +37,7 @@ static gn_status read_draco(builder *b)
                             status == GN_ERROR_MEMORY ? "does not fit in memory" : "is damaged");
     b->vertices.stored_count = gn_draco_vertex_count(b->vertices.draco);
     b->mesh.triangle_count = gn_draco_triangle_count(b->vertices.draco);
+    GN_TRY(gn_allowance_spend(b->gltf->reader, b->mesh.triangle_count, sizeof(uint32_t[3])));
     GN_TRY(GN_RESERVE(b->gltf->reader->context, b->mesh.indices, 3 * b->mesh.triangle_count));
     gn_draco_indices(b->vertices.draco, b->mesh.indices);
     return GN_OK;
@@ -51,6 +52,7 @@ static gn_status read_draco_attribute(gn_gltf *gltf, const gn_gltf_vertices *ver
     bool normalized =
         gn_json_flag(gn_gltf_follow(attributes, name, "accessors"), "normalized", false);
     GN_TRY(gltf->document.status);
+    GN_TRY(gn_allowance_spend(gltf->reader, vertices->count, components * sizeof(float)));
     GN_TRY(GN_RESERVE(context, *floats, components * vertices->count));
     uint32_t *order = gn_allocate(context, vertices->count, sizeof *order);
     if (!order)
@@ -94,6 +96,7 @@ gn_status gn_gltf_attribute(gn_gltf *gltf, const gn_gltf_vertices *vertices, gn_
     if (accessor.count < vertices->stored_count)
         return GN_JSON_DAMAGED(attributes, "its %s has %zu elements, but it has %zu vertices", name,
                                accessor.count, vertices->stored_count);
+    GN_TRY(gn_allowance_spend(gltf->reader, vertices->count, components * sizeof(float)));
     GN_TRY(GN_RESERVE(gltf->reader->context, *floats, components * vertices->count));
     gn_gltf_floats(&accessor, vertices->chosen, vertices->count, components, *floats);
     return GN_OK;
@@ -129,6 +132,7 @@ static gn_status read_triangles(builder *b, gn_json attributes)
     size_t triangles = mode == TRIANGLES ? count / 3 : count - gn_size_min(count, 2);
     if (!triangles)
         return GN_OK;
+    GN_TRY(gn_allowance_spend(b->gltf->reader, triangles, sizeof(uint32_t[3])));
     GN_TRY(GN_RESERVE(b->gltf->reader->context, b->mesh.indices, 3 * triangles));
     b->vertices.stored_count = positions.count;
     b->mesh.triangle_count = triangles;
@@ -278,6 +282,8 @@ gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet
                             gn_gltf_mesh *made)
 {
     gn_model *model = gltf->reader->model;
+    GN_TRY(
+        gn_allowance_spend(gltf->reader, gn_json_count(mesh, "primitives"), sizeof(gn_model_mesh)));
     size_t first = model->mesh_count;
     for (size_t i = 0; i < gn_json_count(mesh, "primitives"); i++) {
         builder b = {.gltf = gltf,

@@ -60,6 +60,7 @@ gn_status gn_gltf_read_camera(gn_gltf *gltf, gn_json node, const gn_transform *w
     snprintf(unnamed, sizeof unnamed, "camera%zu", gltf->reader->model->camera_count + 1);
     const char *name = gn_json_string(json, "name", gn_json_string(node, "name", unnamed));
     GN_TRY(gltf->document.status);
+    GN_TRY(gn_allowance_spend(gltf->reader, strlen(name), 1));
     if (gn_camera_check(NULL, &camera) == GN_OK)
         return gn_model_add_camera(gltf->reader->model, name, &camera);
     gn_json_report(json, GN_OK, "going on without this camera, whose numbers are out of range");

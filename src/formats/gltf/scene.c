@@ -136,6 +136,7 @@ static gn_status read_skin(const tree *t, gn_json skin, gn_puppet *puppet, bool 
     GN_TRY(gn_gltf_accessor_at(t->gltf, skin, "inverseBindMatrices", 16, &binds));
     if (binds.data && binds.count < count)
         return GN_JSON_DAMAGED(skin, "it has %zu joints but %zu matrices", count, binds.count);
+    GN_TRY(gn_allowance_spend(t->gltf->reader, count, 3 * sizeof(gn_transform)));
     puppet->joint_nodes = gn_armature_allocate(armature, count, sizeof *puppet->joint_nodes);
     puppet->binds = puppet->joint_nodes
                         ? gn_armature_allocate(armature, 2 * count, sizeof(gn_transform))
@@ -280,6 +281,9 @@ static gn_status add_instances(gn_gltf *gltf, gn_json json, gn_gltf_mesh mesh,
     if (count > (GN_MAX_INSTANCES - model->instance_count) / mesh.count)
         return GN_JSON_FAIL(json, GN_ERROR_LIMIT,
                             "it takes the file past the limit of %u instances", GN_MAX_INSTANCES);
+    GN_TRY(gn_allowance_spend(gltf->reader, count * mesh.count,
+                              sizeof *model->instances +
+                                  (carrier->can_move ? sizeof(gn_follower) : 0)));
     GN_TRY(
         GN_RESERVE(model->context, model->instances, model->instance_count + count * mesh.count));
     for (uint32_t i = 0; i < count; i++) {

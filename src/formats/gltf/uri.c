@@ -52,6 +52,7 @@ static gn_status decode_data(gn_gltf *gltf, gn_json owner, const char *uri, gn_b
     if (!comma)
         return GN_JSON_DAMAGED(owner, "its data URI has no comma");
     size_t length = strlen(comma + 1), marker_length = strlen(marker);
+    GN_TRY(gn_allowance_spend(gltf->reader, length, 1));
     uint8_t *data = gn_gltf_allocate(gltf, length, 1);
     if (!data)
         return GN_ERROR_MEMORY;

@@ -3,6 +3,7 @@
  */
 #include "formats/obj/obj.h"
 
+#include "formats/allowance.h"
 #include "formats/texture.h"
 
 #include <stdio.h>
@@ -212,6 +213,7 @@ static gn_status read_library(gn_obj *obj, const char *path, bool *complete)
         return GN_OK;
     }
     gn_file file;
+    GN_TRY(gn_allowance_count_file(obj->reader, path));
     GN_TRY(gn_file_read_text(obj->reader->context, path, &file));
     gn_status status = read_library_text(obj, path, gn_file_text(&file));
     gn_release(obj->reader->context, file.bytes);

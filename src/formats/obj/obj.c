@@ -27,6 +27,7 @@ typedef struct parser {
         const char *place;
     } highest[INDEX_KINDS];
     const char *first_stranger; /* a line that is no statement of the format */
+    const char *first_garbled;  /* a word of a vertex that is no number */
 } parser;
 
 static size_t line_of(const parser *p, const char *place)
@@ -61,8 +62,8 @@ static bool ends_word(const char *text)
 }
 
 /* Reads from `least` to MAX_NUMBERS numbers. Only the first `least` count toward `digits`. */
-static gn_status read_numbers(parser *p, size_t least, gn_digits *digits,
-                              double numbers[MAX_NUMBERS], size_t *count)
+static bool read_numbers(parser *p, size_t least, gn_digits *digits, double numbers[MAX_NUMBERS],
+                         size_t *count)
 {
     for (*count = 0; *count < MAX_NUMBERS; ++*count) {
         p->at = gn_obj_skip(p->at);
@@ -70,10 +71,10 @@ static gn_status read_numbers(parser *p, size_t least, gn_digits *digits,
             break;
         const char *end = gn_scan_number(p->at, &numbers[*count], *count < least ? digits : NULL);
         if (!end || !ends_word(end))
-            return unexpected(p, "a number");
+            return false;
         p->at = end;
     }
-    return GN_OK;
+    return true;
 }
 
 /* Vertices before and between the coloured ones are white. */
@@ -91,10 +92,15 @@ static gn_status read_point(parser *p)
     gn_obj *obj = &p->obj;
     double v[MAX_NUMBERS];
     size_t count;
-    GN_TRY(read_numbers(p, 3, &p->digits, v, &count));
-    if (!gn_is_coordinate(v[0]) || !gn_is_coordinate(v[1]) || !gn_is_coordinate(v[2]))
+    if (!read_numbers(p, 3, &p->digits, v, &count)) {
+        if (ends_statement(*p->at))
+            return unexpected(p, "a number");
+        p->first_garbled = p->first_garbled ? p->first_garbled : p->at;
+        v[0] = v[1] = v[2] = NAN;
+    } else if (!gn_is_coordinate(v[0]) || !gn_is_coordinate(v[1]) || !gn_is_coordinate(v[2])) {
         return GN_DAMAGED(obj->reader, "line %zu: vertex %zu " GN_NOT_A_COORDINATE,
                           line_of(p, p->at), obj->point_count + 1);
+    }
     if (obj->point_count == p->room_for_points) {
         p->room_for_points = 2 * p->room_for_points + 1024;
         GN_TRY(GN_RESERVE(obj->reader->context, obj->points, p->room_for_points));
@@ -113,7 +119,8 @@ static gn_status read_uv(parser *p)
     gn_obj *obj = &p->obj;
     double v[MAX_NUMBERS] = {0};
     size_t count;
-    GN_TRY(read_numbers(p, 1, NULL, v, &count));
+    if (!read_numbers(p, 1, NULL, v, &count))
+        return unexpected(p, "a number");
     GN_TRY(GN_RESERVE(obj->reader->context, obj->uvs, 2 * (obj->uv_count + 1)));
     obj->uvs[2 * obj->uv_count] = (float)v[0];
     obj->uvs[2 * obj->uv_count++ + 1] = (float)v[1];
@@ -304,6 +311,22 @@ static gn_status check_indices(parser *p)
     return GN_OK;
 }
 
+/* A vertex that cannot be read does no harm while no face uses it. */
+static gn_status check_garbled(parser *p)
+{
+    const gn_obj *obj = &p->obj;
+    bool matters = obj->face_count == 0;
+    for (size_t i = 0; i < obj->corner_count; i++)
+        matters |= isnan(obj->points[obj->corner_points[i]].x);
+    p->at = p->first_garbled;
+    if (matters)
+        return unexpected(p, "a number");
+    gn_reader_report(obj->reader, GN_OK,
+                     "line %zu: '%.*s' is no number, but no face uses its vertex",
+                     line_of(p, p->at), quoted_length(p->at), p->at);
+    return GN_OK;
+}
+
 /* Colours run from 0 to 1 or, if any is well above that, to 255. */
 static gn_status finish_colors(gn_obj *obj)
 {
@@ -331,6 +354,8 @@ static gn_status parse(parser *p)
             obj->reader, GN_OK, "line %zu: passing over '%.*s', which is no OBJ statement",
             line_of(p, p->first_stranger), quoted_length(p->first_stranger), p->first_stranger);
     GN_TRY(check_indices(p));
+    if (p->first_garbled)
+        GN_TRY(check_garbled(p));
     if (obj->colors)
         GN_TRY(finish_colors(obj));
     obj->reader->model->precision = gn_digits_precision(p->digits);

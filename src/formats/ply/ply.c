@@ -116,10 +116,15 @@ static gn_status skip_property(parser *p, const gn_ply_property *property)
     return GN_OK;
 }
 
+static bool is_at_row_end(const parser *p)
+{
+    return p->header.encoding == GN_PLY_ASCII && (unsigned char)*gn_scan_blanks(p->at) < ' ';
+}
+
 /* A row of text with a value too many or too few would otherwise shift all that follow. */
 static gn_status end_row(const parser *p)
 {
-    if (p->header.encoding != GN_PLY_ASCII || (unsigned char)*gn_scan_blanks(p->at) < ' ')
+    if (p->header.encoding != GN_PLY_ASCII || is_at_row_end(p))
         return GN_OK;
     return fail_at_row(p, "does not have as many values as the header declares");
 }
@@ -143,9 +148,10 @@ static gn_status read_vertex(parser *p, const gn_ply_property *properties)
     for (size_t i = 0; i < p->element->property_count; i++) {
         const gn_ply_property *property = &properties[i];
         gn_ply_role role = property->role;
-        if (property->is_list)
+        /* Some exporters declare the list of a face on vertices that have none. */
+        if (property->is_list && !(i > 0 && is_at_row_end(p)))
             GN_TRY(skip_property(p, property));
-        else
+        if (!property->is_list)
             GN_TRY(read_value(p, property->type, role <= GN_PLY_Z ? &p->digits : NULL, &v[role]));
         if (role >= GN_PLY_RED && role <= GN_PLY_BLUE && p->mesh.colors)
             p->mesh.colors[3 * p->row + role - GN_PLY_RED] =

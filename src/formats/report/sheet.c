@@ -5,11 +5,11 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "formats/canvas.h"
 #include "formats/file.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #if GN_HAVE_CAIRO
 
@@ -63,7 +63,7 @@ print(const sheet *s, gn_spot spot, const gn_lettering *lettering, const char *f
     char text[2 * GN_SPEC_SIZE];
     va_list values;
     va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
+    gn_text_vformat(text, sizeof text, format, values);
     va_end(values);
     gn_canvas_text(s->canvas, spot, lettering, text);
 }

@@ -198,8 +198,8 @@ static void draw_compass_and_scale(const sheet *map, double y, gn_vec3 sun)
     gn_canvas_fill(map->canvas, (gn_area){left, y, length, 7}, INK);
     gn_canvas_fill(map->canvas, (gn_area){left + length / 2, y + 1, length / 2 - 1, 5}, PAPER);
     char label[GN_PHRASE_SIZE];
-    snprintf(label, sizeof label, metres < 1000 ? "%g m" : "%g km",
-             metres < 1000 ? metres : metres / 1000);
+    gn_text_format(label, sizeof label, metres < 1000 ? "%g m" : "%g km",
+                   metres < 1000 ? metres : metres / 1000);
     write_text(map, left, y - 7, (gn_lettering){.size = 13, .anchor = 0.5}, "0");
     write_text(map, left + length, y - 7, (gn_lettering){.size = 13, .anchor = 0.5}, label);
 }

@@ -11,7 +11,7 @@ gn_words gn_words_of(const char *format, ...)
     gn_words words;
     va_list values;
     va_start(values, format);
-    vsnprintf(words.text, sizeof words.text, format, values);
+    gn_text_vformat(words.text, sizeof words.text, format, values);
     va_end(values);
     return words;
 }
@@ -44,7 +44,7 @@ void gn_counsel_say(gn_counsel *counsel, const char *format, ...)
         return;
     va_list values;
     va_start(values, format);
-    vsnprintf(advice->reasons[advice->reason_count++], GN_ADVICE_TEXT_SIZE, format, values);
+    gn_text_vformat(advice->reasons[advice->reason_count++], GN_ADVICE_TEXT_SIZE, format, values);
     va_end(values);
 }
 

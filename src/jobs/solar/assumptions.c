@@ -1,9 +1,9 @@
 #include "jobs/solar/assumptions.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -15,7 +15,7 @@ gn_status gn_assumptions_add(gn_context *context, gn_assumptions *list, const ch
     char line[LINE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    gn_text_vformat(line, sizeof line, format, arguments);
     va_end(arguments);
     for (char *c = line; *c; c++) /* quoted names must not drive the user's terminal */
         if ((unsigned char)*c < ' ')

@@ -1,7 +1,8 @@
 /* Ramps run steadily from dark to light, so they also read in grey and to colour-blind eyes. */
 #include "jobs/study/paint.h"
 
-#include <stdio.h>
+#include "base/text.h"
+
 #include <string.h>
 
 enum {
@@ -122,7 +123,7 @@ void gn_sun_key_label(const gn_sun_layer *layer, double value, char text[GN_PHRA
     if (is_clock(layer))
         gn_sun_phrase_clock(value, text);
     else
-        snprintf(text, GN_PHRASE_SIZE, "%g", value);
+        gn_text_format(text, GN_PHRASE_SIZE, "%g", value);
 }
 
 const char *gn_sun_key_unit(const gn_sun_layer *layer)

@@ -64,9 +64,9 @@ void gn_sun_phrase_period(const gn_sun_job *job, char text[GN_PHRASE_SIZE])
 
 void gn_sun_phrase_place(const gn_place *place, char text[GN_PHRASE_SIZE])
 {
-    snprintf(text, GN_PHRASE_SIZE, "%.4f %c, %.4f %c", fabs(place->latitude),
-             place->latitude < 0 ? 'S' : 'N', fabs(place->longitude),
-             place->longitude < 0 ? 'W' : 'E');
+    gn_text_format(text, GN_PHRASE_SIZE, "%.4f %c, %.4f %c", fabs(place->latitude),
+                   place->latitude < 0 ? 'S' : 'N', fabs(place->longitude),
+                   place->longitude < 0 ? 'W' : 'E');
 }
 
 void gn_sun_phrase_value(const gn_sun_layer *layer, double value, char text[GN_PHRASE_SIZE])
@@ -79,20 +79,20 @@ void gn_sun_phrase_value(const gn_sun_layer *layer, double value, char text[GN_P
     else if (is_clock && layer->stage != GN_SUN_LOSS)
         gn_sun_phrase_clock(value, text);
     else if (measure == GN_MEASURE_VISIBILITY)
-        snprintf(text, GN_PHRASE_SIZE, "%.1f%%", 100 * value);
+        gn_text_format(text, GN_PHRASE_SIZE, "%.1f%%", 100 * value);
     else if (measure == GN_MEASURE_SKY_VIEW)
-        snprintf(text, GN_PHRASE_SIZE, "%.3f", value);
+        gn_text_format(text, GN_PHRASE_SIZE, "%.3f", value);
     else
-        snprintf(text, GN_PHRASE_SIZE, "%.*f %s", decimals, value,
-                 measure == GN_MEASURE_IRRADIATION ? "kWh/m" GN_SQUARED : "h");
+        gn_text_format(text, GN_PHRASE_SIZE, "%.*f %s", decimals, value,
+                       measure == GN_MEASURE_IRRADIATION ? "kWh/m" GN_SQUARED : "h");
 }
 
 static void phrase_area(double square_metres, char text[GN_PHRASE_SIZE])
 {
     bool is_wide = square_metres >= 1e6;
     double area = is_wide ? square_metres / 1e6 : square_metres;
-    snprintf(text, GN_PHRASE_SIZE, "%.*f %sm" GN_SQUARED, area < 100 ? 2 : 0, area,
-             is_wide ? "k" : "");
+    gn_text_format(text, GN_PHRASE_SIZE, "%.*f %sm" GN_SQUARED, area < 100 ? 2 : 0, area,
+                   is_wide ? "k" : "");
 }
 
 void gn_sun_phrase_receivers(const gn_sun_job *job, char text[GN_PHRASE_SIZE])
@@ -117,8 +117,8 @@ void gn_sun_phrase_share(const gn_sun_job *job, double share, char text[GN_PHRAS
     const gn_sun_report *report = &job->report;
     share = isnan(share) ? 0 : share;
     if (job->target == GN_SUN_ON_POINTS)
-        snprintf(text, GN_PHRASE_SIZE, "%.0f of %zu", share * (double)report->counted,
-                 report->counted);
+        gn_text_format(text, GN_PHRASE_SIZE, "%.0f of %zu", share * (double)report->counted,
+                       report->counted);
     else
         phrase_area(share * report->area, text);
     gn_text_append(text, GN_PHRASE_SIZE, " (%.1f%%)", 100 * share);

@@ -1,9 +1,8 @@
 /* Reads the polygons of a vector layer, and finds their heights among its fields. */
 #include "base/text.h"
 #include "formats/gdal/child/serve.h"
-#include "formats/scan.h"
+#include "formats/geo/height_text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,8 +11,6 @@ enum {
     MOST_FIELDS = 8,
     LIST_SIZE = 400
 };
-
-#define TALLEST 10000.0 /* metres */
 
 /* The names that OpenStreetMap, Overture, CityGML and cities' portals use, the likeliest first.
  * Shapefiles cut names to ten letters. */
@@ -49,49 +46,6 @@ typedef struct survey {
     char first_heightless[GN_NAME_SIZE];
 } survey;
 
-/* A key cannot hold a colon, so an underscore stands for one. */
-static bool names_match(const char *a, const char *b)
-{
-    for (; *a && *b; a++, b++)
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b) &&
-            !(strchr(":_", *a) && strchr(":_", *b)))
-            return false;
-    return *a == *b;
-}
-
-static bool means_levels(const char *name)
-{
-    return strcasestr(name, "level") || strcasestr(name, "floor") || strcasestr(name, "storey") ||
-           strcasestr(name, "stories") || names_match(name, "building:l");
-}
-
-/* Reads 12, "12.5 m", "12,5", "40 ft", 40'6" or "4 levels", in metres. NaN if it is no height. */
-static double parse_height(const char *given, double metres_per_number, double storey)
-{
-    char text[GN_NAME_SIZE];
-    snprintf(text, sizeof text, "%s", given + strspn(given, " ~"));
-    char *comma = strchr(text, ',');
-    if (comma && strspn(comma + 1, "0123456789") < 3)
-        *comma = '.';
-    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
-        text[--length] = '\0';
-    double number, inches = 0;
-    const char *unit = gn_scan_number(text, &number, NULL);
-    if (!unit)
-        return NAN;
-    unit = gn_scan_blanks(unit);
-    if (*unit == '\'') {
-        gn_scan_number(gn_scan_blanks(unit + 1), &inches, NULL);
-        number = (number + inches / 12) * GN_METRES_PER_FOOT;
-    } else if (*unit) {
-        double metres = means_levels(unit) ? storey : gn_unit_name_metres(unit);
-        number *= metres > 0 ? metres : NAN;
-    } else {
-        number *= metres_per_number;
-    }
-    return number >= 0 && number <= TALLEST ? number : NAN;
-}
-
 static const char *field_name(const survey *s, int index)
 {
     OGRFeatureDefnH table = s->gdal->OGR_L_GetLayerDefn(s->layer);
@@ -102,7 +56,7 @@ static const char *field_name(const survey *s, int index)
 
 static double unit_of_field(const survey *s, const char *name)
 {
-    if (means_levels(name))
+    if (gn_name_means_levels(name))
         return s->file->keys.storey;
     if (s->file->metres_per_height > 0)
         return s->file->metres_per_height;
@@ -116,10 +70,10 @@ static void find_fields(const survey *s, const char *const *names, fields *found
 {
     for (const char *name; *names; names++)
         for (int i = 0; (name = field_name(s, i)) && found->count < MOST_FIELDS; i++)
-            if (names_match(name, *names)) {
+            if (gn_field_names_match(name, *names)) {
                 found->of[found->count].index = i;
                 found->of[found->count].name = name;
-                found->of[found->count].is_levels = means_levels(name);
+                found->of[found->count].is_levels = gn_name_means_levels(name);
                 found->of[found->count++].metres = unit_of_field(s, name);
             }
 }
@@ -130,7 +84,7 @@ static gn_status choose_fields(survey *s)
     find_fields(s, *keys->height ? (const char *const[]){keys->height, NULL} : top_names, &s->tops);
     find_fields(s, bottom_names, &s->bottoms);
     s->common_height =
-        s->tops.count ? NAN : parse_height(keys->height, unit_of_field(s, ""), keys->storey);
+        s->tops.count ? NAN : gn_height_parse(keys->height, unit_of_field(s, ""), keys->storey);
     if (s->tops.count || !isnan(s->common_height) || (!*keys->height && keys->missing != GN_AUTO))
         return GN_OK;
     char list[LIST_SIZE] = "";
@@ -147,7 +101,7 @@ static double height_in(const survey *s, OGRFeatureH feature, fields *from, cons
 {
     for (size_t i = 0; i < from->count; i++) {
         const char *value = s->gdal->OGR_F_GetFieldAsString(feature, from->of[i].index);
-        double height = parse_height(value, from->of[i].metres, s->file->keys.storey);
+        double height = gn_height_parse(value, from->of[i].metres, s->file->keys.storey);
         from->of[i].is_used |= !isnan(height);
         if (!isnan(height))
             return height;
@@ -228,7 +182,8 @@ static gn_status choose_layer(survey *s, GDALDatasetH dataset)
         bool has_areas = type == wkbUnknown || gdal->OGR_GT_IsSurface(type) ||
                          gdal->OGR_GT_IsSubClassOf(type, wkbMultiSurface);
         gn_text_append(list, sizeof list, "%s%s", i ? ", " : "", gdal->OGR_L_GetName(layer));
-        if (*wanted ? names_match(wanted, gdal->OGR_L_GetName(layer)) : has_areas || count == 1) {
+        if (*wanted ? gn_field_names_match(wanted, gdal->OGR_L_GetName(layer))
+                    : has_areas || count == 1) {
             s->layer = layer;
             fitting++;
         }

@@ -1,5 +1,6 @@
 /* Reads windows of a raster's first band, and writes GeoTIFF files. */
 #include "formats/gdal/child/serve.h"
+#include "formats/geo/height_text.h"
 
 #include <gnomon/geo.h>
 

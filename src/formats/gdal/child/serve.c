@@ -1,6 +1,8 @@
 /* Takes questions until the host hangs up, and decides which of GDAL's drivers may run. */
 #include "formats/gdal/child/serve.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,7 +113,7 @@ gn_status gn_server_refuse(gn_gdal_server *server, gn_status status, const char 
     char text[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    gn_text_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     server->answer_size = 0;
     gn_server_append(server, text, strlen(text));

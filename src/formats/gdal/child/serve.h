@@ -84,9 +84,6 @@ GDALDatasetH gn_server_open(gn_gdal_server *server, const char *path, unsigned k
 /* `system` may be NULL. */
 gn_status gn_server_describe(gn_gdal_server *server, OGRSpatialReferenceH system, gn_crs *crs);
 
-/* Metres in a unit of that name; 0 if it is none. */
-double gn_unit_name_metres(const char *name);
-
 /* One for each verb. */
 gn_status gn_server_parse_crs(gn_gdal_server *server);
 gn_status gn_server_decode_crs(gn_gdal_server *server);

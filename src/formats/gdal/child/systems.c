@@ -7,15 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-double gn_unit_name_metres(const char *name)
-{
-    if (strcasestr(name, "foot") || strcasestr(name, "feet") || strcasestr(name, "ft"))
-        return strcasestr(name, "us") ? 1200.0 / 3937 : GN_METRES_PER_FOOT;
-    if (strcasecmp(name, "cm") == 0)
-        return 0.01;
-    return strcasecmp(name, "m") == 0 || strncasecmp(name, "met", 3) == 0;
-}
-
 static void name_system(const gn_gdal_calls *gdal, OGRSpatialReferenceH system, gn_crs *crs)
 {
     const char *name = gdal->OSRGetName(system), *code = gdal->OSRGetAuthorityCode(system, NULL);

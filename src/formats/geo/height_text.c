@@ -1,0 +1,61 @@
+#include "formats/geo/height_text.h"
+
+#include "formats/gdal/gdal.h"
+#include "formats/scan.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#define TALLEST 10000.0 /* metres */
+
+double gn_unit_name_metres(const char *name)
+{
+    if (strcasestr(name, "foot") || strcasestr(name, "feet") || strcasestr(name, "ft"))
+        return strcasestr(name, "us") ? 1200.0 / 3937 : GN_METRES_PER_FOOT;
+    if (strcasecmp(name, "cm") == 0)
+        return 0.01;
+    return strcasecmp(name, "m") == 0 || strncasecmp(name, "met", 3) == 0;
+}
+
+bool gn_field_names_match(const char *a, const char *b)
+{
+    for (; *a && *b; a++, b++)
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b) &&
+            !(strchr(":_", *a) && strchr(":_", *b)))
+            return false;
+    return *a == *b;
+}
+
+bool gn_name_means_levels(const char *name)
+{
+    return strcasestr(name, "level") || strcasestr(name, "floor") || strcasestr(name, "storey") ||
+           strcasestr(name, "stories") || gn_field_names_match(name, "building:l");
+}
+
+double gn_height_parse(const char *given, double metres_per_number, double storey)
+{
+    char text[GN_NAME_SIZE];
+    snprintf(text, sizeof text, "%s", given + strspn(given, " ~"));
+    char *comma = strchr(text, ',');
+    if (comma && strspn(comma + 1, "0123456789") < 3)
+        *comma = '.';
+    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+        text[--length] = '\0';
+    double number, inches = 0;
+    const char *unit = gn_scan_number(text, &number, NULL);
+    if (!unit)
+        return NAN;
+    unit = gn_scan_blanks(unit);
+    if (*unit == '\'') {
+        gn_scan_number(gn_scan_blanks(unit + 1), &inches, NULL);
+        number = (number + inches / 12) * GN_METRES_PER_FOOT;
+    } else if (*unit) {
+        double metres = gn_name_means_levels(unit) ? storey : gn_unit_name_metres(unit);
+        number *= metres > 0 ? metres : NAN;
+    } else {
+        number *= metres_per_number;
+    }
+    return number >= 0 && number <= TALLEST ? number : NAN;
+}
