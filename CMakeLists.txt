@@ -7,6 +7,7 @@ option(GNOMON_OPTIONAL "Use the optional packages: the default of each GNOMON_WI
 option(GNOMON_TESTS "Build the tests, if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
 option(GNOMON_WITH_PYTHON "Build the Python package, if Python is installed" ${GNOMON_OPTIONAL})
 option(GNOMON_BENCH "Build the benchmarks" OFF)
+option(GNOMON_FUZZ "Build the fuzzer, with clang" OFF)
 option(GNOMON_WERROR "Treat warnings as errors" OFF)
 set(GNOMON_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -6,6 +6,8 @@ CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
 # A regular expression that chooses among the tests.
 TESTS ?= .
+FUZZ_SECONDS ?= 60
+FUZZ_EXTENSIONS ?=
 # Set it to `true` to install no packages.
 SETUP ?= scripts/setup.sh
 
@@ -19,7 +21,7 @@ LINT := (command -v ruff >/dev/null || scripts/fetch.sh ruff $(RUFF)) && \
     PATH="$$PATH:$(CURDIR)/$(RUFF)/bin" scripts/lint.sh
 
 .PHONY: all configure demo test sanitize minimal cross aarch64 windows lint format bench install \
-    package clean
+    fuzz package clean
 .NOTPARALLEL:
 
 all: configure
@@ -68,6 +70,12 @@ windows:
 	@$(SETUP) windows
 	$(CONFIGURE) windows
 	cmake --build --preset windows
+
+fuzz:
+	@$(SETUP) build fuzz
+	$(CONFIGURE) fuzz
+	cmake --build build/fuzz --target fuzzer
+	scripts/fuzz.sh build/fuzz $(FUZZ_SECONDS) $(FUZZ_EXTENSIONS)
 
 # Without Embree 4 the linter says which files it could not check, and checks the rest.
 lint:

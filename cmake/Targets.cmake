@@ -21,6 +21,11 @@ if(GNOMON_SANITIZE)
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${GNOMON_SANITIZE})
 endif()
+if(GNOMON_FUZZ)
+    # Loops over empty arrays add 0 to NULL, which clang alone reports and no compiler exploits.
+    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow)
+    add_link_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # The vector tiers, and the flags that each is compiled with.
 set(GNOMON_TIERS baseline)

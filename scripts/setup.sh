@@ -17,7 +17,7 @@ packages_of() {
         echo fonts-dejavu-core libcairo2-dev libegl-dev libepoxy-dev libglfw3-dev
         ;;
     test)
-        echo gdal-bin glslang-tools libcmocka-dev libembree-dev man-db
+        echo assimp-testmodels gdal-bin glslang-tools libcmocka-dev libembree-dev man-db
         # A software driver, a virtual screen and a browser.
         echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 libopengl0 xclip xdotool xvfb
         echo chromium chromium-driver python3-selenium
@@ -30,6 +30,7 @@ packages_of() {
     peers) echo grass-core ;;
     python) echo ccache git python3-dev python3-venv ;;
     lint) echo clang-format clang-tidy ;;
+    fuzz) echo clang libclang-rt-dev libcmocka-dev ;;
     *)
         echo "There is no group of packages called $1." >&2
         exit 2

@@ -1,0 +1,1 @@
+map:size=512:filter=pcf:cascades=2

@@ -1,0 +1,1 @@
+a:b.obj:at=1,2,3:height=levels:radius=auto

@@ -1,0 +1,1 @@
+ray:samples=64

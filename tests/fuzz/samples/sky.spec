@@ -1,0 +1,1 @@
+sky:distance=2:up=0,0,1

@@ -1,0 +1,1 @@
+spot:at=0,2,0:target=0,0,1:cone=40:radius=0.1:color=1,1,0.5:intensity=2
