@@ -82,8 +82,6 @@ static gn_status create_texture(gn_gl *gl, gn_gl_texture *texture)
         glTexStorage2D(target, 1, texture->format, texture->width, texture->height);
     glTexParameteri(target, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(target, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    if (texture->format == GL_DEPTH24_STENCIL8)
-        glTexParameteri(target, GL_DEPTH_STENCIL_TEXTURE_MODE, GL_STENCIL_INDEX);
 
     char task[96];
     snprintf(task, sizeof task, "making %d texture%s of %d x %d",

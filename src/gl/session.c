@@ -81,29 +81,27 @@ gn_status gn_gl_begin_drawing(gn_gl *gl, const gn_gl_texture *target, GLint laye
         gn_gl_drawing_save(&gl->borrowed, gl->has_clip_control);
     gl->is_drawing = true;
     gn_gl_drawing_reset(gl->has_clip_control);
-    bool has_stencil = target->format == GL_DEPTH24_STENCIL8;
+    bool is_color = target->format == GL_R32F;
     glBindVertexArray(gl->vertex_array);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, gl->framebuffer);
-    if (has_stencil)
-        glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, target->name, 0);
+    if (is_color)
+        glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target->name, 0);
     else
         glFramebufferTextureLayer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target->name, 0, layer);
-    glDrawBuffer(GL_NONE);
+    glDrawBuffer(is_color ? GL_COLOR_ATTACHMENT0 : GL_NONE);
     GLenum completeness = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
     if (completeness != GL_FRAMEBUFFER_COMPLETE)
         return GN_FAIL(gl->context, GN_ERROR_LIMIT, "%s cannot draw %d x %d pixels (status 0x%x)",
                        gl->renderer, target->width, target->height, completeness);
     glViewportIndexedf(0, 0, 0, (float)target->width, (float)target->height);
-    if (has_stencil)
-        glClearBufferfi(GL_DEPTH_STENCIL, 0, 0, 0);
-    else
-        glClearBufferfv(GL_DEPTH, 0, (const float[]){0});
+    glClearBufferfv(is_color ? GL_COLOR : GL_DEPTH, 0, (const float[4]){0});
     return GN_OK;
 }
 
 void gn_gl_end_drawing(void)
 {
-    glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, 0, 0);
+    glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, 0, 0);
+    glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, 0, 0);
 }
 
 static bool is_software(const char *renderer)

@@ -73,7 +73,7 @@ gn_status gn_gl_call(gn_context *context, gn_status (*work)(gn_gl *gl, const voi
 /* Fails if OpenGL has raised an error. `task` completes "while ...". */
 gn_status gn_gl_check(const gn_gl *gl, const char *task);
 
-/* Binds the framebuffer, with a stencil or one layer of depths attached and cleared to zeros, and
+/* Binds the framebuffer, with floats or one layer of depths attached and cleared to zeros, and
  * the vertex array. All tests are off. Ending detaches the target. */
 gn_status gn_gl_begin_drawing(gn_gl *gl, const gn_gl_texture *target, GLint layer);
 void gn_gl_end_drawing(void);

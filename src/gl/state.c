@@ -30,17 +30,14 @@ static const GLenum image_queries[] = {GL_IMAGE_BINDING_NAME,    GL_IMAGE_BINDIN
 /* clang-format off */
 static const GLenum switches[] = {
     GL_DEPTH_TEST, GL_STENCIL_TEST, GL_CULL_FACE, GL_DEPTH_CLAMP, GL_POLYGON_OFFSET_FILL,
-    GL_POLYGON_SMOOTH, GL_RASTERIZER_DISCARD, GL_PRIMITIVE_RESTART,
+    GL_POLYGON_SMOOTH, GL_RASTERIZER_DISCARD, GL_PRIMITIVE_RESTART, GL_COLOR_LOGIC_OP,
     GL_CLIP_DISTANCE0, GL_CLIP_DISTANCE1, GL_CLIP_DISTANCE2, GL_CLIP_DISTANCE3,
     GL_CLIP_DISTANCE4, GL_CLIP_DISTANCE5, GL_CLIP_DISTANCE6, GL_CLIP_DISTANCE7};
 
-/* In the order of gn_gl_stencil_face, for front faces and for back faces. */
-static const GLenum stencil_queries[2][7] = {
-    {GL_STENCIL_FUNC, GL_STENCIL_REF, GL_STENCIL_VALUE_MASK, GL_STENCIL_WRITEMASK,
-     GL_STENCIL_FAIL, GL_STENCIL_PASS_DEPTH_FAIL, GL_STENCIL_PASS_DEPTH_PASS},
-    {GL_STENCIL_BACK_FUNC, GL_STENCIL_BACK_REF, GL_STENCIL_BACK_VALUE_MASK,
-     GL_STENCIL_BACK_WRITEMASK, GL_STENCIL_BACK_FAIL, GL_STENCIL_BACK_PASS_DEPTH_FAIL,
-     GL_STENCIL_BACK_PASS_DEPTH_PASS}};
+/* In the order of the arguments of glBlendFuncSeparatei, and then of glBlendEquationSeparatei. */
+static const GLenum blend_queries[] = {
+    GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_SRC_ALPHA, GL_BLEND_DST_ALPHA,
+    GL_BLEND_EQUATION_RGB, GL_BLEND_EQUATION_ALPHA};
 /* clang-format on */
 
 static gn_gl_range save_range(GLuint index, GLenum buffer, GLenum start, GLenum size)
@@ -116,24 +113,25 @@ void gn_gl_state_restore(const gn_gl_state *state)
         glBindBuffer(buffer_bindings[i].target, (GLuint)state->buffers[i]);
 }
 
-/* A mask has 32 bits, which a plain integer query may cut short. */
-static gn_gl_stencil_face save_stencil(const GLenum queries[7])
+static void save_blending(gn_gl_state *state)
 {
-    GLint values[7];
-    for (size_t i = 0; i < GN_COUNT(values); i++) {
-        GLint64 wide;
-        glGetInteger64v(queries[i], &wide);
-        values[i] = (GLint)wide;
-    }
-    return (gn_gl_stencil_face){values[0], values[1], values[2], values[3],
-                                values[4], values[5], values[6]};
+    state->blends = glIsEnabledi(GL_BLEND, 0);
+    glGetBooleani_v(GL_COLOR_WRITEMASK, 0, state->writes_colors);
+    for (size_t i = 0; i < GN_COUNT(blend_queries); i++)
+        glGetIntegeri_v(blend_queries[i], 0, &state->blending[i]);
 }
 
-static void restore_stencil(GLenum face, gn_gl_stencil_face s)
+static void restore_blending(const gn_gl_state *state)
 {
-    glStencilFuncSeparate(face, (GLenum)s.function, s.reference, (GLuint)s.value_mask);
-    glStencilMaskSeparate(face, (GLuint)s.write_mask);
-    glStencilOpSeparate(face, (GLenum)s.fail, (GLenum)s.depth_fail, (GLenum)s.pass);
+    const GLboolean *writes = state->writes_colors;
+    const GLint *b = state->blending;
+    (state->blends ? glEnablei : glDisablei)(GL_BLEND, 0);
+    glColorMaski(0, writes[0], writes[1], writes[2], writes[3]);
+    glBlendFuncSeparatei(0, (GLenum)b[0], (GLenum)b[1], (GLenum)b[2], (GLenum)b[3]);
+    if (b[4] == b[5]) /* only this call takes the advanced equations */
+        glBlendEquationi(0, (GLenum)b[4]);
+    else
+        glBlendEquationSeparatei(0, (GLenum)b[4], (GLenum)b[5]);
 }
 
 void gn_gl_drawing_save(gn_gl_state *state, bool has_clip_control)
@@ -152,8 +150,7 @@ void gn_gl_drawing_save(gn_gl_state *state, bool has_clip_control)
     glGetIntegerv(GL_FRONT_FACE, &state->front_face);
     state->polygon_modes[1] = 0; /* a core profile may give just one */
     glGetIntegerv(GL_POLYGON_MODE, state->polygon_modes);
-    for (size_t face = 0; face < 2; face++)
-        state->stencil[face] = save_stencil(stencil_queries[face]);
+    save_blending(state);
     if (has_clip_control) {
         glGetIntegerv(GL_CLIP_ORIGIN, &state->clip_origin);
         glGetIntegerv(GL_CLIP_DEPTH_MODE, &state->clip_depth);
@@ -176,8 +173,7 @@ void gn_gl_drawing_restore(const gn_gl_state *state, bool has_clip_control)
     glPolygonMode(GL_FRONT_AND_BACK, (GLenum)state->polygon_modes[0]);
     if (state->polygon_modes[1] && state->polygon_modes[1] != state->polygon_modes[0])
         glPolygonMode(GL_BACK, (GLenum)state->polygon_modes[1]);
-    restore_stencil(GL_FRONT, state->stencil[0]);
-    restore_stencil(GL_BACK, state->stencil[1]);
+    restore_blending(state);
     if (has_clip_control)
         glClipControl((GLenum)state->clip_origin, (GLenum)state->clip_depth);
 }
@@ -188,7 +184,8 @@ void gn_gl_drawing_reset(bool has_clip_control)
         glDisable(switches[i]);
     glDisablei(GL_SCISSOR_TEST, 0);
     glDepthMask(GL_TRUE);
-    glStencilMask(0xff);
+    glDisablei(GL_BLEND, 0);
+    glColorMaski(0, GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDepthRangeIndexed(0, 0, 1);
     glFrontFace(GL_CCW);
     glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);

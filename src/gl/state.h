@@ -14,10 +14,6 @@ typedef struct gn_gl_range {
     GLint64 start, size;
 } gn_gl_range;
 
-typedef struct gn_gl_stencil_face {
-    GLint function, reference, value_mask, write_mask, fail, depth_fail, pass;
-} gn_gl_stencil_face;
-
 typedef struct gn_gl_state {
     GLint program, active_texture, buffers[7];
     GLint textures[UNIT_COUNT][3], samplers[UNIT_COUNT];
@@ -27,11 +23,11 @@ typedef struct gn_gl_state {
     /* Of drawing. */
     GLint framebuffer, vertex_array;
     uint32_t switches;
-    GLboolean cuts_to_scissor, writes_depth;
+    GLboolean cuts_to_scissor, blends, writes_depth, writes_colors[4];
     GLfloat viewport[4];
     GLdouble depth_range[2];
     GLint depth_function, cull_face, front_face, polygon_modes[2], clip_origin, clip_depth;
-    gn_gl_stencil_face stencil[2];
+    GLint blending[6];
 } gn_gl_state;
 
 /* What computing changes. */

@@ -1,5 +1,6 @@
-/* Shadow volumes in a stencil buffer. The technique's silhouette edges are copied to the pool once,
- * and the caps are the world's own triangles. */
+/* Shadow volumes, counted by additive blending into floats: a stencil buffer's eight bits would
+ * wrap round behind 256 layers. The technique's silhouette edges are copied to the pool once, and
+ * the caps are the world's own triangles. */
 #include "cpu/cpu.h"
 #include "gl/batch.h"
 #include "gl/draw.h"
@@ -27,7 +28,7 @@ typedef struct volume_job {
 typedef struct canvas {
     const volume_job *job;
     const gn_gl_batch *batch;
-    gn_gl_texture nearness, stencil; /* the stencil's last column holds the count at the eye */
+    gn_gl_texture nearness, counts; /* the counts' last column holds that at the eye */
 } canvas;
 
 static gn_vec3 end_of(const gn_volume *volume, size_t side, int end)
@@ -42,7 +43,7 @@ static int32_t multiplicity_of(const gn_volume *volume, size_t side)
     return volume->sides[side / GN_GROUP].multiplicity.at[side % GN_GROUP];
 }
 
-/* A stencil counts by ones, so an edge is stored once for each of its multiplicity. A copy's ends
+/* A face counts one, so an edge is stored once for each of its multiplicity. A copy's ends
  * have 1 as their fourth float. */
 static gn_status load_sides(gn_gl *gl, const gn_volume *volume)
 {
@@ -110,15 +111,13 @@ static gn_status draw_volume(gn_gl *gl, const canvas *c, int counted)
     glViewportIndexedf(0, counted == COUNT_ALL ? (float)r->width : 0, 0, (float)width,
                        (float)height);
     glFrontFace(gn_projection_determinant(&c->job->pass->projection) > 0 ? GL_CCW : GL_CW);
-    GLenum entries = counted == COUNT_IN_FRONT ? GL_INCR_WRAP : GL_DECR_WRAP;
-    GLenum exits = counted == COUNT_IN_FRONT ? GL_DECR_WRAP : GL_INCR_WRAP;
-    glStencilOpSeparate(GL_FRONT, GL_KEEP, GL_KEEP, counts_sides ? GL_INCR : entries);
-    glStencilOpSeparate(GL_BACK, GL_KEEP, GL_KEEP, counts_sides ? GL_INCR : exits);
+    float entry = counts_sides || counted == COUNT_IN_FRONT ? 1 : -1;
 
     for (int are_caps = 0; are_caps <= !counts_sides; are_caps++) {
         GN_TRY(gn_gl_use(gl, (gn_gl_shaders){"volume.vert", "volume.frag", .variant = are_caps}));
         aim(c, (double)r->window.x, (double)r->window.y, width, height);
         glUniform1i(4, counted);
+        glUniform2f(6, entry, counts_sides ? entry : -entry);
         if (!are_caps) {
             glUniform1i(5, counts_sides);
             glUniform1i(3, (GLint)gn_gl_address_of(volume->resident));
@@ -133,14 +132,15 @@ static gn_status draw_volume(gn_gl *gl, const canvas *c, int counted)
     return GN_OK;
 }
 
-static gn_status fill_stencil(gn_gl *gl, const canvas *c)
+static gn_status draw_counts(gn_gl *gl, const canvas *c)
 {
-    gn_status status = gn_gl_begin_drawing(gl, &c->stencil, 0);
+    gn_status status = gn_gl_begin_drawing(gl, &c->counts, 0);
     gn_gl_bind_texture(UNIT_DEPTHS, GL_TEXTURE_2D, c->nearness.name);
     gn_gl_feed_placements(gl, c->batch->query.world, 0, PLACEMENT_CUTOUT);
     glEnable(GL_DEPTH_CLAMP);
-    glEnable(GL_STENCIL_TEST);
-    glStencilFunc(GL_ALWAYS, 0, 0xff);
+    glEnablei(GL_BLEND, 0);
+    glBlendEquationi(0, GL_FUNC_ADD);
+    glBlendFunci(0, GL_ONE, GL_ONE);
     if (status == GN_OK)
         status =
             draw_volume(gl, c, c->job->counting == GN_COUNT_BEHIND ? COUNT_BEHIND : COUNT_IN_FRONT);
@@ -156,7 +156,7 @@ static gn_status count(gn_gl *gl, canvas *c)
     const gn_query *query = &c->batch->query;
     gn_gl_shaders shaders = {.first = "volume.comp"};
     GN_TRY(gn_gl_texture_take(gl, &c->nearness));
-    GN_TRY(gn_gl_texture_take(gl, &c->stencil));
+    GN_TRY(gn_gl_texture_take(gl, &c->counts));
     gn_gl_bind_texture(UNIT_LAYERS, GL_TEXTURE_2D, 0);
     GN_TRY(gn_gl_batch_start(gl, c->batch));
     GN_TRY(gn_gl_use(gl, shaders));
@@ -164,13 +164,13 @@ static gn_status count(gn_gl *gl, canvas *c)
     glUniform4f(1, eye.position[0], eye.position[1], eye.position[2], eye.tolerance);
     glBindImageTexture(IMAGE_TARGET, c->nearness.name, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
     GN_TRY(gn_gl_batch_dispatch(gl, c->batch, shaders));
-    GN_TRY(fill_stencil(gl, c));
+    GN_TRY(draw_counts(gl, c));
 
     shaders.variant = 1;
     GN_TRY(gn_gl_use(gl, shaders));
     glUniform1i(0, c->job->counting == GN_COUNT_SIDES);
     glUniform1i(1, c->job->counts_at_eye ? c->nearness.width : -1);
-    gn_gl_bind_texture(UNIT_LAYERS, GL_TEXTURE_2D, c->stencil.name);
+    gn_gl_bind_texture(UNIT_LAYERS, GL_TEXTURE_2D, c->counts.name);
     GN_TRY(gn_gl_batch_dispatch(gl, c->batch, shaders));
     /* A depth image's points are on their rays, so a frame made from one waits for nothing. */
     if (!query->receivers.depth.values && gn_gl_tally_read(gl).leftover_count)
@@ -182,14 +182,11 @@ static gn_status count_batch(gn_gl *gl, gn_gl_batch *batch, const void *data)
 {
     GLsizei width = (GLsizei)batch->query.receivers.width,
             height = (GLsizei)batch->query.receivers.height;
-    canvas c = {data,
-                batch,
-                {0, GL_R32F, width, height, 0},
-                {0, GL_DEPTH24_STENCIL8, width + 1, height, 0}};
+    canvas c = {data, batch, {0, GL_R32F, width, height, 0}, {0, GL_R32F, width + 1, height, 0}};
     batch->settings.has_cone &= c.job->counting != GN_COUNT_SIDES;
     gn_status status = count(gl, &c);
     gn_gl_texture_give_back(gl, &c.nearness);
-    gn_gl_texture_give_back(gl, &c.stencil);
+    gn_gl_texture_give_back(gl, &c.counts);
     return status;
 }
 

@@ -120,6 +120,28 @@ static void volumes_and_planes_agree(void **state)
     check_agreement(layers[0], layers[1], PIXELS, "layers");
 }
 
+/* An 8-bit stencil would take this count for none. */
+static void volumes_count_past_255_layers(void **state)
+{
+    twins *pair = *state;
+    test_shape stack = {0};
+    test_add_plate(&stack, (gn_vec3){0, 0, 0}, 12);
+    for (int i = 0; i < 256; i++)
+        test_add_triangle(&stack, (gn_vec3){-3, -3, 1 + i / 512.0}, (gn_vec3){3, -3, 1 + i / 512.0},
+                          (gn_vec3){0, 3, 1 + i / 512.0});
+    twins_build(pair, 0);
+    gn_scene_destroy(pair->on_cpu);
+    gn_scene_destroy(pair->on_gpu);
+    pair->on_cpu = test_scene_build(pair->cpu, &stack);
+    pair->on_gpu = test_scene_build(pair->gpu, &stack);
+    test_shape_free(&stack);
+    assert_ok(gn_scene_view(pair->on_cpu, &pair->view, pair->hits));
+    for (gn_hit *hit = pair->hits; hit < pair->hits + PIXELS; hit++)
+        hit->position[0] = hit->position[2] > 0.5 ? NAN : hit->position[0];
+    twins_check(pair, "sun:toward=0.5,0.9,0.4", "volume", plain);
+    twins_check(pair, "sun:toward=0.5,0.9,0.4", "volume:count=zpass", plain);
+}
+
 static void deep_maps_keep_their_colours_and_say_what_the_cpu_traced(void **state)
 {
     twins *pair = *state;
@@ -316,8 +338,9 @@ int main(void)
         cmocka_unit_test(any_allocation_may_fail_and_a_query_be_cancelled),
         cmocka_unit_test(so_do_the_sky_and_ambient_occlusion),
         cmocka_unit_test(volumes_and_planes_agree),
+        cmocka_unit_test(volumes_count_past_255_layers),
         cmocka_unit_test(batches_and_windows_change_nothing),
     };
-    return _cmocka_run_group_tests("tests", tests, GN_COUNT(tests) - (IS_BRIEF ? 3 : 0), set_up,
+    return _cmocka_run_group_tests("tests", tests, GN_COUNT(tests) - (IS_BRIEF ? 4 : 0), set_up,
                                    tear_down);
 }

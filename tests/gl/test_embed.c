@@ -156,6 +156,9 @@ static void set_awkward_state(void)
     glPolygonOffset(50, 50);
     glStencilFuncSeparate(GL_BACK, GL_NEVER, 0, 5);
     glStencilMask(6);
+    glBlendFuncSeparate(GL_ZERO, GL_SRC_ALPHA, GL_DST_COLOR, GL_ONE);
+    glBlendEquationSeparate(GL_MAX, GL_FUNC_SUBTRACT);
+    glColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_TRUE);
     glStencilOp(GL_ZERO, GL_INVERT, GL_REPLACE);
 }
 

@@ -64,13 +64,10 @@
 #define STEP_BLUR_DOWN 4
 #define STEP_COPY 5
 
-/* The faces that a stencil pass counts. */
+/* The faces that a volume's pass counts. */
 #define COUNT_BEHIND 0
 #define COUNT_IN_FRONT 1
 #define COUNT_ALL 2
-
-/* A stencil has eight bits, and the last few values stand for counts below zero. */
-#define MOST_STENCIL_COUNT 251
 
 /* Of the world's tree and a shape's together. */
 #define MOST_LEVELS 40

@@ -1,4 +1,4 @@
-/* What comes before and after a stencil pass. VARIANT 0 finds each receiver's nearness to the eye,
+/* What comes before and after a counting pass. VARIANT 0 finds each receiver's nearness to the eye,
  * by the rules of cpu/lanes/volume.c, and counts as leftovers those that are off their pixels'
  * rays. VARIANT 1 turns the counts into results. */
 #version 430 core
@@ -49,7 +49,7 @@ void main()
 #else
 
 layout(location = 1) uniform int eye_column; /* of the count at the eye, or -1 if there is none */
-layout(binding = UNIT_LAYERS) uniform usampler2D stencil;
+layout(binding = UNIT_LAYERS) uniform sampler2D counts;
 
 void main()
 {
@@ -57,14 +57,14 @@ void main()
     bool is_wanted = read_receiver(gl_GlobalInvocationID.x, r);
     if (r.pixel.x == ABSENT || !(is_wanted || counts_sides))
         return;
-    uint count = texelFetch(stencil, ivec2(r.pixel), 0).x;
+    float count = texelFetch(counts, ivec2(r.pixel), 0).x;
     if (eye_column >= 0)
-        count = count + texelFetch(stencil, ivec2(eye_column, 0), 0).x & 255u;
+        count += texelFetch(counts, ivec2(eye_column, 0), 0).x;
     /* Rounding may take an exit before its entry, and so leave a count a little below zero. */
     if (counts_sides)
         write_result(r, vec3(count));
     else
-        add_term(r, float(is_facing(r) && (count == 0u || count > MOST_STENCIL_COUNT)));
+        add_term(r, float(is_facing(r) && count <= 0.0));
 }
 
 #endif
