@@ -121,8 +121,8 @@ static gn_status render_truth(const studio *room, const settings *chosen,
     gn_technique truth = gn_technique_default(GN_TECHNIQUE_RAY);
     truth.samples = made->truth_samples;
     gn_lighting *lighting;
-    TRY(gn_lighting_create(room->model->context, room->scene, chosen->lights, chosen->light_count,
-                           &truth, &lighting));
+    TRY(gn_lighting_create_on_cpu(room->model->context, room->scene, chosen->lights,
+                                  chosen->light_count, &truth, &lighting));
     gn_status status = render(room, lighting, options, values ? NULL : &made->second, values);
     gn_lighting_destroy(lighting);
     made->truth_seconds = now() - start;

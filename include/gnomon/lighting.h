@@ -16,6 +16,11 @@ GN_API gn_status gn_lighting_create(gn_context *context, const gn_scene *scene,
 GN_API gn_status gn_lighting_create_for_model(const gn_model *model, const gn_scene *scene,
                                               const gn_technique *technique,
                                               gn_lighting **lighting);
+
+/* By `ray` on the CPU, whatever the context's device: the truth to hold a GPU's shadows against. */
+GN_API gn_status gn_lighting_create_on_cpu(gn_context *context, const gn_scene *scene,
+                                           const gn_light *lights, size_t count,
+                                           const gn_technique *ray, gn_lighting **lighting);
 GN_API void gn_lighting_destroy(gn_lighting *lighting);
 
 /* The shadow of one light, or NULL past the last. */

@@ -32,11 +32,6 @@ static inline gn_vec3 gn_hit_position(const gn_hit *hit)
     return (gn_vec3){hit->position[0], hit->position[1], hit->position[2]};
 }
 
-/* With the technique `ray`, on the CPU whatever the context's device. */
-gn_status gn_lighting_create_on_cpu(gn_context *context, const gn_scene *scene,
-                                    const gn_light *lights, size_t count, const gn_technique *ray,
-                                    gn_lighting **lighting);
-
 /* One light, set to be shaded in that way. */
 gn_source gn_lighting_source(const gn_lighting *lighting, size_t light, gn_shading shading);
 
