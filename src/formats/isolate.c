@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -34,7 +35,9 @@ enum {
     POLL_MILLISECONDS = 50,
     PATIENCE_MILLISECONDS = 2000,
     READ_SIZE = 1 << 16,
-    PIPE_SIZE = 1 << 21
+    PIPE_SIZE = 1 << 21,
+    CHILD_PIPE = STDERR_FILENO + 1,
+    WATCH_MICROSECONDS = 50000
 };
 
 static void limit(int resource, rlim_t value)
@@ -87,6 +90,24 @@ static pid_t fork_quietly(void)
 #define fork_quietly fork
 #endif
 
+static void end_if_orphaned(int number)
+{
+    (void)number;
+    int kept = errno;
+    if (poll(&(struct pollfd){.fd = CHILD_PIPE}, 1, 0) > 0)
+        _exit(EXIT_FAILURE);
+    errno = kept;
+}
+
+/* A child that waits for its host finds the pipe closed when that dies. A busy one has to look. */
+static void watch_host(void)
+{
+    struct timeval period = {.tv_usec = WATCH_MICROSECONDS};
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = end_if_orphaned, .sa_flags = SA_RESTART},
+              NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
+}
+
 /* The child must not run the host's signal handlers or exit handlers, nor use its terminal. */
 static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
 {
@@ -94,7 +115,12 @@ static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
     sigemptyset(&none);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
-    signal(SIGINT, SIG_IGN); /* Ctrl-C reaches both, and it is the host's to decide on */
+
+    /* A request to stop may reach both, and is the host's to decide on. A file that grows past its
+     * limit is an error to report, like a full disk. */
+    static const int ignored[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+    for (size_t i = 0; i < GN_COUNT(ignored); i++)
+        signal(ignored[i], SIG_IGN);
     sigprocmask(SIG_SETMASK, &none, NULL);
     alarm((unsigned)job->seconds + 2);                   /* in case the host is gone */
     uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); /* other libraries parse numbers too */
@@ -102,8 +128,9 @@ static _Noreturn void run_child(const gn_isolated_job *job, int pipe)
     limit_memory(job->memory);
 
     /* It may live long, and must not hold the host's files and sockets open meanwhile. */
-    int kept = dup2(pipe, STDERR_FILENO + 1);
+    int kept = dup2(pipe, CHILD_PIPE);
     closefrom(kept + 1);
+    watch_host();
     FILE *output = fdopen(kept, "wb");
     int nowhere = open("/dev/null", O_RDWR);
     for (int standard = STDIN_FILENO; nowhere >= 0 && standard <= STDERR_FILENO; standard++)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,8 @@ gn_status gn_server_refuse(gn_gdal_server *server, gn_status status, const char 
 
 gn_status gn_server_blame(gn_gdal_server *server, gn_status status, const char *what)
 {
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) /* GDAL's last words omit the cause */
+        return gn_server_refuse(server, status, "%s: %s", what, strerror(errno));
     const char *cause = server->gdal->CPLGetLastErrorMsg();
     return gn_server_refuse(server, status, *cause ? "%s (GDAL: %s)" : "%s%s", what, cause);
 }
@@ -162,6 +165,7 @@ void gn_gdal_serve(const void *data, FILE *output)
         server->gdal->CPLSetConfigOption("GDAL_PAM_ENABLED",
                                          server->question.verb >= GN_GDAL_CREATE ? "NO" : "YES");
         server->gdal->CPLErrorReset();
+        errno = 0;
         gn_gdal_answer answer = {.status = verbs[server->question.verb](server)};
         answer.size = server->answer_size;
         fwrite(&answer, sizeof answer, 1, output);
