@@ -102,6 +102,7 @@ gn_status gn_output_append(gn_output_file *file, const void *bytes, size_t size)
 
 gn_status gn_output_commit(gn_output_file *file)
 {
+    GN_TRY(gn_progress(file->context, "write", 1));
     struct stat older;
     if (stat(file->destination, &older) == 0)
         fchmod(file->descriptor, older.st_mode & ACCESSPERMS); /* a private file stays private */

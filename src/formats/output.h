@@ -26,7 +26,7 @@ gn_status gn_output_open(gn_context *context, const char *path, gn_output_file *
 gn_status gn_output_append(gn_output_file *file, const void *bytes, size_t size);
 gn_status gn_output_write_at(gn_output_file *file, uint64_t offset, const void *bytes, size_t size);
 
-/* Puts the file in place of any older one. */
+/* Puts the file in place of any older one, unless the host cancels at this last report. */
 gn_status gn_output_commit(gn_output_file *file);
 
 /* Removes a file that was not committed. */

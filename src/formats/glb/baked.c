@@ -46,7 +46,6 @@ static gn_status add_bake(gn_glb_edit *edit, const gn_bake *bake, gn_bake_slot s
         status = gn_glb_bake_materials(edit, bake, slot, primitives);
     gn_release(edit->glb.context, primitives);
     GN_TRY(status);
-    GN_TRY(gn_progress(edit->glb.context, "write", 1));
     return gn_glb_edit_save(edit);
 }
 
