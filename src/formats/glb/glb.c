@@ -221,9 +221,18 @@ static void make_integers(gn_glb *glb, json_t *parent)
     }
 }
 
+typedef struct dump {
+    gn_glb *glb;
+    gn_output_file text;
+} dump;
+
+/* A failure has to be remembered: Jansson goes on after one in a key, and would leave that out. */
 static int take_text(const char *text, size_t size, void *data)
 {
-    return gn_output_append(data, text, size) == GN_OK ? 0 : -1;
+    dump *to = data;
+    if (to->glb->status == GN_OK)
+        to->glb->status = gn_output_append(&to->text, text, size);
+    return to->glb->status == GN_OK ? 0 : -1;
 }
 
 static gn_status write_chunks(const gn_glb *glb, gn_output_file *text, gn_output_file *file)
@@ -254,12 +263,12 @@ gn_status gn_glb_serialize(gn_glb *glb, gn_output_file *file)
                       json_pack("{sI}", "byteLength", (json_int_t)glb->binary.size));
     make_integers(glb, glb->root);
     GN_TRY(glb->status);
-    gn_output_file text = {.context = glb->context, .is_in_memory = true};
+    dump json = {glb, {.context = glb->context, .is_in_memory = true}};
     check_json(glb,
-               json_dump_callback(glb->root, take_text, &text, JSON_COMPACT | JSON_SORT_KEYS) != 0);
+               json_dump_callback(glb->root, take_text, &json, JSON_COMPACT | JSON_SORT_KEYS) != 0);
     if (glb->status == GN_OK)
-        glb->status = write_chunks(glb, &text, file);
-    gn_release(glb->context, text.memory);
+        glb->status = write_chunks(glb, &json.text, file);
+    gn_release(glb->context, json.text.memory);
     return glb->status;
 }
 
