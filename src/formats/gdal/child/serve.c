@@ -65,6 +65,17 @@ GDALDatasetH gn_server_open(gn_gdal_server *server, const char *path, unsigned k
     return gdal->GDALOpenEx(path, kind | GDAL_OF_VERBOSE_ERROR, allowed, NULL, NULL);
 }
 
+/* The errno of a write that found no room, which GDAL's later messages do not repeat. It is set
+ * only in the child, where GDAL's handler has nowhere else to put it. */
+static int shortage;
+
+static void note_error(CPLErr kind, CPLErrorNum number, const char *text)
+{
+    (void)kind, (void)number, (void)text;
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)
+        shortage = errno;
+}
+
 static void set_up(gn_gdal_server *server)
 {
     static const char *const settings[][2] = {
@@ -81,6 +92,7 @@ static void set_up(gn_gdal_server *server)
     server->is_confined = gn_process_confine();
     for (size_t i = 0; i < GN_COUNT(settings); i++)
         server->gdal->CPLSetConfigOption(settings[i][0], settings[i][1]);
+    server->gdal->CPLSetErrorHandler(note_error);
     setenv("PROJ_NETWORK", "OFF", 1);
     prune_drivers(server); /* the host may have used GDAL itself */
     server->gdal->GDALRegister_GTiff();
@@ -123,8 +135,8 @@ gn_status gn_server_refuse(gn_gdal_server *server, gn_status status, const char 
 
 gn_status gn_server_blame(gn_gdal_server *server, gn_status status, const char *what)
 {
-    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) /* GDAL's last words omit the cause */
-        return gn_server_refuse(server, status, "%s: %s", what, strerror(errno));
+    if (shortage)
+        return gn_server_refuse(server, status, "%s: %s", what, strerror(shortage));
     const char *cause = server->gdal->CPLGetLastErrorMsg();
     return gn_server_refuse(server, status, *cause ? "%s (GDAL: %s)" : "%s%s", what, cause);
 }
@@ -165,7 +177,7 @@ void gn_gdal_serve(const void *data, FILE *output)
         server->gdal->CPLSetConfigOption("GDAL_PAM_ENABLED",
                                          server->question.verb >= GN_GDAL_CREATE ? "NO" : "YES");
         server->gdal->CPLErrorReset();
-        errno = 0;
+        errno = shortage = 0;
         gn_gdal_answer answer = {.status = verbs[server->question.verb](server)};
         answer.size = server->answer_size;
         fwrite(&answer, sizeof answer, 1, output);

@@ -13,6 +13,7 @@
 /* clang-format off */
 #define GN_GDAL_FUNCTIONS(EACH)                                                                    \
     EACH(CPLErrorReset) EACH(CPLGetLastErrorMsg) EACH(CPLGetLastErrorType)                         \
+    EACH(CPLSetErrorHandler)                                                                       \
     EACH(CPLSetConfigOption) EACH(GDALAllRegister) EACH(GDALClose) EACH(GDALCreate)                \
     EACH(GDALDatasetGetLayer) EACH(GDALDatasetGetLayerCount) EACH(GDALDeregisterDriver)            \
     EACH(GDALFlushRasterCache) EACH(GDALGetDriver) EACH(GDALGetDriverByName)                       \
