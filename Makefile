@@ -21,7 +21,7 @@ LINT := (command -v ruff >/dev/null || scripts/fetch.sh ruff $(RUFF)) && \
     PATH="$$PATH:$(CURDIR)/$(RUFF)/bin" scripts/lint.sh
 
 .PHONY: all configure demo test sanitize minimal cross aarch64 windows lint format bench install \
-    fuzz package clean
+    threads fuzz package clean
 .NOTPARALLEL:
 
 all: configure
@@ -51,9 +51,9 @@ test:
 	@$(SETUP) build test package
 	$(call check,release)
 
-sanitize:
+sanitize threads:
 	@$(SETUP) build test
-	$(call check,sanitize)
+	$(call check,$@)
 
 minimal:
 	@$(SETUP) minimal
