@@ -5,6 +5,7 @@
 #include "formats/isolate.h"
 
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define STL_FACET(x)                                                                               \
@@ -70,6 +71,28 @@ static void outlives_its_child(void **state)
     assert_ok(isolate(models_context(), answer, 60, &size));
     signal(SIGCHLD, SIG_DFL);
     assert_int_equal(size, 300000);
+}
+
+static void spin(const void *data, FILE *output)
+{
+    (void)data;
+    (void)output;
+    for (volatile bool goes_on = true; goes_on;) {
+    }
+}
+
+/* A host that is killed closes its end of the pipe, and can do no more. */
+static void a_busy_child_ends_with_its_host(void **state)
+{
+    (void)state;
+    gn_reader reader = {.context = models_context(), .path = "a.fbx"};
+    gn_child child;
+    assert_ok(
+        gn_child_start(&reader, &(gn_isolated_job){spin, NULL, "a job", 60, 1 << 30}, &child));
+    close(child.pipe);
+    int ending;
+    assert_int_equal(waitpid(child.id, &ending, 0), child.id);
+    assert_true(WIFEXITED(ending)); /* and not by its alarm */
 }
 
 #if GN_HAVE_ASSIMP
@@ -154,6 +177,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(outlives_its_child),
+        cmocka_unit_test(a_busy_child_ends_with_its_host),
 #if GN_HAVE_ASSIMP
         cmocka_unit_test(reads_stl_and_off),
         cmocka_unit_test(keeps_colladas_own_axis_and_units),
