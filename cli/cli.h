@@ -82,7 +82,8 @@ typedef struct command {
     const char *usage;
     const char *details;
     const char *examples;
-    const flag *const *flags; /* ends with NULL */
+    const flag *const *flags;      /* ends with NULL */
+    const char *const (*hints)[2]; /* a word that people try, and what to type; ends with NULL */
     unsigned topics;
 
     size_t settings_size;          /* they start as zeros, */

@@ -218,11 +218,26 @@ static gn_status apply_flag(gn_context *context, const flag *found, const char *
     return GN_OK;
 }
 
+/* A hint's word may be followed by a value, as in "cells=flat" or "--epw=a.epw". */
+static gn_status check_hints(const command *chosen, const char *word)
+{
+    size_t length = strcspn(word, "=");
+    for (size_t i = 0; chosen->hints && chosen->hints[i][0]; i++) {
+        const char *tried = chosen->hints[i][0];
+        if (strlen(tried) == length && strncmp(word, tried, length) == 0 &&
+            (word[0] == '-' || word[length]))
+            return FAIL(GN_ERROR_ARGUMENT, "instead of %s, %s", word, chosen->hints[i][1]);
+    }
+    return GN_OK;
+}
+
 static gn_status read_words(gn_context *context, const command *chosen, char *const *words,
                             size_t count, arguments *given)
 {
     bool seen[MAX_FLAGS] = {false}, flags_have_ended = false;
     for (size_t i = 0; i < count && !given->help; i++) {
+        if (!flags_have_ended)
+            TRY(check_hints(chosen, words[i]));
         if (flags_have_ended || words[i][0] != '-') {
             given->scenes[given->scene_count++] = words[i];
             continue;

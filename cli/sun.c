@@ -103,30 +103,12 @@ NUMBER_READER(read_spacing, "--spacing", "metres", 1e-3, 1e6, spacing)
 NUMBER_READER(read_level, "--level", "the input's units", -1e9, 1e9, level)
 NUMBER_READER(read_min_elevation, "--min-elevation", "degrees", 0, 90, min_elevation)
 
-static gn_status check_outputs(const arguments *given, const gn_sun_options *options)
-{
-    const char *others[MAX_FILES + 3];
-    arguments more = {.scenes = others};
-    for (size_t i = 0; i < options->proposed_count; i++)
-        others[more.scene_count++] = options->proposed[i];
-    const char *lone[] = {options->canopy, options->weather, options->points};
-    for (size_t i = 0; i < COUNT(lone); i++)
-        if (lone[i])
-            others[more.scene_count++] = lone[i];
-    for (size_t i = 0; i < options->output_count; i++) {
-        TRY(check_not_an_input(given, options->outputs[i]));
-        TRY(check_not_an_input(&more, options->outputs[i]));
-    }
-    return GN_OK;
-}
-
 static gn_status run_sun(gn_context *context, const arguments *given)
 {
     gn_sun_options *options = options_of(given);
     options->site.inputs = given->scenes;
     options->site.input_count = given->scene_count;
     options->site.load.up = given->up;
-    TRY(check_outputs(given, options));
 
     enter_phase("load");
     gn_sun_job *job;
@@ -209,6 +191,22 @@ static const flag *const flags[] = {
     NULL,
 };
 
+static const char *const hints[][2] = {
+    {"cells", "join the key to its input: dsm.tif:cells=flat"},
+    {"--cells", "join the key to its input: dsm.tif:cells=flat"},
+    {"--terrain", "give both as inputs: dem.tif buildings.tif:role=above"},
+    {"--dem", "give both as inputs: dem.tif buildings.tif:role=above"},
+    {"--footprints", "give them as an input: buildings.gpkg:height=FIELD"},
+    {"--crs", "join a key to the input: dsm.tif:epsg=32633"},
+    {"--units", "join a key to the input: site.obj:units=mm, or for heights dsm.tif:zunits=ft"},
+    {"--transmittance", "join the key to the canopy: --canopy trees.tif:transmittance=0.1"},
+    {"--trunk", "join a key to the canopy: --canopy trees.tif:gap=2"},
+    {"--epw", "write --weather FILE.epw"},
+    {"--date", "write --when 2027-03-21"},
+    {"--lat", "write --at LAT,LON"},
+    {NULL},
+};
+
 const command sun_command = {
     .name = "sun",
     .summary = "study the sunshine on terrain, streets and buildings, or find the sun",
@@ -228,6 +226,7 @@ const command sun_command = {
         "  gnomon sun site.ply --up z --at 48.14,11.57 --proposed tower.glb:at=40,-25,0 \\\n"
         "      --when 2027-12-21 -o study.html\n",
     .flags = flags,
+    .hints = hints,
     .topics = TOPIC_PLACEMENT,
     .settings_size = sizeof(settings),
     .reset = reset,

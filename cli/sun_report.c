@@ -79,6 +79,14 @@ static void json_layer(json *out, const gn_sun_layer *layer)
     json_close(out, '}');
 }
 
+static void json_layers(json *out, const char *key, const gn_sun_layer *layers, size_t count)
+{
+    json_open(out, key, '{');
+    for (size_t i = 0; i < count; i++)
+        json_layer(out, &layers[i]);
+    json_close(out, '}');
+}
+
 static void json_point(json *out, const gn_sun_report *results, size_t stages, size_t i)
 {
     static const char *const keys[] = {"intervals", "intervals_before", "intervals_after"};
@@ -113,10 +121,11 @@ static void json_study(json *out, const gn_sun_report *results, const gn_sun_opt
     json_number(out, "area", results->area);
     json_close(out, '}');
     json_number(out, "required", results->required);
-    json_open(out, "layers", '{');
-    for (size_t i = 0; i < results->layer_count; i++)
-        json_layer(out, &results->layers[i]);
-    json_close(out, '}');
+    json_layers(out, "layers", results->layers, results->layer_count);
+    if (options->proposed_count)
+        json_number(out, "built_over", results->built_over);
+    if (results->unbuilt_layers)
+        json_layers(out, "unbuilt_layers", results->unbuilt_layers, results->layer_count);
     json_lines(out, "outputs", options->outputs, options->output_count);
     if (!results->points || options->output_count)
         return;

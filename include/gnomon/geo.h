@@ -45,6 +45,10 @@ typedef struct gn_site_options {
     double north;
 
     gn_model_source source; /* optional: makes the first of the `inputs`, which is then a name */
+
+    /* The bytes of files that GDAL may keep; 0 is 128 MiB. It takes at least 4 MiB, and for files
+     * that are not tiled, enough for the rows of the windows that are read, up to 128 MiB. */
+    size_t cache_memory;
 } gn_site_options;
 
 GN_API gn_site_options gn_site_options_default(void);

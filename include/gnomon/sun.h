@@ -54,7 +54,8 @@ typedef struct gn_sun_options {
     double min_elevation; /* in degrees */
     const char *min_spell, *require; /* durations */
 
-    /* Named .tif, .csv, .npy, .glb, .png, .webp or .html. Each appears whole or not at all. */
+    /* Named .tif, .csv, .npy, .glb, .png, .webp or .html. Each appears whole or not at all, and
+     * none may be an input. */
     const char *const *outputs;
     size_t output_count;
     const char *view; /* of a model in pictures: "plan", or where it is seen from, such as "sw" */
@@ -132,6 +133,11 @@ typedef struct gn_sun_report {
     gn_assumptions findings; /* a summary in sentences */
 
     gn_cells cells; /* where `grid` lies in the site's raster, if the receivers are its cells */
+
+    /* The share of the counted receivers that a proposal builds over. If there are any, these are
+     * the `layers` again with the figures of the rest alone; otherwise NULL. */
+    double built_over;
+    const gn_sun_layer *unbuilt_layers;
 } gn_sun_report;
 
 /* The results of `count` receivers from the `first` on, with NaN for a hole. Bands come in order,

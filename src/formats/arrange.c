@@ -244,8 +244,10 @@ static gn_status add_input(const arrangement *a, size_t index)
     gn_reader reader = enter(a, index);
     const gn_stack *stack = reader.stack;
     for (size_t i = 0; i < stack->sheet_count; i++)
-        if (stack->sheets[i].input == index)
+        if (stack->sheets[i].input == index) {
+            GN_TRY(gn_sheet_check_role(&reader, &stack->sheets[i]));
             GN_TRY(gn_sheet_build(&reader, &stack->sheets[i], &a->to_model));
+        }
     gn_transform placement = gn_transform_compose(&a->to_stack, &input->transform);
     for (size_t i = 0; i < stack->plan_count; i++)
         if (stack->plans[i].input == index)

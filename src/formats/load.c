@@ -109,7 +109,11 @@ static gn_status read_part(gn_reader *reader, gn_model **part)
 {
     gn_texture_queue textures = {0};
     reader->textures = &textures;
+    size_t adoptions = reader->georef->adoptions;
     gn_status status = format_of(reader->path)->read(reader);
+    if (status == GN_OK && reader->keys.epsg && reader->georef->is_site &&
+        reader->georef->adoptions == adoptions && reader->model->instance_count)
+        status = gn_georef_take_model(reader);
     if (status == GN_OK && reader->loose_points && !reader->model->instance_count)
         status = GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
                               "it has %zu points but no faces, and only faces cast shadows",

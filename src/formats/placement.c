@@ -39,6 +39,8 @@ static const gn_option options[] = {
      "a further value that marks a raster's holes"},
     {"role", GN_OPTION_CHOICE, FIELD(read.role), "surface", 0, 0, role_names,
      "what a raster holds; the last three are heights above the ground"},
+    {"reach", GN_OPTION_AUTO, FIELD(read.reach), "auto", 0, 1e7, NULL,
+     "the metres beyond a sun study's grid up to which a raster casts shade"},
     {"gap", GN_OPTION_AUTO, FIELD(read.gap), "auto", 0, 1000, NULL,
      "the metres of open air under a canopy"},
     {"trunk", GN_OPTION_NUMBER, FIELD(read.trunk), "0.25", 0, 1, NULL,

@@ -51,6 +51,7 @@ typedef struct gn_read_keys {
     double gap, trunk, transmittance;
     char height[GN_OPTION_TEXT_SIZE], layer[GN_OPTION_TEXT_SIZE];
     double storey, missing;
+    double reach; /* or GN_AUTO */
 } gn_read_keys;
 
 /* A reader adds its file's contents to `model`, in the file's own coordinates, and sets the up

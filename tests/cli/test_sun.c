@@ -188,9 +188,19 @@ static void a_proposal_gives_before_after_and_loss(void **state)
     assert_near(143 * figure(json, "visibility_before/mean"), 142, 1e-3);
     assert_near(143 * figure(json, "visibility_after/mean"), 133, 1e-3);
     assert_near(143 * figure(json, "visibility_loss/mean"), 9, 1e-3);
+    assert_near(143 * figure(json, "built_over"), 3, 1e-3);
+    assert_near(140 * figure(json, "unbuilt_layers/visibility_loss/mean"), 6, 1e-3);
+    assert_non_null(strstr(json, "In the sun, loss on the rest: 4.3%"));
     const float *v = test_sandbox_get_npy("v.npy", "(48, 48, 3)");
     assert_memory_equal(v + 3 * (32 * 48 + 8), ((float[]){1, 0, 1}), 12); /* at -3.9, -2.1 */
     assert_true(isnan(v[3 * (22 * 48 + 25)]));                            /* within the cube */
+}
+
+static void a_point_cloud_is_said_to_have_no_walls_of_its_own(void **state)
+{
+    (void)state;
+    test_write_text("roof.xyz", "0 0 9\n1 0 9\n0 1 9\n1 1 9\n");
+    assert_run("sun roof.xyz --level 0 --spacing 1" PLACE NOON, 0, "walls were not scanned");
 }
 
 static void north_and_up_turn_the_site(void **state)
@@ -240,6 +250,9 @@ static void what_says_too_little_is_refused_with_its_flag(void **state)
         {"sun yard.obj --spacing 0.001" PLACE DAY, "larger --spacing"},
         {"sun yard.obj -o study.pdf" PLACE DAY, ".html"},
         {"sun yard.obj --points p.csv -o p.csv" PLACE DAY, "is an input"},
+        {"sun yard.obj --points p.gpkg" PLACE DAY, "ogr2ogr"},
+        {"sun yard.obj cells=flat" PLACE DAY, "dsm.tif:cells=flat"},
+        {"sun yard.obj --epw a.epw" PLACE DAY, "--weather"},
         {"sun -o a.png" PLACE DAY, "needs an input"},
     };
     test_write_text("p.csv", "0,0\n");
@@ -340,6 +353,7 @@ int main(void)
         sandboxed_test(only_what_is_outside_counts_and_by_its_area),
         sandboxed_test(the_ground_is_the_top_of_a_slab_and_of_its_paving),
         yard_test(a_proposal_gives_before_after_and_loss),
+        sandboxed_test(a_point_cloud_is_said_to_have_no_walls_of_its_own),
         yard_test(north_and_up_turn_the_site),
         yard_test(points_keep_their_names_and_stand_on_what_is_there),
         yard_test(what_says_too_little_is_refused_with_its_flag),

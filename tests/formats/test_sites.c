@@ -153,7 +153,7 @@ static void rasters_combine_across_grids_and_systems(void **state)
     assert_near(cell_of(site->site.canopy_bottom, 20, 5), 122.09, 0.01);
     assert_near(cell_of(site->site.canopy_top, 20, 5), 120.09 + 12 * 0.3048, 0.01);
     assert_true(isnan(cell_of(site->site.canopy_top, 21, 5)));
-    assert_int_equal(site->model->instance_count, 1); /* the terrain beyond the grid */
+    assert_int_equal(site->model->instance_count, 4); /* the terrain on each side of the grid */
     double height;
     assert_ok(gn_site_surface_heights(models_context(), &site->site,
                                       &(gn_vec3){500001, 6651425.5, 0}, 1, &height));

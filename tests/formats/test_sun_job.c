@@ -59,6 +59,17 @@ static void fill(const study *of, float *heights, gn_cells cells, float height)
             heights[row * of->columns + column] = height;
 }
 
+/* A second raster on the grid of the first, with heights of 0. */
+static float *add_raster(study *to, const char *keys)
+{
+    float *heights = test_sandbox_allocate(to->columns * to->rows * sizeof *heights);
+    to->rasters[1] = to->rasters[0];
+    to->rasters[1].values = heights;
+    to->rasters[1].keys = keys;
+    to->options.site.raster_count = 2;
+    return heights;
+}
+
 static gn_status keep_band(void *user, const gn_sun_band *band)
 {
     memcpy((float *)user + band->first, band->values, band->count * sizeof(float));
@@ -158,12 +169,7 @@ static void light_falls_under_the_sunward_edge_of_a_canopy(void **state)
 {
     study *tree = begin(state, 9, 60, 0.25);
     raise_sun(tree, 45);
-    float *crown = test_sandbox_allocate(9 * 60 * sizeof *crown);
-    fill(tree, crown, (gn_cells){0, 30, 9, 20}, 3);
-    tree->rasters[1] = tree->rasters[0];
-    tree->rasters[1].values = crown;
-    tree->rasters[1].keys = "role=canopy:gap=2";
-    tree->options.site.raster_count = 2;
+    fill(tree, add_raster(tree, "role=canopy:gap=2"), (gn_cells){0, 30, 9, 20}, 3);
     assert_ok(try_to_run(tree));
     for (size_t row = 0; row < 60; row++)
         assert_near(tree->results[row * 9 + 4], row < 30 - 12 || row >= 50 - 8, 0);
@@ -240,6 +246,126 @@ static void a_loss_is_the_difference_of_two_studies_in_any_memory(void **state)
     gn_sun_job_destroy(job);
 }
 
+static void heights_above_the_ground_are_not_taken_for_a_surface(void **state)
+{
+    study *town = begin(state, 21, 100, 1);
+    raise_sun(town, 45);
+    fill(town, town->heights, (gn_cells){0, 0, 21, 100}, 300);
+    fill(town, add_raster(town, "cells=flat"), (gn_cells){5, 90, 11, 5}, 20);
+    assert_fails(try_to_run(town), GN_ERROR_FORMAT, ":role=above");
+    town->rasters[1].keys = "cells=flat:role=above";
+    assert_near(shadow_length(town, 10, 89), 20, 0);
+}
+
+static void the_usual_marks_are_nodata_though_the_file_does_not_say_so(void **state)
+{
+    study *field = begin(state, 4, 1, 1);
+    raise_sun(field, 45);
+    memcpy(field->heights, (float[]){-9999, -32768, -99999, -430}, 4 * sizeof(float));
+    assert_ok(try_to_run(field));
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(isnan(field->results[i]) != 0, i < 3);
+}
+
+static gn_status read_ridge(void *user, gn_cells cells, float *heights, size_t row_length)
+{
+    const size_t *ridge_row = user;
+    for (size_t row = 0; row < cells.rows; row++)
+        for (size_t column = 0; column < cells.columns; column++)
+            heights[row * row_length + column] = cells.row + row == *ridge_row ? 50 : 0;
+    return GN_OK;
+}
+
+static void terrain_beyond_the_grid_casts_shade_or_is_refused(void **state)
+{
+    study *plot = begin(state, 21, 100, 1);
+    raise_sun(plot, 45);
+    size_t ridge_row = 5000 + 100 + 30;
+    plot->rasters[1] = (gn_raster_input){.columns = 10000,
+                                         .rows = 10000,
+                                         .geotransform = {-5000, 1, 0, 5000, 0, -1},
+                                         .layer = {read_ridge, &ridge_row},
+                                         .keys = "role=terrain"};
+    plot->options.site.raster_count = 2;
+    assert_fails(try_to_run(plot), GN_ERROR_LIMIT, ":reach=");
+    plot->rasters[1].keys = "role=terrain:reach=40";
+    assert_near(shadow_length(plot, 10, 99), 19.5, 0.5);
+    plot->rasters[1].keys = "role=terrain:reach=1";
+    assert_near(shadow_length(plot, 10, 99), 0, 0);
+}
+
+/* At 12:00 UTC the sun stands over the meridian of Greenwich, which runs up this map. */
+static void a_map_may_have_the_pole_in_its_middle(void **state)
+{
+    study *camp = begin(state, 21, 100, 1);
+    put_on_map(camp, "EPSG:3031", -10.5, -50, 1, -1);
+    camp->options.period.when = "2027-12-25T12:00";
+    camp->options.period.zone = "UTC";
+    fill(camp, camp->heights, (gn_cells){5, 90, 11, 5}, 20);
+    assert_near(shadow_length(camp, 10, 89), 0.9728 * 20 / tan(gn_radians(23.43)), 1);
+}
+
+static void a_model_lies_on_the_map_that_its_key_names(void **state)
+{
+    study *site = begin(state, 2, 1, 1);
+    if (!GN_HAVE_GDAL)
+        skip();
+    test_write_text("fin.obj", "v 1669772 8399738 0\nv 1669812 8399738 0\n"
+                               "v 1669812 8399738 20\nv 1669772 8399738 20\nf 1 2 3 4\n");
+    site->options.site = (gn_site_options){(const char *[]){"fin.obj:epsg=3857"}, .input_count = 1};
+    site->options.points = test_write_text("p.csv", "lat,lon,z\n60.00030,15,0\n60.00032,15,0\n");
+    assert_ok(try_to_run(site));
+    assert_memory_equal(site->results, ((float[]){0, 1}), 8); /* 33.4 and 35.7 m away */
+    site->options.site.inputs = (const char *[]){"fin.obj:epsg=4326"};
+    assert_fails(try_to_run(site), GN_ERROR_UNSUPPORTED, "projected");
+}
+
+static gn_status count_reads(void *user, gn_cells cells, float *heights, size_t row_length)
+{
+    size_t *reads_of_last_row = user, ridge_row = 0;
+    *reads_of_last_row += cells.row + cells.rows == 2000 && cells.column == 0;
+    return read_ridge(&ridge_row, cells, heights, row_length);
+}
+
+static void a_proposal_surveys_the_raster_once_and_overwrites_no_input(void **state)
+{
+    study *strip = begin(state, 200, 2000, 1);
+    raise_sun(strip, 45);
+    size_t reads = 0;
+    strip->rasters[0].values = NULL;
+    strip->rasters[0].layer = (gn_layer){count_reads, &reads};
+    test_write_text("fin.csv", "0,-9,1\n");
+    test_write_text("fin.obj", "v 9 -80 0\nv 19 -80 0\nv 12 -80 7\nf 1 2 3\n");
+    strip->options.proposed = (const char *[]){"fin.obj:up=z"};
+    strip->options.proposed_count = 1;
+    strip->options.memory = 1000000;
+    memcpy(strip->options.area, (double[]){0, 0, 200, -1000}, sizeof strip->options.area);
+    assert_ok(try_to_run(strip));
+    assert_int_equal(reads, 1);
+
+    strip->options.points = "fin.csv";
+    strip->options.outputs = (const char *[]){"./fin.csv"};
+    strip->options.output_count = 1;
+    assert_fails(try_to_run(strip), GN_ERROR_ARGUMENT, "is an input");
+}
+
+static void cells_that_a_raster_raises_count_as_built_over(void **state)
+{
+    study *lot = begin(state, 4, 5, 1);
+    raise_sun(lot, 45);
+    put_on_map(lot, NULL, 0, 0, 1, 1);
+    lot->options.proposed = (const char *[]){"new.asc:role=above"};
+    lot->options.proposed_count = 1;
+    test_write_text("new.asc", "ncols 4\nnrows 5\nxllcorner 0\nyllcorner -5\ncellsize 1\n"
+                               "0 0 0 0\n0 0 0 0\n0 0 0 0\n0 2 2 0\n0 0 0 0\n");
+    gn_sun_job *job;
+    assert_ok(gn_sun_job_create(lot->context, &lot->options, &job));
+    assert_ok(gn_sun_job_run(job, NULL));
+    assert_near(gn_sun_job_report(job)->built_over, 2 / 20.0, 1e-6);
+    assert_near(gn_sun_job_report(job)->unbuilt_layers[GN_SUN_LOSS].mean, 4 / 18.0, 1e-6);
+    gn_sun_job_destroy(job);
+}
+
 static void points_in_degrees_stand_on_the_raster(void **state)
 {
     study *tower = begin(state, 21, 100, 1);
@@ -301,6 +427,13 @@ int main(void)
         sandboxed_test(a_ridge_shades_five_kilometres),
         sandboxed_test(tiles_and_areas_give_what_one_run_gives),
         sandboxed_test(a_loss_is_the_difference_of_two_studies_in_any_memory),
+        sandboxed_test(heights_above_the_ground_are_not_taken_for_a_surface),
+        sandboxed_test(the_usual_marks_are_nodata_though_the_file_does_not_say_so),
+        sandboxed_test(terrain_beyond_the_grid_casts_shade_or_is_refused),
+        sandboxed_test(a_map_may_have_the_pole_in_its_middle),
+        sandboxed_test(a_model_lies_on_the_map_that_its_key_names),
+        sandboxed_test(a_proposal_surveys_the_raster_once_and_overwrites_no_input),
+        sandboxed_test(cells_that_a_raster_raises_count_as_built_over),
         sandboxed_test(points_in_degrees_stand_on_the_raster),
         sandboxed_test(a_refused_allocation_leaks_nothing_and_leaves_no_file),
     };

@@ -14,7 +14,9 @@
 #define CHILD_MEMORY ((size_t)8 << 30) /* a file may be one compressed block */
 
 enum {
-    POINTS_AT_ONCE = 1 << 16
+    POINTS_AT_ONCE = 1 << 16,
+    LEAST_CACHE = 4 << 20,
+    DEFAULT_CACHE = 128 << 20 /* a row of tiles of any likely raster */
 };
 
 static gn_status start(const gn_reader *reader, gn_gdal *gdal)
@@ -43,6 +45,9 @@ gn_status gn_gdal_ask(const gn_reader *reader, gn_gdal *gdal, gn_gdal_question q
         GN_TRY(start(reader, gdal));
     gn_gdal_answer answer;
     question.abandoned = gdal->abandoned;
+    question.cache_memory = gdal->cache_memory ? gdal->cache_memory : DEFAULT_CACHE;
+    question.cache_memory =
+        question.cache_memory > LEAST_CACHE ? question.cache_memory : LEAST_CACHE;
     gdal->abandoned = 0;
     GN_TRY(gn_child_send(reader, &gdal->job, &gdal->child, &question, sizeof question));
     GN_TRY(gn_child_send(reader, &gdal->job, &gdal->child, data, question.size));

@@ -40,6 +40,7 @@ typedef struct gn_gdal_question {
     int crs, to_crs, dataset, band, abandoned;
     gn_cells cells;
     size_t size; /* of what follows */
+    size_t cache_memory;
 } gn_gdal_question;
 
 typedef struct gn_gdal_answer {
@@ -82,8 +83,9 @@ typedef struct gn_gdal_geotiff {
 typedef struct gn_gdal {
     gn_child child;
     gn_isolated_job job;
-    gn_file answer; /* to the last question */
-    int abandoned;  /* a dataset that the next question closes in passing; or 0 */
+    gn_file answer;      /* to the last question */
+    int abandoned;       /* a dataset that the next question closes in passing; or 0 */
+    size_t cache_memory; /* in bytes, or 0 for the default */
 } gn_gdal;
 
 gn_status gn_gdal_ask(const gn_reader *reader, gn_gdal *gdal, gn_gdal_question question,

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define PROBE_METRES 10.0
+#define MODEL_PROBE 128.0 /* in the units of a map */
 
 /* A scale within this of 1, as in UTM and national grids, leaves heights as they are. */
 #define LEAST_STRETCH 0.01
@@ -46,13 +47,21 @@ gn_status gn_georef_apply_keys(const gn_reader *reader, gn_crs *crs)
     return GN_OK;
 }
 
+/* The metres east and north from one longitude and latitude to another nearby. The way along the
+ * parallel bends toward the pole, and beside a pole it may turn right round. */
+static gn_vec3 metres_between(gn_vec3 from, gn_vec3 to)
+{
+    double radius = gn_degree_lengths(to.y).x / gn_radians(1), turn = gn_radians(to.x - from.x);
+    double bend = 2 * radius * sin(turn / 2) * sin(turn / 2) * sin(gn_radians(from.y));
+    return (gn_vec3){radius * sin(turn), (to.y - from.y) * gn_degree_lengths(from.y).y + bend, 0};
+}
+
 static bool fit_footing(const gn_georef *georef, const gn_vec3 probes[PROBES], double step,
                         gn_footing *footing)
 {
-    gn_vec3 lengths = gn_degree_lengths(probes[0].y), along[2];
+    gn_vec3 along[2];
     for (int axis = 0; axis < 2; axis++) /* metres east and north in a unit */
-        along[axis] = (gn_vec3){remainder(probes[axis + 1].x - probes[0].x, 360) * lengths.x / step,
-                                (probes[axis + 1].y - probes[0].y) * lengths.y / step, 0};
+        along[axis] = gn_vec3_scale(metres_between(probes[0], probes[axis + 1]), 1 / step);
     double area = gn_vec3_cross(along[0], along[1]).z;
     *footing = (gn_footing){{probes[0].y, remainder(probes[0].x, 360), 0},
                             {along[1].y / area, -along[0].y / area, 0},
@@ -241,6 +250,45 @@ gn_status gn_georef_take(const gn_reader *reader, const gn_crs *crs, gn_vec3 *po
     for (size_t i = 0; i < count; i++)
         if (!gn_is_coordinate(gn_vec3_length(points[i])))
             return GN_DAMAGED(reader, "point %zu lies outside the map of the first input", i + 1);
+    return GN_OK;
+}
+
+/* Between two projections, the way about the model's middle serves for all of it. */
+gn_status gn_georef_take_model(const gn_reader *reader)
+{
+    gn_model *model = reader->model;
+    gn_crs crs = {0};
+    GN_TRY(gn_georef_apply_keys(reader, &crs));
+    if (!crs.id || !(crs.metres_per_unit > 0))
+        return GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
+                            "its :epsg= must name a projected system, such as UTM; for a model "
+                            "with an origin of its own, give --at LAT,LON instead");
+    gn_frame own = {model->up    ? model->up
+                    : reader->up ? reader->up
+                                 : GN_UP_Z,
+                    model->metres_per_unit};
+    gn_transform upright = gn_placement_transform(&(gn_placement){.scale = 1}, own,
+                                                  (gn_frame){GN_UP_Z, crs.metres_per_unit});
+    gn_bounds box = gn_transform_bounds(&upright, gn_model_bounds(model));
+    GN_TRY(gn_georef_adopt(reader, &crs, box));
+
+    gn_vec3 middle = gn_bounds_centre(box), probes[4] = {middle, middle, middle, middle};
+    probes[0].x += MODEL_PROBE;
+    probes[1].y += MODEL_PROBE;
+    probes[2].z += MODEL_PROBE;
+    GN_TRY(gn_georef_import(reader, &crs, probes, GN_COUNT(probes)));
+    gn_transform to_site = gn_transform_translation(probes[3]);
+    for (int row = 0; row < 3; row++)
+        for (int axis = 0; axis < 3; axis++) {
+            to_site.m[row][axis] =
+                gn_vec3_get(gn_vec3_sub(probes[axis], probes[3]), row) / MODEL_PROBE;
+            to_site.m[row][3] -= to_site.m[row][axis] * gn_vec3_get(middle, axis);
+        }
+    to_site = gn_transform_compose(&to_site, &upright);
+    for (size_t i = 0; i < model->instance_count; i++)
+        model->instances[i].transform =
+            gn_transform_compose(&to_site, &model->instances[i].transform);
+    model->up = GN_UP_Z;
     return GN_OK;
 }
 

@@ -52,6 +52,9 @@ gn_status gn_georef_import(const gn_reader *reader, const gn_crs *crs, gn_vec3 *
  * and unit. */
 gn_status gn_georef_take(const gn_reader *reader, const gn_crs *crs, gn_vec3 *points, size_t count);
 
+/* Puts the reader's model on the map that its key `epsg` names, for formats that can name none. */
+gn_status gn_georef_take_model(const gn_reader *reader);
+
 gn_status gn_georef_locate(const gn_reader *reader, const gn_vec3 *points, size_t count,
                            gn_footing *footings);
 

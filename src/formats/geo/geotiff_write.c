@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_BANDS = 1024
+    MOST_BANDS = 1024,
+    CELLS_AT_ONCE = 1 << 20 /* GDAL's process holds a copy of what it is sent */
 };
 
 struct gn_geotiff_writer {
@@ -108,10 +109,16 @@ gn_status gn_geotiff_writer_add(gn_geotiff_writer *writer, size_t band, gn_cells
         cells.rows > writer->rows || cells.row > writer->rows - cells.rows)
         return GN_READ_FAIL(&writer->reader, GN_ERROR_ARGUMENT,
                             "it is finished, or has no such band or cells");
-    gn_gdal_question question = {GN_GDAL_WRITE, .dataset = writer->dataset, .band = (int)band,
-                                 .cells = cells,
-                                 .size = cells.columns * cells.rows * sizeof *values};
-    return question.size ? gn_gdal_ask(&writer->reader, writer->gdal, question, values) : GN_OK;
+    size_t rows_at_once = CELLS_AT_ONCE / (cells.columns + 1) + 1;
+    for (size_t row = 0; cells.columns && row < cells.rows; row += rows_at_once) {
+        gn_cells part = {cells.column, cells.row + row, cells.columns,
+                         gn_size_min(rows_at_once, cells.rows - row)};
+        gn_gdal_question question = {GN_GDAL_WRITE, .dataset = writer->dataset, .band = (int)band,
+                                     .cells = part,
+                                     .size = part.columns * part.rows * sizeof *values};
+        GN_TRY(gn_gdal_ask(&writer->reader, writer->gdal, question, values + row * cells.columns));
+    }
+    return GN_OK;
 }
 
 static gn_status close_dataset(gn_geotiff_writer *writer)

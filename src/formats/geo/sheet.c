@@ -125,7 +125,8 @@ static gn_status fetch_values(const gn_reader *reader, const gn_sheet *sheet, gn
     return GN_OK;
 }
 
-/* Files often mark holes with the largest float and do not say so. No such value is a height. */
+/* Files often mark holes with the largest float and do not say so. No such value is a height. Nor,
+ * on the Earth, are the other usual marks: -9999, and the bottom of 16 bits and below. */
 static gn_status fetch(const gn_reader *reader, const gn_sheet *sheet, gn_cells cells,
                        float *heights, size_t row_length)
 {
@@ -133,10 +134,12 @@ static gn_status fetch(const gn_reader *reader, const gn_sheet *sheet, gn_cells 
     size_t stride;
     GN_TRY(fetch_values(reader, sheet, cells, heights, row_length, &values, &stride));
     float nodata = (float)sheet->keys.nodata;
+    bool is_on_earth = reader->georef->is_site;
     double scale = sheet->scale, lift = sheet->lift;
     for (size_t row = 0; row < cells.rows; row++, values += stride, heights += row_length)
         for (size_t i = 0; i < cells.columns; i++) {
             bool is_height = (values[i] != nodata) & (fabsf(values[i]) <= (float)GN_MAX_COORDINATE);
+            is_height &= !(is_on_earth & ((values[i] == -9999) | (values[i] <= -32767)));
             heights[i] = is_height ? (float)(values[i] * scale + lift) : NAN;
         }
     return GN_OK;

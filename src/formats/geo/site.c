@@ -222,6 +222,7 @@ static gn_status keep_options(gn_context *context, gn_site_parts *parts,
                        "a site needs an input, and an `up` and a `north` that make sense");
     parts->load = options->load;
     parts->source = options->source;
+    parts->georef.gdal.cache_memory = options->cache_memory;
     parts->georef.north = options->north;
     parts->georef.has_place = options->place;
     if (options->place) {
@@ -277,7 +278,8 @@ gn_status gn_site_propose(const gn_loaded_site *site, const char *const *inputs,
                                parts->load,
                                parts->georef.has_place ? &parts->georef.place : NULL,
                                parts->georef.north,
-                               parts->source};
+                               parts->source,
+                               parts->georef.gdal.cache_memory};
     GN_TRY(load(site->context, &options, inputs, count, proposal));
     (*proposal)->site.footing = site->site.footing;
     (*proposal)->site.known = site->site.known;

@@ -7,6 +7,11 @@
 /* Cells that are this much smaller count as finer. */
 #define FINER 0.9
 
+enum {
+    PROBES_ACROSS = 20,
+    PROBES = PROBES_ACROSS * PROBES_ACROSS
+};
+
 typedef float (*combiner)(float, float);
 
 /* Like fminf and fmaxf, these pass over NaN; unlike them, they are inlined. */
@@ -198,6 +203,63 @@ gn_status gn_stack_canopy(const gn_reader *reader, const gn_sheet *only, const g
         spare ? add_crowns(reader, only, spots, spare, bottoms, tops) : GN_ERROR_MEMORY;
     gn_release(reader->context, spare);
     return status;
+}
+
+/* The lowest of the other rasters that could be the sheet's ground. */
+static gn_status probe_others(const gn_reader *reader, const gn_sheet *sheet,
+                              const gn_vec3 points[PROBES], float lowest[PROBES])
+{
+    const gn_stack *stack = reader->stack;
+    fill(lowest, PROBES, NAN);
+    for (const gn_sheet *other = stack->sheets; other < stack->sheets + stack->sheet_count;
+         other++) {
+        if (other == sheet || other->is_proposed || other->keys.role > GN_ROLE_TERRAIN)
+            continue;
+        float heights[PROBES];
+        GN_TRY(gn_sheet_sample(reader, other, points, PROBES, heights));
+        for (size_t i = 0; i < PROBES; i++)
+            lowest[i] = lower(lowest[i], heights[i]);
+    }
+    return GN_OK;
+}
+
+/* Heights above the ground are exactly 0 between buildings, where the ground is higher. */
+gn_status gn_sheet_check_role(const gn_reader *reader, const gn_sheet *sheet)
+{
+    const gn_stack *stack = reader->stack;
+    if (!stack->lead || sheet->keys.role != GN_ROLE_SURFACE || !reader->georef->assumptions ||
+        ground_count(stack) + sheet->is_proposed < 2)
+        return GN_OK;
+    gn_vec3 points[PROBES];
+    for (size_t row = 0, i = 0; row < PROBES_ACROSS; row++)
+        for (size_t column = 0; column < PROBES_ACROSS; column++)
+            points[i++] = gn_grid_point(
+                &sheet->grid, ((double)column + 0.5) / PROBES_ACROSS * (double)sheet->grid.columns,
+                ((double)row + 0.5) / PROBES_ACROSS * (double)sheet->grid.rows);
+    float own[PROBES], ground[PROBES];
+    GN_TRY(gn_sheet_sample(reader, sheet, points, PROBES, own));
+    GN_TRY(probe_others(reader, sheet, points, ground));
+    size_t known = 0, zeros = 0, buried = 0;
+    for (size_t i = 0; i < PROBES; i++) {
+        bool is_buried = own[i] < ground[i] - stack->z_per_metre;
+        known += !isnan(own[i]);
+        buried += is_buried;
+        zeros += is_buried && own[i] == 0;
+    }
+    if (3 * zeros > known)
+        return GN_READ_FAIL(reader, GN_ERROR_FORMAT,
+                            "much of it is 0 where the other rasters are higher. If it holds "
+                            "heights above the ground, add :role=above for buildings or "
+                            ":role=canopy for trees; if 0 means no data, add :nodata=0; if it is "
+                            "the ground, add :role=terrain");
+    if (10 * buried > 9 * known)
+        gn_reader_report(reader, GN_OK,
+                         "nearly all of it lies under the other rasters; if it holds heights above "
+                         "the ground, add :role=above");
+    return sheet->is_proposed
+               ? gn_georef_assume(reader,
+                                  "it raises the surface where it is higher, and lowers nothing")
+               : GN_OK;
 }
 
 static double cell_area(const gn_sheet *sheet)

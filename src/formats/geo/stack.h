@@ -65,6 +65,9 @@ gn_status gn_stack_canopy(const gn_reader *reader, const gn_sheet *only, const g
 /* Sets a site's `grid` and `lead`, once the sheets are placed. */
 gn_status gn_stack_choose_grid(const gn_reader *reader, bool is_alone);
 
+/* Refuses a surface that plainly holds heights above the ground of a site's other rasters. */
+gn_status gn_sheet_check_role(const gn_reader *reader, const gn_sheet *sheet);
+
 /* Adds to the reader's model whatever of a sheet is not in the stack's grid. */
 gn_status gn_sheet_build(const gn_reader *reader, const gn_sheet *sheet,
                          const gn_transform *to_model);

@@ -334,7 +334,8 @@ function listTiles() {
       tiles.push([`Gets at least ${+data.required.toFixed(3)} h`,
         arrow(layers, (layer) => percent(layer.passing))]);
     if (first === 0 && stageCount === 2)
-      tiles.push(["Loses some", layers[2].nonzero], ["Greatest loss", layers[2].max]);
+      tiles.push(["Loses some", layers[2].nonzero],
+        [`Greatest loss${layers[2].where}`, layers[2].max]);
   }
   if (!isInstant) tiles.push(["The sun is up for", `${data.daylight.toFixed(1)} h`]);
   if (tiles.length < 4)

@@ -2,11 +2,17 @@
 #include "formats/study/files.h"
 
 #include "base/memory.h"
+#include "formats/geo/site.h"
 #include "jobs/study/views.h"
+#include "model/cloud.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+
+#define CACHE_SHARE 8                 /* GDAL gets one part in so many of the memory */
+#define GDAL_BYTES ((size_t)48 << 20) /* beside that: its code, tables and buffers */
 
 static const gn_sun_format *const formats[] = {&gn_sun_geotiff, &gn_sun_csv, &gn_sun_npy,
                                                &gn_sun_glb,     &gn_sun_png, &gn_sun_webp,
@@ -19,6 +25,36 @@ static const gn_sun_format *find_format(const char *path)
             if (strcasecmp(gn_path_extension(path), formats[i]->extensions[j]) == 0)
                 return formats[i];
     return NULL;
+}
+
+/* A name may itself hold colons, so the longest part that names a file is the path. */
+static void drop_keys(const char *input, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s", input);
+    while (!gn_file_exists(path) && strrchr(path, ':'))
+        *strrchr(path, ':') = '\0';
+}
+
+static bool is_among(const struct stat *file, const char *const *inputs, size_t count)
+{
+    for (size_t i = 0; inputs && i < count; i++) {
+        char path[PATH_MAX];
+        struct stat other;
+        drop_keys(inputs[i] ? inputs[i] : "", path);
+        if (stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+            return true;
+    }
+    return false;
+}
+
+static bool is_an_input(const gn_sun_options *options, const char *path)
+{
+    const char *lone[] = {options->canopy, options->weather, options->points};
+    struct stat file;
+    return stat(path, &file) == 0 &&
+           (is_among(&file, options->site.inputs, options->site.input_count) ||
+            is_among(&file, options->proposed, options->proposed_count) ||
+            is_among(&file, lone, GN_COUNT(lone)));
 }
 
 static gn_status check_outputs(gn_sun_job *job, unsigned *needs)
@@ -37,6 +73,9 @@ static gn_status check_outputs(gn_sun_job *job, unsigned *needs)
                            "%s: an output's name must end in .tif, .csv, .npy, .glb, .png, .webp "
                            "or .html",
                            output->path);
+        if (is_an_input(&job->options, output->path))
+            return GN_FAIL(job->context, GN_ERROR_ARGUMENT,
+                           "%s is an input; give the output another name", output->path);
         GN_TRY(output->format->check(job->context, output->path));
         *needs |= output->format->needs;
     }
@@ -49,10 +88,20 @@ void gn_sun_name_site(const gn_sun_job *job, char text[GN_PHRASE_SIZE])
     const char *input = site->raster_count ? site->rasters[0].name : site->inputs[0];
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", input ? input : "raster");
-    while (!site->raster_count && !gn_file_exists(path) && strrchr(path, ':'))
-        *strrchr(path, ':') = '\0';
+    if (!site->raster_count && input)
+        drop_keys(input, path);
     const char *slash = strrchr(path, '/');
     snprintf(text, GN_PHRASE_SIZE, "%.200s", slash ? slash + 1 : path);
+}
+
+static gn_bounds bound_proposed_rasters(const gn_loaded_site *site)
+{
+    gn_bounds box = gn_bounds_empty();
+    for (size_t i = 0; site && i < site->parts->stack.sheet_count; i++) {
+        const gn_sheet *sheet = &site->parts->stack.sheets[i];
+        box = sheet->is_proposed ? gn_bounds_union(box, gn_grid_bounds(&sheet->grid)) : box;
+    }
+    return box;
 }
 
 static gn_status load_sites(gn_sun_job *job)
@@ -60,6 +109,9 @@ static gn_status load_sites(gn_sun_job *job)
     const gn_sun_options *options = &job->options;
     gn_site_options site = options->site;
     site.load.geometry_only = true;
+    job->stage_count = options->proposed_count ? 2 : 1;
+    if (!site.cache_memory)
+        site.cache_memory = job->study.memory / CACHE_SHARE / job->stage_count;
     char canopy[PATH_MAX + GN_SPEC_SIZE];
     const char **inputs = NULL;
     if (options->canopy) {
@@ -75,10 +127,13 @@ static gn_status load_sites(gn_sun_job *job)
     GN_TRY(status);
     job->sites[0]->site.known = options->known;
     job->report.site = job->sites[0];
-    job->stage_count = options->proposed_count ? 2 : 1;
     if (options->proposed_count)
         GN_TRY(gn_site_propose(job->sites[0], options->proposed, options->proposed_count,
                                &job->sites[1]));
+    job->proposed_rasters = bound_proposed_rasters(job->sites[1]);
+    if (job->sites[0]->parts->georef.gdal.child.id)
+        job->study.memory = gn_sun_memory_left(job->study.memory,
+                                               GDAL_BYTES + job->stage_count * site.cache_memory);
     return GN_OK;
 }
 
@@ -131,6 +186,17 @@ static bool has_triangles(const gn_model *model)
         if (!model->meshes[model->instances[i].mesh].kind)
             return true;
     return false;
+}
+
+static gn_status note_clouds(gn_sun_job *job)
+{
+    const gn_model *model = job->sites[job->stage_count - 1]->model;
+    for (size_t i = 0; i < model->mesh_count; i++)
+        if (model->meshes[i].kind == &gn_cloud_kind || model->meshes[i].kind == &gn_survey_kind)
+            return GN_SUN_ASSUME(
+                job, "a point cloud casts shade only where it has points, so light passes under "
+                     "roofs whose walls were not scanned; a surface raster of it is solid");
+    return GN_OK;
 }
 
 static gn_status choose_receivers(gn_sun_job *job, unsigned needs)
@@ -188,6 +254,7 @@ static gn_status prepare(gn_sun_job *job)
     GN_TRY(load_sites(job));
     for (size_t stage = 0; stage < job->stage_count; stage++)
         GN_TRY(repeat(job, &job->sites[stage]->assumptions));
+    GN_TRY(note_clouds(job));
     GN_TRY(make_period(job, &job->sites[0]->site.footing.place));
     GN_TRY(survey_sites(job));
     return choose_receivers(job, needs);
@@ -288,6 +355,8 @@ void gn_sun_job_destroy(gn_sun_job *job)
     gn_release(context, job->intervals[0]);
     gn_release(context, job->intervals[1]);
     gn_release(context, job->values);
+    gn_release(context, job->surveys[0].highest);
+    gn_release(context, job->surveys[1].highest);
     gn_site_destroy(job->sites[1]);
     gn_site_destroy(job->sites[0]);
     gn_period_destroy(job->period);

@@ -81,7 +81,9 @@ static void put_layer(const author *out, size_t index)
     gn_page_string(page, "unit", gn_sun_key_unit(layer));
     gn_page_number(page, "stage", layer->stage);
     put_value(page, "mean", layer, layer->mean);
-    put_value(page, "max", layer, layer->max);
+    const gn_sun_layer *unbuilt = out->job->report.unbuilt_layers;
+    put_value(page, "max", layer, unbuilt ? unbuilt[index].max : layer->max);
+    gn_page_string(page, "where", unbuilt ? " outside the proposal" : "");
     gn_page_number(page, "passing", layer->passing);
     char share[GN_PHRASE_SIZE];
     gn_sun_phrase_share(out->job, layer->nonzero, share);

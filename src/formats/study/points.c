@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     CHECKED_POINTS = 100000 /* more come from a program, which need not be warned */
@@ -166,13 +167,28 @@ static void set_tolerance(gn_sun_job *job)
     samples->tolerance += FLT_EPSILON * largest;
 }
 
+static gn_status check_table(gn_context *context, const char *path)
+{
+    static const char *const vectors[] = {"gpkg", "shp", "geojson", "json", "fgb", "kml", "gml"};
+    for (size_t i = 0; i < GN_COUNT(vectors); i++)
+        if (strcasecmp(gn_path_extension(path), vectors[i]) == 0)
+            return GN_FAIL(context, GN_ERROR_FORMAT,
+                           "--points takes a table, which this makes (with AS_XYZ if they have "
+                           "heights): ogr2ogr -lco GEOMETRY=AS_XY points.csv %s; then name their "
+                           "system with --points-crs",
+                           path);
+    return GN_OK;
+}
+
 gn_status gn_sun_import_points(gn_sun_job *job)
 {
     gn_sun_files *files = job->files;
     gn_samples *samples = &job->samples;
-    if (job->options.points)
+    if (job->options.points) {
+        GN_TRY(check_table(job->context, job->options.points));
         GN_TRY(
             gn_table_read_places(job->context, job->options.points, &files->labels, &files->table));
+    }
     size_t count = files->table ? files->table->points.width : job->options.position_count;
     files->has_normals =
         files->table ? files->table->points.normals != NULL : job->options.normals != NULL;

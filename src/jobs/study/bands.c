@@ -64,6 +64,14 @@ static gn_status take_points(void *user, const gn_study_part *part)
     return crop->timeline ? crop->timeline->take(crop->timeline->user, part) : GN_OK;
 }
 
+gn_status gn_sun_study(gn_sun_job *job, size_t stage, const gn_period *period,
+                       const gn_study_options *options, const gn_study_sink *sink)
+{
+    gn_raster_survey *survey = &job->surveys[gn_bounds_is_empty(job->proposed_rasters) ? 0 : stage];
+    return gn_study_run_surveyed(job->context, &job->sites[stage]->site, survey, period, options,
+                                 sink);
+}
+
 static gn_status run_stage(gn_sun_job *job, size_t stage, const gn_study_options *options,
                            size_t count, float *values, const gn_study_sink *timeline)
 {
@@ -74,8 +82,8 @@ static gn_status run_stage(gn_sun_job *job, size_t stage, const gn_study_options
     study.wants_timeline |= timeline != NULL;
     if (options->wants_timeline)
         GN_TRY(GN_RESERVE(job->context, crop.first_intervals, count));
-    gn_status status = gn_study_run(job->context, &job->sites[stage]->site, job->period, &study,
-                                    &(gn_study_sink){take_points, &crop});
+    gn_status status =
+        gn_sun_study(job, stage, job->period, &study, &(gn_study_sink){take_points, &crop});
     for (size_t i = 0; status == GN_OK && crop.interval_count && i < count; i++)
         job->points[i].intervals[stage] = job->intervals[stage] + crop.first_intervals[i];
     gn_release(job->context, crop.first_intervals);
@@ -106,7 +114,8 @@ typedef struct tally {
 
 typedef struct runner {
     gn_sun_job *job;
-    tally tallies[GN_MAX_SUN_LAYERS];
+    tally tallies[2][GN_MAX_SUN_LAYERS]; /* of what is not built over, and of what is */
+    double weights[2];
     double cell_areas[SCALE_KNOTS]; /* in square metres, from the first row to the last */
     const gn_sun_sink *sink;
     float *values;   /* of a band */
@@ -114,6 +123,7 @@ typedef struct runner {
     float *before;   /* of those, for each measure, if there is a proposal */
     float *heights;  /* of a chunk of cells, */
     gn_vec3 *points; /* if a model may close some in */
+    bool *is_built;  /* of those, or of all samples */
 } runner;
 
 /* Adds receivers that weigh alike, and gives how many of them have a value. */
@@ -144,29 +154,32 @@ static size_t add_values(const gn_sun_job *job, const float *values, size_t coun
 }
 
 static void count_run(runner *run, const gn_sun_band *band, size_t first, size_t count,
-                      double weight)
+                      double weight, bool is_built)
 {
     gn_sun_report *report = &run->job->report;
     size_t most = 0;
     for (size_t layer = 0; layer < report->layer_count; layer++) {
         size_t known = add_values(run->job, band->values + layer * band->count + first, count,
-                                  weight, &run->tallies[layer]);
+                                  weight, &run->tallies[is_built][layer]);
         most = known > most ? known : most;
     }
     report->counted += most;
-    report->area += weight * (double)most;
+    run->weights[is_built] += weight * (double)most;
 }
 
-static void count_samples(runner *run, const gn_sun_band *band)
+static gn_status count_samples(runner *run, const gn_sun_band *band)
 {
     const gn_samples *samples = &run->job->samples;
-    for (size_t i = 0; samples->facets && i < band->count; i++)
-        count_run(run, band, i, 1, samples->facets[i].area);
-    bool is_grid = run->job->target == GN_SUN_ON_GROUND;
-    if (!samples->facets)
-        count_run(run, band, 0, band->count, is_grid ? samples->spacing * samples->spacing : 1);
-    if (!samples->facets && !is_grid)
-        run->job->report.area = NAN;
+    GN_TRY(GN_RESERVE(run->job->context, run->is_built, band->count + 1));
+    GN_TRY(gn_sun_find_built(run->job, samples->positions, band->count, run->is_built));
+    double weight = run->job->target == GN_SUN_ON_GROUND ? samples->spacing * samples->spacing : 1;
+    for (size_t start = 0, end = 1; start < band->count; start = end++) {
+        while (!samples->facets && end < band->count && run->is_built[end] == run->is_built[start])
+            end++;
+        count_run(run, band, start, end - start,
+                  samples->facets ? samples->facets[start].area : weight, run->is_built[start]);
+    }
+    return GN_OK;
 }
 
 /* On a map in degrees or in Web Mercator, cells shrink toward the pole. */
@@ -210,28 +223,45 @@ static gn_status find_open_cells(runner *run, gn_cells cells)
                                         cells.row + i / cells.columns);
         run->points[i].z = run->heights[i] + run->job->options.height * plot->metre;
     }
-    return gn_plot_drop_enclosed(plot, run->points, count);
+    if (!gn_bounds_is_empty(plot->bounds))
+        GN_TRY(gn_plot_drop_enclosed(plot, run->points, count));
+    GN_TRY(GN_RESERVE(plot->context, run->is_built, count));
+    return gn_sun_find_built(run->job, run->points, count, run->is_built);
+}
+
+/* Whether a model or a proposal may cover some of the cells. */
+static bool may_be_covered(const gn_sun_job *job, gn_cells cells)
+{
+    gn_bounds covers =
+        gn_bounds_union(job->plots[job->stage_count - 1].bounds, job->proposed_rasters);
+    if (gn_bounds_is_empty(covers))
+        return false;
+    gn_cells under = gn_sun_cells_within(&job->sites[0]->site.grid, covers);
+    return under.row < cells.row + cells.rows && cells.row < under.row + under.rows;
 }
 
 /* A cell under a building of the model keeps its value of no sun, but is not counted. */
 static gn_status count_cells(runner *run, const gn_sun_band *band, gn_cells cells)
 {
-    bool has_model = !gn_bounds_is_empty(run->job->plots[0].bounds);
+    bool has_cover = may_be_covered(run->job, cells);
     size_t columns = cells.columns, chunk_rows = CHUNK_CELLS / (columns + 1) + 1;
     for (size_t row = 0; row < cells.rows; row++) {
         double weight = cell_area(run, cells.row + row - run->job->study.area.row);
-        if (!has_model) {
-            count_run(run, band, row * columns, columns, weight);
+        if (!has_cover) {
+            count_run(run, band, row * columns, columns, weight, false);
             continue;
         }
         if (row % chunk_rows == 0)
             GN_TRY(find_open_cells(run, (gn_cells){cells.column, cells.row + row, columns,
                                                    gn_size_min(chunk_rows, cells.rows - row)}));
         const gn_vec3 *points = run->points + row % chunk_rows * columns;
-        for (size_t start = 0, end = 0; start < columns; start = ++end) {
-            while (end < columns && !isnan(points[end].z))
+        const bool *is_built = run->is_built + row % chunk_rows * columns;
+        for (size_t start = 0, end = 1; start < columns; start = end++) {
+            if (isnan(points[start].z))
+                continue;
+            while (end < columns && !isnan(points[end].z) && is_built[end] == is_built[start])
                 end++;
-            count_run(run, band, row * columns + start, end - start, weight);
+            count_run(run, band, row * columns + start, end - start, weight, is_built[start]);
         }
     }
     return GN_OK;
@@ -288,7 +318,7 @@ static gn_status take_cells(void *user, const gn_study_part *part)
     return run->sink->take(run->sink->user, &band);
 }
 
-/* Each study surveys the whole site, so as few are run as the memory allows: one, unless results
+/* Each study reads its halo anew, so as few are run as the memory allows: one, unless results
  * from before must be kept, or there is no room for a band of whole tiles. */
 static size_t choose_sweep_rows(const gn_sun_job *job, size_t *bytes)
 {
@@ -321,7 +351,7 @@ static gn_status run_cells(runner *run)
                                                gn_size_min(rows, area.rows - row)};
         for (size_t stage = 0; stage <= last; stage++) {
             options.wants_timeline = job->options.timeline.take && stage == last;
-            GN_TRY(gn_study_run(job->context, &job->sites[stage]->site, job->period, &options,
+            GN_TRY(gn_sun_study(job, stage, job->period, &options,
                                 &(gn_study_sink){stage < last ? keep_before : take_cells, run}));
         }
     }
@@ -345,28 +375,50 @@ static gn_status run_samples(runner *run)
         GN_TRY(run_stage(job, stage, &options, band.count, run->values,
                          timeline->take && stage + 1 == job->stage_count ? timeline : NULL));
     gn_sun_subtract(job, band.count, run->values);
-    count_samples(run, &band);
+    GN_TRY(count_samples(run, &band));
     job->report.values = job->values = run->values;
     run->values = NULL;
     return run->sink->take(run->sink->user, &band);
+}
+
+static void set_figures(const gn_sun_job *job, tally total, gn_sun_layer *layer)
+{
+    bool is_judged = layer->measure == job->judged && layer->stage != GN_SUN_LOSS;
+    layer->mean = total.sum / total.weight;
+    layer->min = total.weight > 0 ? total.min : NAN;
+    layer->max = total.weight > 0 ? total.max : NAN;
+    layer->passing = is_judged ? total.passing / total.weight : NAN;
+    layer->nonzero = total.nonzero / total.weight;
+}
+
+static void sum_up(const runner *run)
+{
+    gn_sun_job *job = run->job;
+    for (size_t i = 0; i < job->report.layer_count; i++) {
+        tally a = run->tallies[0][i], b = run->tallies[1][i];
+        job->unbuilt_layers[i] = job->layers[i];
+        set_figures(job, a, &job->unbuilt_layers[i]);
+        set_figures(job,
+                    (tally){a.weight + b.weight, a.sum + b.sum, a.passing + b.passing,
+                            a.nonzero + b.nonzero, fminf(a.min, b.min), fmaxf(a.max, b.max)},
+                    &job->layers[i]);
+    }
+    double whole = run->weights[0] + run->weights[1];
+    job->report.area = job->target == GN_SUN_ON_POINTS ? NAN : whole;
+    if (run->weights[1] > 0) {
+        job->report.built_over = run->weights[1] / whole;
+        job->report.unbuilt_layers = job->unbuilt_layers;
+    }
 }
 
 gn_status gn_sun_run_bands(gn_sun_job *job, const gn_sun_sink *sink)
 {
     runner run = {.job = job, .sink = sink};
     for (size_t i = 0; i < job->report.layer_count; i++)
-        run.tallies[i] = (tally){.min = INFINITY, .max = -INFINITY};
+        run.tallies[0][i] = run.tallies[1][i] = (tally){.min = INFINITY, .max = -INFINITY};
     gn_status status = job->target == GN_SUN_ON_CELLS ? run_cells(&run) : run_samples(&run);
-    for (size_t i = 0; i < job->report.layer_count; i++) {
-        gn_sun_layer *layer = &job->layers[i];
-        const tally *total = &run.tallies[i];
-        bool is_judged = layer->measure == job->judged && layer->stage != GN_SUN_LOSS;
-        layer->mean = total->sum / total->weight;
-        layer->min = total->weight > 0 ? total->min : NAN;
-        layer->max = total->weight > 0 ? total->max : NAN;
-        layer->passing = is_judged ? total->passing / total->weight : NAN;
-        layer->nonzero = total->nonzero / total->weight;
-    }
+    sum_up(&run);
+    gn_release(job->context, run.is_built);
     gn_release(job->context, run.values);
     gn_release(job->context, run.before);
     gn_release(job->context, run.heights);

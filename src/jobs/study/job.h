@@ -4,6 +4,7 @@
 
 #include "jobs/solar/assumptions.h"
 #include "jobs/study/samples.h"
+#include "jobs/sun/survey.h"
 
 #define GN_MAX_SUN_LAYERS (3 * GN_MEASURE_COUNT)
 #define GN_MAX_SUN_VIEWS 3
@@ -62,7 +63,9 @@ struct gn_sun_job {
     gn_period *period;
     gn_loaded_site *sites[2];
     gn_plot plots[2];
-    size_t stage_count; /* of sites: 1, or 2 with a proposal */
+    size_t stage_count;         /* of sites: 1, or 2 with a proposal */
+    gn_bounds proposed_rasters; /* empty if there are none, and then both sites have one survey */
+    gn_raster_survey surveys[2];
 
     gn_sun_target target;
     unsigned face_kinds;
@@ -71,6 +74,7 @@ struct gn_sun_job {
     gn_samples samples;
 
     gn_sun_layer layers[GN_MAX_SUN_LAYERS];
+    gn_sun_layer unbuilt_layers[GN_MAX_SUN_LAYERS];
     size_t layers_per_measure;
     gn_measure judged;    /* what `require` is about, or GN_NO_MEASURE */
     bool lists_intervals; /* they were asked for by name */
@@ -115,6 +119,17 @@ gn_status gn_sun_lay_receivers(gn_sun_job *job);
 
 /* receivers.c: the cells of the site's raster that a box in the plan touches. They may be none. */
 gn_cells gn_sun_cells_within(const gn_grid *grid, gn_bounds box);
+
+/* built.c: the bounds in the plan of all that is proposed and no raster. They may be empty. */
+gn_bounds gn_sun_proposed_models(const gn_sun_job *job);
+
+/* built.c: which receivers the proposal closes in or buries. */
+gn_status gn_sun_find_built(const gn_sun_job *job, const gn_vec3 *points, size_t count,
+                            bool *is_built);
+
+/* bands.c: gn_study_run on the site of one stage. */
+gn_status gn_sun_study(gn_sun_job *job, size_t stage, const gn_period *period,
+                       const gn_study_options *options, const gn_study_sink *sink);
 
 /* bands.c: runs one stage on `options->points` into `values`, which has `count` floats for each
  * layer. */

@@ -78,7 +78,7 @@ static gn_status film_part(void *user, const gn_study_part *part)
     return GN_OK;
 }
 
-gn_status gn_sun_view_film(const gn_sun_job *job, size_t stage, const gn_receivers *points,
+gn_status gn_sun_view_film(gn_sun_job *job, size_t stage, const gn_receivers *points,
                            gn_sun_view *view)
 {
     if (job->frame_count == 0)
@@ -95,8 +95,7 @@ gn_status gn_sun_view_film(const gn_sun_job *job, size_t stage, const gn_receive
                                 .height = points ? 0 : job->study.height,
                                 .memory = job->study.memory};
     reel film = {view, view->stages[stage].frames, job->frame_count, points != NULL};
-    return gn_study_run(job->context, &job->sites[stage]->site, &period, &options,
-                        &(gn_study_sink){film_part, &film});
+    return gn_sun_study(job, stage, &period, &options, &(gn_study_sink){film_part, &film});
 }
 
 static gn_bounds widen(gn_bounds box, double margin)
@@ -124,18 +123,6 @@ static gn_bounds sample_bounds(const gn_sun_job *job)
                       ? 60 * cell
                       : fmin(60 * job->plots[0].metre, fmax(site.x, site.y) / 2);
     return widen(box, fmax(fmax(size.x, size.y) / 4, fmax(near, job->plots[0].metre)));
-}
-
-/* In the plan. They are empty if nothing but rasters is proposed. */
-static gn_bounds proposal_bounds(const gn_sun_job *job)
-{
-    const gn_loaded_site *site = job->sites[1];
-    if (!site || site->first_proposed_instance >= site->model->instance_count)
-        return gn_bounds_empty();
-    gn_model proposed = *site->model;
-    proposed.instances += site->first_proposed_instance;
-    proposed.instance_count -= site->first_proposed_instance;
-    return gn_plot_bounds_to_plan(&job->plots[0], gn_model_bounds(&proposed));
 }
 
 /* What a proposal shades for most of the day, as far as the receivers reach. */
@@ -183,7 +170,7 @@ gn_status gn_sun_views_make(gn_sun_job *job)
         job->bearing = morning;
     bool is_oblique = !isnan(job->bearing) && job->wants_view;
 
-    gn_bounds proposal = proposal_bounds(job),
+    gn_bounds proposal = gn_sun_proposed_models(job),
               focus = gn_bounds_union(sample_bounds(job), proposal);
     if (!is_oblique || job->wants_plan || job->wants_all_views)
         GN_TRY(add_plan(job, focus));

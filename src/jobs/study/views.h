@@ -22,7 +22,7 @@ gn_status gn_sun_view_trace(gn_sun_job *job, gn_bounds focus, double bearing, gn
 gn_status gn_sun_view_allocate(const gn_sun_job *job, gn_sun_view *view);
 
 /* Fills a stage's frames: from a point for each pixel, or if that is NULL from the plan's cells. */
-gn_status gn_sun_view_film(const gn_sun_job *job, size_t stage, const gn_receivers *points,
+gn_status gn_sun_view_film(gn_sun_job *job, size_t stage, const gn_receivers *points,
                            gn_sun_view *view);
 
 /* The cell, among `count`, that a plan's pixel is sampled at. */

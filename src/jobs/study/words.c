@@ -112,16 +112,23 @@ void gn_sun_phrase_receivers(const gn_sun_job *job, char text[GN_PHRASE_SIZE])
                    report->counted, job->target == GN_SUN_ON_SURFACES ? "pieces" : "cells");
 }
 
-void gn_sun_phrase_share(const gn_sun_job *job, double share, char text[GN_PHRASE_SIZE])
+/* A share of a `part` of the receivers. */
+static void phrase_share_of(const gn_sun_job *job, double part, double share,
+                            char text[GN_PHRASE_SIZE])
 {
     const gn_sun_report *report = &job->report;
     share = isnan(share) ? 0 : share;
     if (job->target == GN_SUN_ON_POINTS)
-        gn_text_format(text, GN_PHRASE_SIZE, "%.0f of %zu", share * (double)report->counted,
-                       report->counted);
+        gn_text_format(text, GN_PHRASE_SIZE, "%.0f of %.0f", share * part * (double)report->counted,
+                       part * (double)report->counted);
     else
-        phrase_area(share * report->area, text);
+        phrase_area(share * part * report->area, text);
     gn_text_append(text, GN_PHRASE_SIZE, " (%.1f%%)", 100 * share);
+}
+
+void gn_sun_phrase_share(const gn_sun_job *job, double share, char text[GN_PHRASE_SIZE])
+{
+    phrase_share_of(job, 1, share, text);
 }
 
 void gn_sun_interval_format(const gn_period *period, gn_sun_interval interval,
@@ -162,10 +169,12 @@ static gn_status state_sun(gn_sun_job *job)
                 time + 11);
 }
 
-static gn_status state_layer(gn_sun_job *job, const gn_sun_layer *layer)
+/* These two are about a `part` of the receivers: all, or those that are not built over. */
+static gn_status state_layer(gn_sun_job *job, const gn_sun_layer *layer, double part)
 {
     static const char *const stages[] = {", before", ", after", ", loss"};
     const char *stage = job->stage_count == 2 ? stages[layer->stage] : "";
+    stage = part < 1 ? ", loss on the rest" : stage;
     const char *title = gn_sun_measure_title(layer->measure, job->period->is_instant);
     char mean[GN_PHRASE_SIZE], min[GN_PHRASE_SIZE], max[GN_PHRASE_SIZE];
     gn_sun_phrase_value(layer, layer->mean, mean);
@@ -178,20 +187,32 @@ static gn_status state_layer(gn_sun_job *job, const gn_sun_layer *layer)
     if (layer->stage != GN_SUN_LOSS)
         return FIND(job, "%s%s: mean %s, from %s to %s", title, stage, mean, min, max);
     char share[GN_PHRASE_SIZE];
-    gn_sun_phrase_share(job, layer->nonzero, share);
+    phrase_share_of(job, part, layer->nonzero, share);
     return FIND(job, "%s%s: mean %s, at most %s; some loss on %s", title, stage, mean, max, share);
 }
 
-static gn_status state_rule(gn_sun_job *job, const gn_sun_layer *layer)
+static gn_status state_rule(gn_sun_job *job, const gn_sun_layer *layer, double part)
 {
-    const char *what = layer->measure == GN_MEASURE_LONGEST ? "in one spell" : "of sun";
+    const char *sum = job->period->spans_days ? "of sun, all days together" : "of sun";
+    const char *what = layer->measure == GN_MEASURE_LONGEST ? "in one spell" : sum;
     char shares[2][GN_PHRASE_SIZE];
     for (size_t stage = 0; stage < job->stage_count; stage++)
-        gn_sun_phrase_share(job, layer[stage].passing, shares[stage]);
+        phrase_share_of(job, part, layer[stage].passing, shares[stage]);
     if (job->stage_count == 1)
         return FIND(job, "At least %g h %s: %s pass", job->report.required, what, shares[0]);
-    return FIND(job, "At least %g h %s: %s pass before, and %s after", job->report.required, what,
-                shares[0], shares[1]);
+    return FIND(job, "At least %g h %s%s: %s pass before, and %s after", job->report.required, what,
+                part < 1 ? ", on the rest" : "", shares[0], shares[1]);
+}
+
+static gn_status state_figures(gn_sun_job *job, const gn_sun_layer *layers, double part)
+{
+    for (size_t i = 0; i < job->report.layer_count; i++)
+        if (part == 1 || layers[i].stage == GN_SUN_LOSS)
+            GN_TRY(state_layer(job, &layers[i], part));
+    for (size_t i = 0; i < job->report.layer_count; i += job->layers_per_measure)
+        if (!isnan(layers[i].passing))
+            GN_TRY(state_rule(job, &layers[i], part));
+    return GN_OK;
 }
 
 gn_status gn_sun_state_findings(gn_sun_job *job)
@@ -205,10 +226,12 @@ gn_status gn_sun_state_findings(gn_sun_job *job)
         return GN_OK;
     gn_sun_phrase_receivers(job, receivers);
     GN_TRY(FIND(job, "Receivers: %s", receivers));
-    for (size_t i = 0; i < job->report.layer_count; i++)
-        GN_TRY(state_layer(job, &job->layers[i]));
-    for (size_t i = 0; i < job->report.layer_count; i += job->layers_per_measure)
-        if (!isnan(job->layers[i].passing))
-            GN_TRY(state_rule(job, &job->layers[i]));
-    return GN_OK;
+    GN_TRY(state_figures(job, job->layers, 1));
+    if (!job->report.unbuilt_layers)
+        return GN_OK;
+    char share[GN_PHRASE_SIZE];
+    gn_sun_phrase_share(job, job->report.built_over, share);
+    GN_TRY(FIND(job, "Built over: %s, which the figures above include", share));
+    double rest = 1 - job->report.built_over;
+    return rest > 0 ? state_figures(job, job->unbuilt_layers, rest) : GN_OK;
 }

@@ -82,7 +82,8 @@ gn_status gn_parcel_hold_scene(gn_parcels *parcels, gn_parcel *parcel, const gn_
     return GN_OK;
 }
 
-static gn_status survey_parcel(gn_parcels *parcels, gn_cover cover, size_t index)
+static gn_status survey_parcel(gn_parcels *parcels, gn_cover cover, size_t index,
+                               gn_raster_survey *survey)
 {
     gn_cells known = parcels->known;
     size_t column = index % parcels->columns * parcels->side;
@@ -92,8 +93,12 @@ static gn_status survey_parcel(gn_parcels *parcels, gn_cover cover, size_t index
                           .cells = {known.column + column, known.row + row,
                                     gn_size_min(parcels->side + 1, known.columns - column),
                                     gn_size_min(parcels->side + 1, known.rows - row)}};
-    GN_TRY(gn_parcel_hold_relief(parcels, parcel));
-    parcel->highest = parcel->relief.highest;
+    float *highest = &survey->highest[cover * parcels->columns * parcels->rows + index];
+    if (!survey->side) {
+        GN_TRY(gn_parcel_hold_relief(parcels, parcel));
+        *highest = parcel->relief.highest;
+    }
+    parcel->highest = *highest;
     parcels->highest = fmaxf(parcels->highest, parcel->highest);
     return GN_OK;
 }
@@ -104,7 +109,7 @@ static size_t count_along(size_t cells, size_t side)
 }
 
 gn_status gn_parcels_survey(gn_context *context, const gn_site *site, size_t memory,
-                            gn_parcels *parcels)
+                            gn_raster_survey *survey, gn_parcels *parcels)
 {
     size_t side = LONGEST_SIDE;
     while (side > SHORTEST_SIDE && side * side * BYTES_A_CELL * FEWEST_HELD > memory)
@@ -119,17 +124,20 @@ gn_status gn_parcels_survey(gn_context *context, const gn_site *site, size_t mem
                             .highest = -INFINITY,
                             .memory = memory};
     size_t count = parcels->columns * parcels->rows;
+    survey->side = survey->side == side ? side : 0;
     for (gn_cover cover = 0; cover < GN_COVER_COUNT; cover++) {
         if (!(cover == GN_COVER_SOLID ? site->surface.read : site->canopy_top.read))
             continue;
+        GN_TRY(GN_RESERVE(context, survey->highest, GN_COVER_COUNT * count));
         parcels->all[cover] = gn_allocate(context, count, sizeof(gn_parcel));
         if (!parcels->all[cover])
             return GN_ERROR_MEMORY;
         for (size_t i = 0; i < count; i++) {
             GN_TRY(gn_progress(context, "rasters", (double)i / (double)count));
-            GN_TRY(survey_parcel(parcels, cover, i));
+            GN_TRY(survey_parcel(parcels, cover, i, survey));
         }
     }
+    survey->side = side;
     return GN_OK;
 }
 

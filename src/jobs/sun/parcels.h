@@ -7,6 +7,7 @@
 
 #include "device/relief.h"
 #include "jobs/sun/region.h"
+#include "jobs/sun/survey.h"
 
 typedef enum gn_cover {
     GN_COVER_SOLID,
@@ -39,9 +40,10 @@ typedef struct gn_parcels {
     uint64_t uses;
 } gn_parcels;
 
-/* Reads the rasters once, to learn their heights. Release them whether or not this succeeds. */
+/* Reads the rasters once to learn their heights, unless `survey` has them already. Release the
+ * parcels whether or not this succeeds. */
 gn_status gn_parcels_survey(gn_context *context, const gn_site *site, size_t memory,
-                            gn_parcels *parcels);
+                            gn_raster_survey *survey, gn_parcels *parcels);
 void gn_parcels_release(gn_parcels *parcels);
 
 /* The columns and rows of parcels that have cells in a box of the grid. */

@@ -204,13 +204,14 @@ static void release(study *self)
 }
 
 /* A crowd may take a quarter of the memory, and as much again while its arrays grow. */
-static gn_status run(study *self)
+static gn_status run(study *self, gn_raster_survey *survey)
 {
     const gn_study_options *options = &self->options;
     const gn_receivers *points = options->points;
     if (!self->sink || !self->sink->take)
         return GN_FAIL(self->context, GN_ERROR_ARGUMENT, "a study needs a sink for its results");
-    GN_TRY(gn_parcels_survey(self->context, self->site, options->memory / 2, &self->parcels));
+    GN_TRY(
+        gn_parcels_survey(self->context, self->site, options->memory / 2, survey, &self->parcels));
 
     bool is_swept = !points && gn_relief_can_sweep(self->context);
     size_t cost =
@@ -224,14 +225,24 @@ static gn_status run(study *self)
     return gn_progress(self->context, "sun", 1);
 }
 
-gn_status gn_study_run(gn_context *context, const gn_site *site, const gn_period *period,
-                       const gn_study_options *options, const gn_study_sink *sink)
+gn_status gn_study_run_surveyed(gn_context *context, const gn_site *site, gn_raster_survey *survey,
+                                const gn_period *period, const gn_study_options *options,
+                                const gn_study_sink *sink)
 {
     study self = {.context = context, .site = site, .sink = sink};
     gn_status status = prepare(&self, period, options);
     if (status == GN_OK)
-        status = run(&self);
+        status = run(&self, survey);
     release(&self);
+    return status;
+}
+
+gn_status gn_study_run(gn_context *context, const gn_site *site, const gn_period *period,
+                       const gn_study_options *options, const gn_study_sink *sink)
+{
+    gn_raster_survey survey = {0};
+    gn_status status = gn_study_run_surveyed(context, site, &survey, period, options, sink);
+    gn_release(context, survey.highest);
     return status;
 }
 

@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum {
+    WINDOWS_HELD = 4, /* with one for the output */
+    MOST_STRIP_BYTES = 128 << 20,
     TILE_SIDE = 256 /* GDAL's default */
 };
 
@@ -55,11 +57,37 @@ static bool transfer(const gn_gdal_server *server, GDALRasterBandH band, GDALRWF
                                       0) == CE_None;
 }
 
+void gn_server_size_cache(const gn_gdal_server *server)
+{
+    size_t strips = gn_size_min(server->all_strip_bytes, MOST_STRIP_BYTES);
+    size_t asked = server->question.cache_memory;
+    server->gdal->GDALSetCacheMax64((GIntBig)(asked > strips ? asked : strips));
+}
+
+/* A compressed strip is decoded across the file's whole width. Unless those of a window, and of the
+ * windows above and below it, stay in the cache, each window beside it decodes them all again. */
+static void make_room_for_strips(gn_gdal_server *server, GDALRasterBandH band)
+{
+    const gn_gdal_calls *gdal = server->gdal;
+    int width, height;
+    gdal->GDALGetBlockSize(band, &width, &height);
+    size_t row =
+        (size_t)width * (size_t)gdal->GDALGetDataTypeSizeBytes(gdal->GDALGetRasterDataType(band));
+    size_t bytes = WINDOWS_HELD * (server->question.cells.rows + (size_t)height) * row;
+    size_t *held = &server->strip_bytes[server->question.dataset];
+    if (width < gdal->GDALGetRasterBandXSize(band) || bytes <= *held)
+        return;
+    server->all_strip_bytes += bytes - *held;
+    *held = bytes;
+    gn_server_size_cache(server);
+}
+
 /* The mask is 0 at nodata, by whichever of its several ways the file says so. */
 gn_status gn_server_read(gn_gdal_server *server)
 {
     const gn_gdal_calls *gdal = server->gdal;
     GDALRasterBandH band = gdal->GDALGetRasterBand(server->datasets[server->question.dataset], 1);
+    make_room_for_strips(server, band);
     GDALRasterBandH mask =
         gdal->GDALGetMaskFlags(band) & GMF_ALL_VALID ? NULL : gdal->GDALGetMaskBand(band);
     size_t count = server->question.cells.columns * server->question.cells.rows;

@@ -80,12 +80,12 @@ static void set_up(gn_gdal_server *server)
 {
     static const char *const settings[][2] = {
         {"CPL_VSIL_CURL_ALLOWED_FILENAME", "none"},
-        {"GDAL_CACHEMAX", "128"}, /* MB: a row of tiles of any likely raster */
         {"GDAL_DRIVER_PATH", "disable"},
         {"GDAL_NUM_THREADS", "1"},
         {"GDAL_PYTHON_DRIVER_PATH", "disable"},
         {"GDAL_VRT_ENABLE_PYTHON", "NO"},
         {"GML_DOWNLOAD_WFS_SCHEMA", "NO"},
+        {"GTIFF_DIRECT_IO", "YES"},       /* what is not compressed passes the cache by */
         {"GTIFF_REPORT_COMPD_CS", "YES"}, /* for the unit of heights */
         {"OGR_GEOJSON_MAX_OBJ_SIZE", "0"},
     };
@@ -169,6 +169,7 @@ void gn_gdal_serve(const void *data, FILE *output)
             break;
         alarm(LONGEST_SECONDS);
         server->answer_size = 0;
+        gn_server_size_cache(server);
         if (server->question.abandoned) {
             server->gdal->GDALClose(server->datasets[server->question.abandoned]);
             server->datasets[server->question.abandoned] = NULL;

@@ -23,6 +23,8 @@
     EACH(GDALGetRasterScale) EACH(GDALGetRasterUnitType) EACH(GDALGetRasterXSize)                  \
     EACH(GDALGetRasterYSize) EACH(GDALGetSpatialRef) EACH(GDALOpenEx) EACH(GDALRasterIO)           \
     EACH(GDALRegister_GTiff) EACH(GDALSetDescription) EACH(GDALSetGeoTransform)                    \
+    EACH(GDALSetCacheMax64) EACH(GDALGetBlockSize) EACH(GDALGetRasterDataType)                     \
+    EACH(GDALGetDataTypeSizeBytes)                                                                 \
     EACH(GDALSetRasterNoDataValue) EACH(GDALSetRasterUnitType) EACH(GDALSetSpatialRef)             \
     EACH(OCTNewCoordinateTransformation) EACH(OCTTransformEx) EACH(OGR_FD_GetFieldCount)           \
     EACH(OGR_FD_GetFieldDefn) EACH(OGR_F_Destroy) EACH(OGR_F_GetFieldAsString)                     \
@@ -57,6 +59,7 @@ typedef struct gn_gdal_server {
     OGRSpatialReferenceH systems[GN_MAX_SYSTEMS];
     OGRCoordinateTransformationH transformations[GN_MAX_SYSTEMS][GN_MAX_SYSTEMS];
     GDALDatasetH datasets[GN_MAX_DATASETS];
+    size_t strip_bytes[GN_MAX_DATASETS], all_strip_bytes; /* that the cache must have room for */
 
     gn_gdal_question question;
     char *data;
@@ -92,6 +95,7 @@ gn_status gn_server_decode_wkt(gn_gdal_server *server);
 gn_status gn_server_print_crs(gn_gdal_server *server);
 gn_status gn_server_transform(gn_gdal_server *server);
 gn_status gn_server_open_raster(gn_gdal_server *server);
+void gn_server_size_cache(const gn_gdal_server *server);
 gn_status gn_server_read(gn_gdal_server *server);
 gn_status gn_server_read_footprints(gn_gdal_server *server);
 gn_status gn_server_create(gn_gdal_server *server);
