@@ -324,6 +324,38 @@ static void smoke_scatters_forward(void **state)
     studio_close(&set);
 }
 
+/* A block, and over it a rail that the pixels' centres miss, so that it can borrow from none. */
+static studio render_block_under_sky(size_t side, uint32_t pixel_samples)
+{
+    const double step = 1.0 / 48; /* a pixel of the finer picture, which is thus exact at edges */
+    studio set = open_dark(NULL, side);
+    studio_add_floor(&set, 8);
+    studio_add_box(&set, (gn_vec3){-50 * step, -46 * step, 0}, (gn_vec3){26 * step, 49 * step, 1});
+    studio_add_box(&set, (gn_vec3){28 * step, -3, 2}, (gn_vec3){32 * step, 3, 2.01});
+    add_light(&set, gn_light_sky(up, 0));
+    set.options.camera = studio_plan(0, 0, 4);
+    set.options.pixel_samples = pixel_samples;
+    studio_render(&set);
+    return set;
+}
+
+static void samples_that_borrow_the_sky_match_a_finer_picture(void **state)
+{
+    (void)state;
+    const size_t side = 32, finer = 6;
+    studio coarse = render_block_under_sky(side, 32),
+           fine = render_block_under_sky(side * finer, 1);
+    for (size_t y = 0; y < side; y++)
+        for (size_t x = 0; x < side; x++) {
+            double sum = 0;
+            for (size_t i = 0; i < finer * finer; i++)
+                sum += *studio_pixel(&fine, x * finer + i % finer, y * finer + i / finer);
+            assert_near(*studio_pixel(&coarse, x, y), sum / (double)(finer * finer), 0.04);
+        }
+    studio_close(&coarse);
+    studio_close(&fine);
+}
+
 static studio open_everything(const gn_context_options *options, size_t side)
 {
     studio set = open_furnace(options, side);
@@ -381,6 +413,7 @@ int main(void)
         cmocka_unit_test(fog_meets_its_closed_form),
         cmocka_unit_test(a_lamp_makes_a_shaft),
         cmocka_unit_test(smoke_scatters_forward),
+        cmocka_unit_test(samples_that_borrow_the_sky_match_a_finer_picture),
         cmocka_unit_test(pictures_are_the_same_on_any_threads_and_bands),
         cmocka_unit_test(any_allocation_may_fail),
     };

@@ -6,9 +6,7 @@
 #include "base/parallel.h"
 #include "jobs/lighting.h"
 
-#define LEAST_COSINE 0.8f /* between the normals of like points */
-#define MOST_SLOPE 0.25f  /* of the line between them, from either's plane */
-#define SAME_DEPTH 0.1f   /* in air: the share of depth by which they may well differ */
+#define SAME_DEPTH 0.1f /* in air: the share of depth by which they may well differ */
 
 /* With less weight than this among the four nearest points, a look-up asks sixteen. */
 #define ENOUGH_WEIGHT 0.05f
@@ -66,16 +64,7 @@ static inline float likeness(bool is_of_air, const gn_coarse_point *a, const gn_
         excess *= excess;
         return 1 / (1 + excess * excess);
     }
-    float turn = (gn_float4_dot(a->normal, b->normal) - LEAST_COSINE) * (1 / (1 - LEAST_COSINE));
-    if (!(turn > 0))
-        return 0;
-    gn_float4 between = b->offset - a->offset;
-    float rise = gn_float4_dot(between, a->normal),
-          room = MOST_SLOPE * MOST_SLOPE * gn_float4_dot(between, between);
-    float fit = 1 - rise * rise /
-                        (spacing * spacing +
-                         (room < 16 * spacing * spacing ? room : 16 * spacing * spacing));
-    return fit > 0 ? turn * fit : 0;
+    return gn_coarse_likeness(a, b, spacing);
 }
 
 /* The mean of `source` about (x, y), under a tent of that half-width; or a box, if `is_flat`. The

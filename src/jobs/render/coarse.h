@@ -13,6 +13,26 @@ typedef struct gn_coarse_point {
     gn_float4 normal; /* zero for the background */
 } gn_coarse_point;
 
+#define GN_LEAST_COSINE 0.8f /* between the normals of like points */
+#define GN_MOST_SLOPE 0.25f  /* of the line between them, from either's plane */
+
+/* Of two points on surfaces, from 0 to 1. `spacing` is that of the points where `a` is. */
+static inline float gn_coarse_likeness(const gn_coarse_point *a, const gn_coarse_point *b,
+                                       float spacing)
+{
+    float turn =
+        (gn_float4_dot(a->normal, b->normal) - GN_LEAST_COSINE) * (1 / (1 - GN_LEAST_COSINE));
+    if (!(turn > 0))
+        return 0;
+    gn_float4 between = b->offset - a->offset;
+    float rise = gn_float4_dot(between, a->normal),
+          room = GN_MOST_SLOPE * GN_MOST_SLOPE * gn_float4_dot(between, between);
+    float fit = 1 - rise * rise /
+                        (spacing * spacing +
+                         (room < 16 * spacing * spacing ? room : 16 * spacing * spacing));
+    return fit > 0 ? turn * fit : 0;
+}
+
 typedef struct gn_coarse {
     gn_context *context;
     bool is_of_air; /* points are alike by their depths, not by their planes */

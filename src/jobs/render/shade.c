@@ -11,6 +11,7 @@
 #include "jobs/baked.h"
 #include "jobs/render/gloss.h"
 #include "jobs/render/indirect.h"
+#include "jobs/render/lender.h"
 #include "model/baked.h"
 
 #include <string.h>
@@ -28,6 +29,7 @@ struct gn_shader {
     const gn_looks *looks; /* NULL for the catcher pass */
     gn_looks *own_looks;   /* if the options bring none */
     gn_indirect *indirect; /* NULL with no bounces */
+    gn_lender *lenders;    /* one for each light, of which the skies' are used */
     float fog;
     gn_float4 ambient, fill;
     bool has_fill, sees_through;
@@ -66,6 +68,9 @@ static gn_status allocate_buffers(const gn_model *model, const gn_scene *scene, 
     if (shader->options->pass == GN_PASS_SHADED && shader->options->bounces)
         GN_TRY(gn_indirect_create(shader->looks, scene, shader->lighting, shader->options,
                                   &shader->indirect));
+    shader->lenders = gn_allocate_zeroed(context, shader->lighting->count, sizeof(gn_lender));
+    if (!shader->lenders)
+        return GN_ERROR_MEMORY;
     GN_TRY(GN_RESERVE(context, shader->surfaces, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->positions, pixel_count));
     GN_TRY(GN_RESERVE(context, shader->normals, pixel_count));
@@ -108,6 +113,9 @@ void gn_shader_destroy(gn_shader *shader)
     gn_context *context = shader->lighting->context;
     gn_indirect_destroy(shader->indirect);
     gn_looks_destroy(shader->own_looks);
+    for (size_t i = 0; shader->lenders && i < shader->lighting->count; i++)
+        gn_lender_release(context, &shader->lenders[i]);
+    gn_release(context, shader->lenders);
     gn_release(context, shader->surfaces);
     gn_release(context, shader->positions);
     gn_release(context, shader->normals);
@@ -309,6 +317,23 @@ static void step_rows(void *data, size_t task, void *cache)
         step_span(job, cache, y * width, (y + 1) * width);
 }
 
+static gn_status query_light(const step *job, size_t light, const gn_receivers *receivers,
+                             const gn_output *output)
+{
+    const gn_shader *shader = job->shader;
+    const gn_lighting *lighting = shader->lighting;
+    if (job->next->kind == GN_LIGHT_SKY && shader->options->pixel_samples > 1 && !lighting->bake) {
+        gn_loan_request request = {lighting,          light, &job->lens, receivers,
+                                   shader->positions, output};
+        const gn_camera *own = &job->view->camera, *centred = &shader->options->camera;
+        if (!job->wanted)
+            return gn_lender_stock(&shader->lenders[light], &request);
+        if (own->shift_x != centred->shift_x || own->shift_y != centred->shift_y)
+            return gn_lender_lend(&shader->lenders[light], &request);
+    }
+    return gn_lighting_query_lamp(lighting, light, receivers, output);
+}
+
 gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hits,
                         const bool *wanted, gn_float4 *colors)
 {
@@ -340,7 +365,7 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
         job.next = &sources[i % 2];
         output.is_weighted = job.next->is_weighted;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
-        GN_TRY(gn_lighting_query_lamp(lighting, i, &receivers, &output));
+        GN_TRY(query_light(&job, i, &receivers, &output));
         job.queried = job.next;
         job.power = power_of(shader, job.queried);
     }

@@ -28,7 +28,7 @@ gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
 void gn_shader_destroy(gn_shader *shader);
 
 /* Writes the colour of each pixel that is `wanted`, or of all if that is NULL. The catcher pass
- * puts its alpha in the red channel. */
+ * puts its alpha in the red channel. A shifted view must follow the whole view of its centres. */
 gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hits,
                         const bool *wanted, gn_float4 *colors);
 
