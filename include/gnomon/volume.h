@@ -4,7 +4,7 @@
 
 #include <gnomon/shadow.h>
 
-/* The most silhouette edges that one light may have. */
+/* The most silhouette edges that one light may have, over all its positions. */
 #define GN_MAX_SILHOUETTE_EDGES 67108864u /* 2^26 */
 
 /* A closed surface round all that is in shadow. Its triangles run counter-clockwise as seen from

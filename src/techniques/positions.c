@@ -6,7 +6,14 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-#define MOST_KEPT_BYTES ((ptrdiff_t)256 << 20)
+/* Prepared positions are kept within a budget that grows with the scene, as each one's size does.
+ */
+#define KEPT_BYTES_A_TRIANGLE 128.0
+#define LEAST_KEPT_BYTES 0x1p28
+#define MOST_KEPT_BYTES 0x1p31
+
+/* Of a distance in an account's unit. It keeps weights finite on the light itself. */
+#define LEAST_SQUARE 0x1p-60f
 
 /* Turns, from one position to the next, of the angle that sets its depth in a ball. */
 #define DEPTH_STEP 0.41421356237309505
@@ -103,14 +110,16 @@ gn_status gn_positions_prepare(const gn_shadow *shadow, const gn_hard_method *me
         return GN_ERROR_MEMORY;
 
     /* Other threads' allocations blur this count, which changes what is kept but no result. */
-    size_t before = gn_context_memory(context);
+    double budget = KEPT_BYTES_A_TRIANGLE * (double)shadow->world->triangle_count;
+    double limit =
+        (double)gn_context_memory(context) + fmin(fmax(budget, LEAST_KEPT_BYTES), MOST_KEPT_BYTES);
     do {
         uint32_t index = positions->kept_count++;
         gn_emitter position = gn_positions_get(positions, index);
         GN_TRY(report(positions, index));
         GN_TRY(method->prepare(shadow, &position, gn_positions_state(positions, index)));
     } while (positions->kept_count < positions->count &&
-             (ptrdiff_t)(gn_context_memory(context) - before) < MOST_KEPT_BYTES);
+             (double)gn_context_memory(context) < limit);
     return report(positions, positions->count);
 }
 
@@ -146,20 +155,22 @@ static gn_status query_position(const gn_positions *positions, uint32_t index, g
     return status;
 }
 
-/* What a receiver has had of a light whose positions do not count alike. */
+/* What a group of receivers has had of a light whose positions do not count alike. */
 typedef struct account {
-    double weight;
-    bool is_solid; /* some position was hidden from it, so it is no hole */
+    gn_group normal[3], place[3]; /* the place is zero under a distant light */
+    gn_group unit;                /* makes distances to the light about 1, so weights fit floats */
+    gn_group weight;              /* of the positions so far */
+    gn_group least;               /* of their V: 1 for a hole */
 } account;
 
 typedef struct tally {
     const gn_query *query;
     size_t count, channels;
-    float *sum, *latest;
+    float *sum, *latest; /* with room for whole groups */
     uint32_t terms;
     account *accounts; /* NULL if all positions count alike */
-    gn_vec3 position;  /* the latest */
-    double weight;     /* of that */
+    float position[3]; /* the latest */
+    float weight;      /* of that */
 } tally;
 
 /* Of unit length. Where there is none, a sky's receiver faces up, and any other gets zero. */
@@ -179,59 +190,108 @@ static gn_vec3 normal_of(const gn_query *query, size_t index)
                                                    : (gn_vec3){0, 0, 0};
 }
 
-/* The irradiance that the latest position would give a receiver, up to a factor. */
-static double weight_of(const tally *job, size_t index)
+static void open_account(const tally *job, size_t index)
 {
     const gn_query *query = job->query;
+    const gn_emitter *light = query->emitter;
     const gn_receivers *r = &query->receivers;
-    gn_vec3 toward = job->position, normal = normal_of(query, index);
-    if (!query->emitter->is_distant) {
+    gn_vec3 place = {0, 0, 0}, normal = normal_of(query, index);
+    double reach = 1;
+    if (!light->is_distant) {
         float xyz[3];
         gn_query_read_position(query, index % r->width, index / r->width, xyz);
-        toward = gn_vec3_step(gn_vec3_sub(toward, gn_vec3_from_floats(xyz)), query->to_local,
-                              r->positions ? -1 : 0);
+        place = gn_vec3_step(gn_vec3_from_floats(xyz), query->to_local, r->positions ? 1 : 0);
+        reach = gn_vec3_length(gn_vec3_sub(gn_vec3_from_floats(light->centre), place)) +
+                light->radius + gn_vec3_length(gn_vec3_from_floats(light->axes[0])) +
+                gn_vec3_length(gn_vec3_from_floats(light->axes[1]));
     }
-    double distance = gn_vec3_length(toward);
-    double cosine = gn_vec3_length(normal) > 0 ? gn_vec3_dot(normal, toward) / distance : 1;
-    if (!(cosine > 0 && distance > 0))
-        return 0;
-    bool is_flat =
-        query->emitter->shape == GN_EMITTER_RECT || query->emitter->shape == GN_EMITTER_DISC;
-    return job->weight * cosine * (is_flat ? pow(distance, -3) : 1);
+    account *group = &job->accounts[index / GN_GROUP];
+    size_t member = index % GN_GROUP;
+    for (int axis = 0; axis < 3; axis++) {
+        group->normal[axis].at[member] = (float)gn_vec3_get(normal, axis);
+        group->place[axis].at[member] = (float)gn_vec3_get(place, axis);
+    }
+    group->unit.at[member] = (float)(1 / reach);
+    group->least.at[member] = 1;
 }
 
-/* A plain sum; or, with weights, a running mean, since they may be beyond a float's range. */
-static void add_block(void *data, size_t block, void *scratch)
+static void open_block(void *data, size_t block, void *scratch)
 {
     (void)scratch;
     const tally *job = data;
-    size_t first = block * BLOCK_SIZE, end = gn_size_min(first + BLOCK_SIZE, job->count);
-    if (!job->accounts) {
-        for (size_t k = first * job->channels; k < end * job->channels; k++)
-            job->sum[k] += job->latest[k];
-        return;
-    }
-    for (size_t i = first; i < end; i++) {
-        double weight = weight_of(job, i);
-        float share = weight > 0 ? (float)(weight / (job->accounts[i].weight += weight)) : 0;
-        for (size_t k = i * job->channels; k < (i + 1) * job->channels; k++) {
-            job->sum[k] += share * (job->latest[k] - job->sum[k]);
-            job->accounts[i].is_solid |= job->latest[k] < 1;
+    for (size_t i = block * BLOCK_SIZE; i < gn_size_min((block + 1) * BLOCK_SIZE, job->count); i++)
+        open_account(job, i);
+}
+
+/* The irradiance that the latest position would give receivers, each up to a factor of its own. */
+GN_INLINE lanes weights_of(const tally *job, const account *group, int part)
+{
+    gn_emitter_shape shape = job->query->emitter->shape;
+    const lanes zero = {0};
+    lanes3 normal = lanes3_load(group->normal, part);
+    lanes3 toward =
+        lanes3_scale(lanes3_sub(lanes3_splat(job->position), lanes3_load(group->place, part)),
+                     lanes_load(group->unit.at + part));
+    lanes nearness = 1 / lanes_sqrt(lanes3_dot(toward, toward) + LEAST_SQUARE);
+    lanes weight = lanes_select(lanes_less(zero, lanes3_magnitude(normal)),
+                                lanes3_dot(normal, toward) * nearness, lanes_splat(1));
+    if (shape == GN_EMITTER_RECT || shape == GN_EMITTER_DISC)
+        weight *= nearness * nearness * nearness;
+    return lanes_select(lanes_less(zero, weight), weight * job->weight, zero);
+}
+
+/* Channels lie side by side, so with three of them a group's values are taken one by one. */
+GN_INLINE void add_weighted(const tally *job, size_t first, int part)
+{
+    account *group = &job->accounts[first / GN_GROUP];
+    lanes weights = weights_of(job, group, part), least = lanes_load(group->least.at + part);
+    size_t start = (first + (size_t)part) * job->channels;
+    float *sum = job->sum + start;
+    const float *latest = job->latest + start;
+    if (job->channels == 1) {
+        lanes_store(sum, lanes_load(sum) + weights * lanes_load(latest));
+        least = lanes_min(lanes_load(latest), least);
+    } else {
+        for (int k = 0; k < 3 * GN_LANES; k++) {
+            sum[k] += weights[k / 3] * latest[k];
+            least[k / 3] = latest[k] < least[k / 3] ? latest[k] : least[k / 3];
         }
     }
+    lanes_store(group->least.at + part, least);
+    lanes_store(group->weight.at + part, lanes_load(group->weight.at + part) + weights);
+}
+
+static void add_block(void *data, size_t block, void *scratch)
+{
+    (void)scratch;
+    const tally job = *(const tally *)data; /* a copy, which stores to the sums cannot change */
+    size_t first = block * BLOCK_SIZE, end = gn_size_min(first + BLOCK_SIZE, job.count);
+    if (!job.accounts) {
+        for (size_t k = first * job.channels; k < end * job.channels; k += GN_LANES)
+            lanes_store(job.sum + k, lanes_load(job.sum + k) + lanes_load(job.latest + k));
+        return;
+    }
+    for (; first < end; first += GN_GROUP)
+        GN_EACH_PART (part)
+            add_weighted(&job, first, part);
 }
 
 static float result_of(const tally *job, size_t index, size_t channel)
 {
-    float sum = job->sum[index * job->channels + channel % job->channels], normal[3];
+    float sum = job->sum[index * job->channels + channel % job->channels];
     if (!job->accounts)
         return sum / (float)job->terms;
-    if (!job->accounts[index].is_solid)
+    const account *group = &job->accounts[index / GN_GROUP];
+    size_t member = index % GN_GROUP;
+    if (group->least.at[member] == 1)
         return 1;
+    float mean = group->weight.at[member] > 0 ? sum / group->weight.at[member] : 0;
     if (job->query->emitter->shape != GN_EMITTER_SKY)
-        return sum;
-    gn_vec3_to_floats(normal_of(job->query, index), normal);
-    return sum * gn_sky_open_share(job->query->emitter, normal);
+        return mean;
+    const gn_group *normal = group->normal;
+    return mean * gn_sky_open_share(
+                      job->query->emitter,
+                      (float[]){normal[0].at[member], normal[1].at[member], normal[2].at[member]});
 }
 
 static void write_block(void *data, size_t block, void *scratch)
@@ -258,11 +318,14 @@ static gn_status average(const gn_positions *positions, tally *job, void *data)
     size_t stride = job->channels * sizeof(float);
     hard.output = (gn_output){job->latest, (uint32_t)job->channels, stride,
                               .row_stride = hard.receivers.width * stride};
-    gn_loop loop = {add_block, job, .count = gn_divide_up(job->count, BLOCK_SIZE)};
+    gn_loop loop = {open_block, job, .count = gn_divide_up(job->count, BLOCK_SIZE)};
+    if (job->accounts)
+        GN_TRY(gn_parallel_for(context, &loop));
+    loop.body = add_block;
     for (; job->terms < positions->count; job->terms++) {
         GN_TRY(report(positions, job->terms));
         GN_TRY(query_position(positions, job->terms, hard, data));
-        job->position = place(positions, job->terms);
+        gn_vec3_to_floats(place(positions, job->terms), job->position);
         job->weight = light->shape == GN_EMITTER_SKY
                           ? gn_sky_sample_at(light, job->terms, positions->count).weight
                           : 1;
@@ -300,13 +363,14 @@ gn_status gn_positions_query(const gn_positions *positions, const gn_query *quer
     bool has_color = query->world->needs & (GN_CAN_TRANSMIT | GN_CAN_SMOKE);
     tally job = {query, query->receivers.width * query->receivers.height,
                  .channels = has_color ? query->output.channels : 1};
-    job.sum = gn_allocate_zeroed(context, job.count, 2 * job.channels * sizeof(float));
+    size_t groups = gn_divide_up(job.count, GN_GROUP);
+    job.sum = gn_allocate_zeroed(context, groups, 2 * job.channels * sizeof(gn_group));
     if (!job.sum)
         return GN_ERROR_MEMORY;
-    job.latest = job.sum + job.count * job.channels;
+    job.latest = job.sum + groups * GN_GROUP * job.channels;
     gn_status status = GN_OK;
     if (is_sky || query->output.is_weighted) {
-        job.accounts = gn_allocate_zeroed(context, job.count, sizeof *job.accounts);
+        job.accounts = gn_allocate_zeroed(context, groups, sizeof *job.accounts);
         status = job.accounts ? GN_OK : GN_ERROR_MEMORY;
     }
     if (status == GN_OK)

@@ -22,7 +22,7 @@ typedef struct gn_hard_method {
     gn_status (*query)(const void *state, const gn_query *query, void *data);
 } gn_hard_method;
 
-/* Positions are prepared once while they fit in a fixed budget, and the rest by each query. */
+/* Positions are prepared once while they fit in a budget, and the rest by each query. */
 typedef struct gn_positions {
     const gn_shadow *shadow;
     const gn_hard_method *method;

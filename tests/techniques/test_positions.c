@@ -250,6 +250,21 @@ static void any_allocation_may_fail_and_any_report_may_cancel(void **state)
     yard_free(&y);
 }
 
+static void volumes_that_would_take_hours_are_refused(void **state)
+{
+    test_shape leaves = {0};
+    test_add_soup(&leaves, &(test_random){3}, 1000, 1, 0.1);
+    gn_scene *scene = test_scene_build(*state, &leaves);
+    gn_light sun = gn_light_sun((gn_vec3){0, 0, 1}, 2);
+    gn_technique volume = gn_technique_default(GN_TECHNIQUE_VOLUME);
+    volume.samples = 65536;
+    gn_shadow *shadow;
+    assert_fails(gn_shadow_create(scene, &sun, &volume, &shadow), GN_ERROR_LIMIT,
+                 "lower 'samples'");
+    gn_scene_destroy(scene);
+    test_shape_free(&leaves);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +272,7 @@ int main(void)
         test_with_context(one_position_is_the_centre_and_has_the_same_cone),
         test_with_context(memory_does_not_grow_with_the_positions),
         test_with_context(results_do_not_depend_on_threads_tiers_or_windows),
+        test_with_context(volumes_that_would_take_hours_are_refused),
         cmocka_unit_test(any_allocation_may_fail_and_any_report_may_cancel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,9 +12,21 @@
  * this many times the scene's size away, which floats cannot tell from it. */
 #define ORTHOGRAPHIC_DISTANCE 0x1p24
 
+/* All positions have about as many sides as the first, so a job of hours ends after that one. */
 static gn_status prepare_position(const gn_shadow *shadow, const gn_emitter *position, void *state)
 {
-    return gn_volume_build(shadow->world, position, state);
+    const gn_positions *positions = shadow->state;
+    const gn_volume *volume = state;
+    GN_TRY(gn_volume_build(shadow->world, position, state));
+    if (state != gn_positions_state(positions, 0) ||
+        volume->side_count <= GN_MAX_SILHOUETTE_EDGES / positions->count)
+        return GN_OK;
+    return GN_FAIL(
+        shadow->context, GN_ERROR_LIMIT,
+        "volume: %u positions on the light, with %zu silhouette edges each, are past the "
+        "limit of %u edges; lower 'samples' to %zu, or use 'ray' or 'map'",
+        positions->count, volume->side_count, GN_MAX_SILHOUETTE_EDGES,
+        GN_MAX_SILHOUETTE_EDGES / volume->side_count);
 }
 
 static void release_position(gn_context *context, void *state)
