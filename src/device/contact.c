@@ -11,6 +11,9 @@
  *   lies on. That need not be the one hit: near a convex edge, the ray comes out next door. */
 #include "device/contact.h"
 
+/* Boxes are culled in floats, with room for this share of their coordinates. */
+#define BOX_ROUNDING 0x1p-20f
+
 typedef struct facet {
     gn_vec3 corners[3];
     gn_vec3 normal;  /* unit, or zero if there is no area */
@@ -100,20 +103,57 @@ static bool keep_nearest(search *s, gn_triangle_ref triangle)
     return false;
 }
 
-static bool box_is_near(const search *s, const gn_placement *placement, const gn_node *node,
-                        int child)
+/* One part of some boxes in a tree's coordinates: gives those that are out of the search's reach.
+ */
+GN_INLINE gn_bits far_boxes(const search *s, const gn_placement *placement, lanes3 centre,
+                            lanes3 extent, int part)
 {
+    lanes3 rounded =
+        lanes3_step(extent, lanes3_add(lanes3_abs(centre), extent), lanes_splat(BOX_ROUNDING));
+    gn_bits far = 0;
     for (int row = 0; row < 3; row++) {
         const float *m = gn_tree_to_local(placement)[row];
-        double centre = m[3], extent = s->distance;
-        for (int axis = 0; axis < 3; axis++) {
-            centre += (double)m[axis] * node->centre[axis].at[child];
-            extent += fabsf(m[axis]) * node->extent[axis].at[child];
-        }
-        if (fabs(centre - gn_vec3_get(s->origin, row)) > extent)
-            return false;
+        double origin = gn_vec3_get(s->origin, row);
+        float room =
+            (float)(s->distance + (s->distance + fabs(origin) + fabsf(m[3])) * BOX_ROUNDING);
+        lanes offset = lanes3_dot(lanes3_splat(m), centre) + (float)(m[3] - origin);
+        far |= lanes_negative(
+            lanes3_dot(lanes3_abs(lanes3_splat(m)), rounded) + room - lanes_abs(offset), part);
     }
-    return true;
+    return far;
+}
+
+static gn_bits near_children(const search *s, const gn_placement *placement, const gn_node *node)
+{
+    gn_bits near = gn_node_children(node);
+    GN_EACH_PART (part)
+        near &= ~far_boxes(s, placement, lanes3_load(node->centre, part),
+                           lanes3_load(node->extent, part), part);
+    return near;
+}
+
+/* Corners that lie between two time keys are not stored, so all such triangles pass. */
+static gn_bits near_members(const search *s, const gn_placement *placement, uint32_t leaf)
+{
+    size_t count = gn_leaf_count(leaf);
+    const float *rows = placement->shape->corners + 9 * (size_t)gn_leaf_first(leaf);
+    gn_bits near = gn_leaf_members(leaf);
+    if (placement->shape->later_corners)
+        return near;
+    GN_EACH_PART (part) {
+        lanes centre[3], extent[3];
+        for (size_t axis = 0; axis < 3; axis++) {
+            const float *row = rows + axis * count + part;
+            lanes a = lanes_load(row), b = lanes_load(row + 3 * count),
+                  c = lanes_load(row + 6 * count);
+            lanes low = lanes_min3(a, b, c), high = lanes_max3(a, b, c);
+            centre[axis] = (high + low) * 0.5f;
+            extent[axis] = (high - low) * 0.5f;
+        }
+        near &= ~far_boxes(s, placement, (lanes3){centre[0], centre[1], centre[2]},
+                           (lanes3){extent[0], extent[1], extent[2]}, part);
+    }
+    return near;
 }
 
 /* `placement` is NULL in the world's own tree. */
@@ -121,9 +161,8 @@ static bool search_link(search *s, const gn_placement *placement, uint32_t link)
 {
     if (!gn_link_is_leaf(link)) {
         const gn_node *node = &(placement ? placement->shape->tree : s->world->tree).nodes[link];
-        GN_EACH_BIT (child, gn_node_children(node))
-            if (box_is_near(s, placement, node, child) &&
-                search_link(s, placement, node->links[child]))
+        GN_EACH_BIT (child, near_children(s, placement, node))
+            if (search_link(s, placement, node->links[child]))
                 return true;
         return false;
     }
@@ -133,7 +172,7 @@ static bool search_link(search *s, const gn_placement *placement, uint32_t link)
                                : !gn_shape_is_probed(placement->shape)) &&
                search_link(s, placement, placement->shape->tree.node_count - 1);
     }
-    for (int member = 0; member < (int)gn_leaf_count(link); member++)
+    GN_EACH_BIT (member, near_members(s, placement, link))
         if (s->visit(s, (gn_triangle_ref){placement, link, member}))
             return true;
     return false;
