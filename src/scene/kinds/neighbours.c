@@ -116,10 +116,24 @@ static float limit_from(const search *self, uint32_t point, const gn_neighbours 
     return limit * 1.001f;
 }
 
+/* The first member of a leaf that is at a point's place. Rounded coordinates make many such. */
+static uint32_t first_twin(const gn_point_rows *points, uint32_t leaf, uint32_t point)
+{
+    uint32_t member = 0;
+    while (!is_same_place(points, gn_leaf_first(leaf) + member, point))
+        member++;
+    return member;
+}
+
 void gn_neighbours_find(const gn_point_rows *points, uint32_t leaf, gn_neighbours found[GN_GROUP])
 {
     for (uint32_t member = 0; member < gn_leaf_count(leaf); member++) {
         uint32_t point = gn_leaf_first(leaf) + member;
+        uint32_t twin = first_twin(points, leaf, point);
+        if (twin < member) {
+            found[member] = found[twin];
+            continue;
+        }
         search self = {points,           points->x[point], points->y[point],
                        points->z[point], INFINITY,         .at = {point}};
         if (member > 0 && found[member - 1].count == GN_GROUP)
