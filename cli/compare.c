@@ -165,7 +165,7 @@ static const flag *const flags[] = {
     &ground_flag,
     &time_flag,
     &clip_flag,
-    &(const flag){"--runs", NULL, "N", "of each technique [5, or 3 of a slow one]",
+    &(const flag){"--runs", NULL, "N", "of each technique [5, or fewer of a slow one]",
                   .read = read_runs},
     &(const flag){"--truth-samples", NULL, "N", "rays to a light that has a size [1024 or more]",
                   .read = read_truth_samples},

@@ -48,7 +48,7 @@ typedef struct gn_subject {
 typedef struct gn_compare_options {
     const gn_technique *techniques; /* with none, a set that suits the lights */
     size_t technique_count;
-    uint32_t runs;          /* of each technique; 0 is five, or three of a slow one */
+    uint32_t runs;          /* of each technique; 0 is five, or fewer of a slow one */
     uint32_t truth_samples; /* 0 is 1024 (256 for a sky), or four times those of any `ray` here */
     bool keeps_pictures;    /* which gn_comparison_write needs: a byte a pixel for each technique */
 } gn_compare_options;

@@ -12,8 +12,11 @@ enum {
     USUAL_RUNS = 5,
     RUNS_WHEN_SLOW = 3,
     SLOW_MS = 500,
-    FEW_LIGHTS = 4, /* beyond these, prefiltered maps take gigabytes */
-    TRUTH_LEAD = 4  /* times the samples of any `ray` that is judged */
+    ONE_RUN_MS = 10000,
+    FEW_LIGHTS = 4,   /* beyond these, prefiltered maps take gigabytes */
+    MANY_LIGHTS = 16, /* that can all have maps of the usual size */
+    LEAST_SIZE = 32,  /* of the maps of very many */
+    TRUTH_LEAD = 4    /* times the samples of any `ray` that is judged */
 };
 
 /* Techniques that pay a whole pass for each position on a light get few of them. */
@@ -98,6 +101,9 @@ static gn_status enter_usual_set(gn_comparison *comparison, const gn_subject *su
         if (!holds[usual_set[i].when] ||
             (entered & kind && !is_able(context, technique.kind, needs)))
             continue;
+        for (size_t room = MANY_LIGHTS; room < subject->light_count && technique.size > LEAST_SIZE;
+             room *= 4)
+            technique.size /= 2;
         enter(comparison, &technique);
         entered |= kind;
     }
@@ -182,6 +188,8 @@ static gn_status measure(session *s, size_t index)
         prepare_ms[frame] = run.prepare_ms;
         query_ms[frame] = run.query_ms;
         entry->memory_bytes = run.memory_bytes; /* a first run may add to the scene for good */
+        if (frame == 0 && !s->options->runs && run.prepare_ms + run.query_ms > ONE_RUN_MS)
+            runs = 1;
         if (frame == 1 && !s->options->runs && run.prepare_ms + run.query_ms > SLOW_MS)
             runs = RUNS_WHEN_SLOW;
     }
