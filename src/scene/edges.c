@@ -1,18 +1,22 @@
-/* Welds vertices and then edges, each by one pass through a hash table. */
+/* Welds vertices and then edges, each by one pass through a hash table. Points are numbered in the
+ * tree's order, and an edge first tries the slots of its later point, so that the second pass moves
+ * steadily through memory. */
 #include "scene/edges.h"
 
 #include "base/maths.h"
 #include "base/memory.h"
 
 #define GOLDEN 0x9e3779b97f4a7c15u
+#define MOST_OWN_SLOTS 8
 
 typedef struct welder {
     const gn_shape *shape;
     gn_edges *edges;
     uint32_t *table; /* of vertices and then of sides; GN_NONE where free */
     int table_bits;
-    uint32_t *welded; /* for each vertex, one that stands for all at its position */
-    uint32_t *first;  /* for each side, the first on its edge; GN_NONE if it has no length */
+    uint32_t point_count; /* of different positions */
+    uint32_t *welded;     /* for each vertex, the number of its position */
+    uint32_t *first;      /* for each side, the first on its edge; GN_NONE if it has no length */
 } welder;
 
 /* Room for `count` entries, at most two thirds full. */
@@ -36,9 +40,9 @@ static size_t first_slot(const welder *w, uint64_t key)
     return (key ^ key >> 29) * GOLDEN >> (64 - w->table_bits);
 }
 
-static size_t next_slot(const welder *w, size_t slot)
+static size_t next_slot(const welder *w, size_t slot, size_t stride)
 {
-    return (slot + 1) & (((size_t)1 << w->table_bits) - 1);
+    return (slot + stride) & (((size_t)1 << w->table_bits) - 1);
 }
 
 static bool is_same_point(const float a[3], const float b[3])
@@ -54,10 +58,12 @@ static void weld_vertex(welder *w, uint32_t vertex, gn_vec3 position)
     memcpy(bits, xyz, sizeof bits);
     size_t slot = first_slot(w, ((uint64_t)bits[0] << 32 | bits[1]) + bits[2] * GOLDEN);
     while (w->table[slot] != GN_NONE && !is_same_point(positions[w->table[slot]], xyz))
-        slot = next_slot(w, slot);
-    if (w->table[slot] == GN_NONE)
+        slot = next_slot(w, slot, 1);
+    if (w->table[slot] == GN_NONE) {
         w->table[slot] = vertex;
-    w->welded[vertex] = w->table[slot];
+        w->welded[vertex] = w->point_count++;
+    }
+    w->welded[vertex] = w->welded[w->table[slot]];
 }
 
 static void weld_leaf(welder *w, uint32_t leaf)
@@ -93,17 +99,35 @@ static uint64_t edge_key(const welder *w, uint32_t side)
     return from < to ? from << 32 | to : to << 32 | from;
 }
 
+static bool is_taken(const welder *w, size_t slot, uint64_t key)
+{
+    return w->table[slot] != GN_NONE && edge_key(w, w->table[slot]) != key;
+}
+
+/* The slot that holds an edge, or a free one. Each point has `share` of its own. Those may be full
+ * for a long way, so an edge that finds no room there goes on in long, odd strides. */
+static size_t find_edge(const welder *w, uint64_t key, size_t share)
+{
+    size_t slot = (uint32_t)key * share;
+    for (size_t end = slot + gn_size_min(share, MOST_OWN_SLOTS); slot < end; slot++)
+        if (!is_taken(w, slot, key))
+            return slot;
+    size_t stride = first_slot(w, ~key) | 1;
+    for (slot = first_slot(w, key); is_taken(w, slot, key);)
+        slot = next_slot(w, slot, stride);
+    return slot;
+}
+
 static void weld_sides(welder *w, size_t side_count)
 {
     clear_table(w, side_count);
+    size_t share = ((size_t)1 << w->table_bits) / (w->point_count + 1);
     for (uint32_t side = 0; side < side_count; side++) {
         uint64_t key = edge_key(w, side);
         w->first[side] = GN_NONE;
         if (key >> 32 == (uint32_t)key)
             continue;
-        size_t slot = first_slot(w, key);
-        while (w->table[slot] != GN_NONE && edge_key(w, w->table[slot]) != key)
-            slot = next_slot(w, slot);
+        size_t slot = find_edge(w, key, share);
         if (w->table[slot] == GN_NONE)
             w->table[slot] = side;
         w->first[side] = w->table[slot];
