@@ -27,6 +27,15 @@ if(TARGET gnomon-python) # bench-python is a script, which loads this module
     add_dependencies(benchmarks python-direct gnomon-python)
 endif()
 
+# bench-wide is a script too, which needs NumPy and times whole processes.
+find_program(WIDE_PYTHON python3 HINTS /usr/bin)
+if(WIDE_PYTHON)
+    configure_file(wide/run.sh.in ${PROJECT_BINARY_DIR}/bench-wide @ONLY)
+    add_executable(wide-client wide/client.c)
+    target_link_libraries(wide-client PRIVATE gnomon)
+    add_dependencies(benchmarks wide-client gnomon-cli)
+endif()
+
 gnomon_benchmark(advise)
 gnomon_benchmark(deep)
 
