@@ -1,4 +1,5 @@
-/* The C side of bench.py, which loads it: the same query through the library alone, and its time. */
+/* The C side of bench.py, which loads it: the same query through the library alone, and its time.
+ */
 #include <gnomon/tools.h>
 
 #include <stdlib.h>

@@ -7,6 +7,7 @@
 The manual is docs/python.md.
 """
 
+from ._advise import advise
 from ._bake import Bake, BakedPart
 from ._errors import (
     ArgumentError,
@@ -25,7 +26,7 @@ from ._measure import Advice, Candidate, Comparison, Measurement, Patent
 from ._native import version as _version
 from ._position import SunPosition, sun_position
 from ._raster import Raster
-from ._scene import Scene, advise
+from ._scene import Scene
 from ._shadow import Shadow
 from ._specs import (
     Camera,

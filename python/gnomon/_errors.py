@@ -62,8 +62,8 @@ def fail(status: int, message: str) -> NoReturn:
     if kind is FileError and os.strerror(errno.ENOENT).lower() in message.lower():
         kind = MissingFileError
     error = kind(message)
-    if flag := re.search(r"(?<!\S)--([a-z][a-z-]*)", message):
-        error.add_note(f"In Python, {flag[0]} is the keyword {flag[1].replace('-', '_')}=.")
+    if flags := re.findall(r"(?<!\S)--([a-z][a-z-]*)", message):
+        error.add_note(f"In Python, --{flags[-1]} is the keyword {flags[-1].replace('-', '_')}=.")
     raise error
 
 

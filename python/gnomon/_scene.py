@@ -18,7 +18,7 @@ from ._bake import Bake
 from ._errors import ArgumentError
 from ._geometry import Mesh, parts_of
 from ._image import Image
-from ._measure import Advice, Comparison, need_bits
+from ._measure import Advice, Comparison
 from ._recipe import Recipe
 from ._runtime import AXES, Axis, Device, Path, Progress, Record, Report, Reporter, is_lazy
 from ._shadow import WHOLE, Shadow, checked_points
@@ -511,6 +511,8 @@ class Scene:
 
     def advise(self, light: Lights | None = None, **options: Any) -> Advice:
         """Finds the technique for this scene by measuring. The options are those of `advise`."""
+        from ._advise import advise
+
         return advise(self, light, **options)
 
     def bake(
@@ -572,48 +574,3 @@ def _forget_worlds() -> None:
 
 
 os.register_at_fork(after_in_child=_forget_worlds)
-
-
-def advise(
-    scene: Scene | None = None,
-    light: Lights | None = None,
-    *,
-    need: str | Iterable[str] = (),
-    use: Literal["realtime", "offline"] | None = None,
-    platform: Literal["desktop", "mobile", "cpu"] | None = None,
-    renderer: Literal["raster", "raytracer"] | None = None,
-    memory: int | None = None,
-    budget_ms: float | None = None,
-    max_error: float | None = None,
-    work: tuple[float, float, float] | None = None,
-    camera: CameraLike | None = None,
-    size: Size | None = None,
-    ground: bool | None = None,
-    progress: Progress = None,
-) -> Advice:
-    """Chooses a technique and its keys: from needs alone, or by measuring a scene.
-
-    The keywords are the flags of `gnomon advise`. `memory` is in bytes, and `work` is texels,
-    passes and taps.
-    """
-    options = {
-        "needs": need_bits(need),
-        "use": choose("use", use),
-        "platform": choose("platform", platform),
-        "renderer": choose("renderer", renderer),
-        "memory_bytes": memory,
-        "budget_ms": budget_ms,
-        "max_error": max_error,
-        "work": work,
-    }
-    if scene is None:
-        if light is not None or camera is not None:
-            raise ArgumentError("a light or a camera needs a scene")
-        return Advice._read(_native.advise(_runtime.context(1, "cpu"), options, None))
-    if not isinstance(scene, Scene):
-        scene = Scene(scene, progress=progress)
-    with (
-        Reporter(progress) as report,
-        scene._staged(light, camera, size, ground, 0, report) as (world, chosen),
-    ):
-        return Advice._read(_native.advise(world, chosen | options, report))

@@ -307,7 +307,7 @@ FUNCTION(sun_positions)
     gn_period *period = NULL;
     PyObject *kept = PyList_New(0), *result = NULL;
     if (kept && record_read(given, period_fields, &options, kept) &&
-        CALL(create_period(place, &options, &period)))
+        CALL(create_period(place, &options, &period)) && period)
         result = PyByteArray_FromStringAndSize(
             NULL, (Py_ssize_t)(period->moment_count * sizeof(sighting)));
     sighting *sightings = result ? (void *)PyByteArray_AsString(result) : NULL;
