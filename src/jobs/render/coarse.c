@@ -8,8 +8,10 @@
 
 #define SAME_DEPTH 0.1f /* in air: the share of depth by which they may well differ */
 
-/* With less weight than this among the four nearest points, a look-up asks sixteen. */
+/* With less weight than this among the four nearest points, a look-up asks sixteen. On a surface it
+ * then asks as far as a blur would, which costs far less than the paths that follow a failure. */
 #define ENOUGH_WEIGHT 0.05f
+#define WIDEST_REACH 5
 
 static void describe_row(void *data, size_t y, void *scratch)
 {
@@ -149,6 +151,8 @@ bool gn_coarse_look_up(const gn_coarse *coarse, gn_vec3 position, gn_float4 norm
     gn_float4 sum = weigh_around(coarse, coarse->values, &point, x, y, 1, false);
     if (!(sum[3] >= ENOUGH_WEIGHT))
         sum = weigh_around(coarse, coarse->values, &point, x, y, 2, false);
+    if (!(sum[3] >= ENOUGH_WEIGHT) && !coarse->is_of_air)
+        sum = weigh_around(coarse, coarse->values, &point, x, y, WIDEST_REACH, false);
     if (!(sum[3] > (coarse->is_of_air ? 0 : ENOUGH_WEIGHT)))
         return false;
     *value = mean_of(sum);
