@@ -51,6 +51,7 @@ test:
 	@$(SETUP) build test package
 	$(call check,release)
 
+threads: TESTS = ^(base|jobs|sun)_|_(threads|repeatable|map_use)$$
 sanitize threads:
 	@$(SETUP) build test
 	$(call check,$@)

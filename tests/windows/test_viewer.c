@@ -324,6 +324,22 @@ static void the_gpu_shows_them_too(void **state)
     check_views(SUN " --device gpu");
 }
 
+/* The GPU's `ray` would refuse the glass, and the window would be grey. */
+static void the_truth_is_the_cpus(void **state)
+{
+    (void)state;
+    if (!HAS_GPU_DEVICE)
+        skip();
+    test_write_text("pane.mtl", "newmtl glass\nd 0.5\n");
+    test_write_text("pane.obj",
+                    "mtllib pane.mtl\nusemtl glass\nv 2 2 1\nv 3 2 1\nv 3 3 1\nf 1 2 3\n");
+    open_window("pane.obj" SUN " --device gpu -t deep:size=32 --show error", 320, 240);
+    copy_after("key Tab c");
+    WAIT_UNTIL (share_where(is_orange) > 0.002 && share_where(is_blue) > 0.001)
+        ;
+    close_window();
+}
+
 static bool is_alarm(const uint8_t rgb[3])
 {
     return rgb[0] > 200 && rgb[0] > rgb[1] + 90;
@@ -368,6 +384,7 @@ int main(void)
         window_test(techniques_and_keys_change_live),
         window_test(every_view_shows_what_it_names),
         window_test(the_gpu_shows_them_too),
+        window_test(the_truth_is_the_cpus),
         window_test(a_refusal_is_shown_and_survived),
         window_test(what_is_missing_is_named),
     };
