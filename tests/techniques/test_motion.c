@@ -326,7 +326,7 @@ static void receivers_ride_and_the_blur_is_the_mean_of_instants(void **state)
         gn_light light;
         const char *spec;
         double on_rings, elsewhere;
-        bool is_weighted;
+        bool is_weighted, has_last_light;
     } cases[] = {
         {gn_light_sun(lamp, 0), "ray", 1e-6, 1e-6},
         {gn_light_spot(lamp, east, 50, 0), "ray", 1e-6, 1e-6},
@@ -334,16 +334,19 @@ static void receivers_ride_and_the_blur_is_the_mean_of_instants(void **state)
         {gn_light_point(lamp, 1), "ray:samples=512", 0.003, 0.005},
         {gn_light_sky(up, 1), "ray:samples=128", 0.01, 0.003},
         {gn_light_sun(lamp, 0), "map:size=512", 0.005, 0.01},
-        {gn_light_sun(lamp, 0), "deep:size=128", 0.005, 0.012},
+        {gn_light_sun(lamp, 0), "deep:size=128", 0.005, 0.012, .has_last_light = true},
         /* Where light is weighted, a rider's instants count by the light that they could get, so
          * its V is only near their plain mean. */
         {gn_light_rect(lamp, gn_vec3_scale(east, 6), north), "ray:samples=512", 0.05, 0.004, true},
         {gn_light_sky(up, 0), "ray:samples=512", 0.02, 0.004},
-        {gn_light_sky(up, 0), "map:size=128", 0.03, 0.02},
+        {gn_light_sky(up, 0), "map:size=128", 0.03, 0.02, .has_last_light = true},
     };
+    float *expected = NULL, found[PIXELS];
     for (size_t i = 0; i < GN_COUNT(cases); i++) {
-        float *expected = mean_of_instants(*state, d, cases[i].light, cases[i].is_weighted, STEPS),
-              found[PIXELS];
+        if (!cases[i].has_last_light) {
+            free(expected);
+            expected = mean_of_instants(*state, d, cases[i].light, cases[i].is_weighted, STEPS);
+        }
         gn_receivers receivers = receivers_of(d->hits);
         for (int has_hits = 0; has_hits < (i < 2 ? 2 : 1); has_hits++) {
             receivers.hits = has_hits || i >= 2 ? d->hits : NULL;
@@ -351,8 +354,8 @@ static void receivers_ride_and_the_blur_is_the_mean_of_instants(void **state)
                  (gn_output){found, .is_weighted = cases[i].is_weighted});
             assert_close(d, found, expected, cases[i].on_rings, cases[i].elsewhere);
         }
-        free(expected);
     }
+    free(expected);
     dance_destroy(d);
 }
 
