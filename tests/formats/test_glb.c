@@ -225,6 +225,22 @@ static void a_plain_material_shows_the_bake_as_its_color(void **state)
         assert_int_equal(shown_color(read, i)[1], i == 3 ? 255 : 0);
 }
 
+static void a_new_document_says_that_it_has_no_animation(void **state)
+{
+    (void)state;
+    write_source();
+    const gn_model *model = load("source.gltf");
+    gn_scene *scene;
+    gn_bake *bake;
+    assert_ok(gn_model_build_scene(model, &scene));
+    assert_ok(gn_bake_create(model, &(gn_bake_layout){GN_BAKE_INTO_VERTICES, 0, 2, 0}, &bake));
+    assert_ok(gn_bake_run(bake, scene, NULL));
+    assert_ok(gn_bake_write(bake, "new.glb", NULL));
+    assert_non_null(strstr(test_message(), "only a lone glTF input keeps its animation"));
+    gn_bake_destroy(bake);
+    gn_scene_destroy(scene);
+}
+
 static void emission_and_its_texture_come_back(void **state)
 {
     (void)state;
@@ -273,6 +289,7 @@ int main(void)
         cmocka_unit_test(a_baked_file_keeps_what_its_source_had),
         cmocka_unit_test(textures_are_repainted_on_request),
         cmocka_unit_test(a_plain_material_shows_the_bake_as_its_color),
+        cmocka_unit_test(a_new_document_says_that_it_has_no_animation),
         cmocka_unit_test(emission_and_its_texture_come_back),
         cmocka_unit_test(each_instance_gets_its_own_vertex_colours),
     };

@@ -5,6 +5,8 @@
 #include "formats/load.h"
 #include "formats/placement.h"
 
+#include <gnomon/animation.h>
+
 #include <stdio.h>
 
 static gn_status make_document(const gn_model *model, const char *path, gn_file *file)
@@ -31,6 +33,11 @@ static gn_status find_document(const gn_model *model, const char *source, const 
     if (gn_path_is_gltf(name))
         return gn_file_read(model->context, name, file);
     snprintf(name, PATH_MAX, "%s", path);
+    if (gn_model_clip_count(model))
+        gn_report(model->context, GN_OK,
+                  "%s: only a lone glTF input keeps its animation; bake what stands still by "
+                  "itself, and add the rest when you render",
+                  path);
     return make_document(model, path, file);
 }
 

@@ -234,9 +234,13 @@ gn_status gn_render(const gn_model *model, const gn_scene *scene, gn_lighting *l
     if (!lighting && options->bounces && options->pass == GN_PASS_SHADED)
         lighting = &none;
     bool is_lit = lighting && (lighting->count || options->pass == GN_PASS_SHADED);
-    if (!sink || !sink->append || (pass->needs_lights && !is_lit))
+    if (!sink || !sink->append)
+        return GN_FAIL(model->context, GN_ERROR_ARGUMENT, "render: the %s pass lacks a sink",
+                       pass->name);
+    if (pass->needs_lights && !is_lit)
         return GN_FAIL(model->context, GN_ERROR_ARGUMENT,
-                       "render: the %s pass lacks a sink or lights", pass->name);
+                       "render: the %s pass needs lights, and emissive surfaces do not count",
+                       pass->name);
 
     gn_view whole = {.camera = options->camera, .width = layout.width, .height = layout.height};
     if (pass->needs_lights)
