@@ -150,6 +150,8 @@ static gn_period *create_year(gn_context *context, const gn_place *place)
     options.when = "2027";
     options.step = "30m";
     gn_period *year;
+    if (!GN_HAVE_ERFA)
+        skip();
     assert_ok(gn_period_create(context, place, &options, &year));
     return year;
 }
