@@ -5,7 +5,6 @@ import datetime as dt
 import functools
 import os
 import pathlib
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
@@ -293,18 +292,6 @@ def _study(site: Any, when: When, wants_each: bool, given: SunOptions) -> SunStu
     return _carry_out(request, rasters, points, normals, given)
 
 
-def _check_outputs(request: Request, is_whole: bool) -> None:
-    options = request.options
-    if options["outputs"] and not is_whole:
-        raise ArgumentError("a study that is lazy, or has an axis of time, writes no output")
-    read = [*options["site.inputs"], *options["proposed"]]
-    read += [options.get(key) or "" for key in ("canopy", "weather", "points")]
-    for output in filter(os.path.exists, options["outputs"]):
-        paths = filter(os.path.exists, (re.sub(r":\w+=.*", "", each) for each in read))
-        if any(os.path.samefile(path, output) for path in paths):
-            raise ArgumentError(f"{output} is an input; give the output another name")
-
-
 def _gather(
     values: Any, about: Record, periods: Periods, rasters: list[Raster], points: Any
 ) -> Record:
@@ -350,7 +337,8 @@ def _carry_out(
     periods, sizes = request.periods, (given.get("chunks"), given.get("time_chunks"))
     arrays = [points, normals, *(raster.values for raster in rasters)]
     is_shared = sizes != (None, None) or any(map(is_lazy, arrays))
-    _check_outputs(request, not is_shared and not periods.shape)
+    if request.options["outputs"] and (is_shared or periods.shape):
+        raise ArgumentError("a study that is lazy, or has an axis of time, writes no output")
     if is_shared:
         from ._cluster import lazy_study
 

@@ -57,6 +57,7 @@ gn_status gn_parcel_hold_relief(gn_parcels *parcels, gn_parcel *parcel)
     *relief = (gn_relief){{parcel->cells.column, parcel->cells.row},
                           {parcel->cells.columns, parcel->cells.rows},
                           .is_flat = is_foliage || site->is_flat};
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the array is of pointers */
     GN_TRY(GN_RESERVE(parcels->context, parcels->held, parcels->held_count + 1));
     GN_TRY(gn_relief_allocate(parcels->context, is_foliage, relief));
     parcels->held[parcels->held_count++] = parcel;
