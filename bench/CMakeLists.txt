@@ -47,6 +47,7 @@ if(embree_FOUND)
     target_link_options(bench-embree INTERFACE LINKER:--push-state,--no-as-needed
                         $<TARGET_FILE:embree> LINKER:--pop-state)
     gnomon_benchmark(ray bench-embree)
+    gnomon_benchmark(awkward bench-embree)
     gnomon_benchmark(motion bench-embree)
     gnomon_benchmark(strands bench-embree)
     gnomon_benchmark(grids bench-embree)

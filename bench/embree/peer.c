@@ -161,6 +161,11 @@ static RTCScene build_tree(const embree_peer *peer, const tree_mode *tree)
     return scene;
 }
 
+RTCScene embree_peer_build_prototype(const embree_peer *peer, const bench_scene *mesh)
+{
+    return build_tree(&(embree_peer){.scene = mesh, .device = peer->device}, &tree_modes[HIGH]);
+}
+
 static RTCScene kept_tree(embree_peer *peer, size_t tree)
 {
     if (!peer->kept[tree])

@@ -20,6 +20,9 @@ RTCDevice embree_peer_device(const embree_peer *peer);
 void embree_peer_add_geometry(embree_peer *peer, RTCGeometry geometry,
                               enum RTCFeatureFlags features);
 
+/* A high-quality tree of another mesh, for instances of it. The caller releases it. */
+RTCScene embree_peer_build_prototype(const embree_peer *peer, const bench_scene *mesh);
+
 typedef struct embree_timing {
     double seconds; /* a frame */
     char mode[80];

@@ -32,4 +32,16 @@ static inline size_t workload_receiver_count(const workload *work)
     return work->frames[0].receivers.width * work->frames[0].receivers.height;
 }
 
+/* Gnomon's side of one frame's tracing. */
+static inline void workload_query(const gn_scene *scene, const gn_light *light,
+                                  const gn_receivers *receivers, float *visibility)
+{
+    gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
+    technique.samples = SOFT_SAMPLES;
+    gn_shadow *shadow;
+    bench_require(gn_shadow_create(scene, light, &technique, &shadow));
+    bench_require(gn_shadow_query(shadow, receivers, visibility));
+    gn_shadow_destroy(shadow);
+}
+
 #endif

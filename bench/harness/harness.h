@@ -46,7 +46,7 @@ typedef struct bench_task {
     size_t frame_count;
 } bench_task;
 
-#define BENCH_MAX_FRAMES 4
+#define BENCH_MAX_FRAMES 100
 
 /* Repeats the cycle for about `seconds`, and gives the mean of each frame's best time. */
 double bench_time(const bench_task *task, double seconds);

@@ -7,21 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A scene is a file's triangles, or turned copies of them in rows on the plane y = 0. */
-typedef struct recipe {
-    const char *file;
-    size_t copies, columns;
-    double spacing;
-    double ground; /* half the side of a floor under the model; 0 for none */
-    const char *camera;
-    gn_vec3 sun, lamp;
-} recipe;
-
 const char *const bench_scene_names[] = {"sponza", "munich",  "dragon", "trees",
                                          "grove",  "dragons", NULL};
 
 /* clang-format off */
-static const recipe recipes[BENCH_SCENE_COUNT] = {
+const bench_recipe bench_recipes[BENCH_SCENE_COUNT] = {
     {"sponza.glb", 1, 1, 0, 0, "eye=-7.5,2,-0.3:target=4,3.2,-0.3:up=0,1,0:fov=60",
      {0.3, 1, 0.22}, {1, 5, 0.2}},
     {"munich.ply", 1, 1, 0, 0, "eye=-330,-170,210:target=-140,70,0:up=0,0,1:fov=45",
@@ -78,7 +68,7 @@ static void append_ground(bench_scene *scene, double half_side)
 }
 
 /* Each copy is turned by the golden angle from the last, so no two cast the same shadow. */
-static gn_transform place_copy(const recipe *plan, size_t copy)
+static gn_transform place_copy(const bench_recipe *plan, size_t copy)
 {
     size_t row = copy / plan->columns, last_row = (plan->copies - 1) / plan->columns;
     double x = ((double)(copy % plan->columns) - (double)(plan->columns - 1) / 2) * plan->spacing;
@@ -87,7 +77,7 @@ static gn_transform place_copy(const recipe *plan, size_t copy)
     return (gn_transform){{{c, 0, s, x}, {0, 1, 0, 0}, {-s, 0, c, z}}};
 }
 
-static gn_status read_geometry(const char *path, const recipe *plan, bench_scene *scene)
+static gn_status read_geometry(const char *path, const bench_recipe *plan, bench_scene *scene)
 {
     gn_context *context = bench_context_create(0, GN_SIMD_AUTO);
     gn_model *model;
@@ -127,9 +117,8 @@ static double view_distance(const bench_scene *scene)
     return gn_vec3_length(gn_vec3_sub(scene->camera.target, scene->camera.eye));
 }
 
-bench_scene bench_scene_load(const bench_options *options, size_t index)
+bench_scene bench_scene_make(const bench_options *options, const bench_recipe *plan)
 {
-    const recipe *plan = &recipes[index];
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/meshes/%s", options->data, plan->file);
     bench_scene scene;
@@ -139,10 +128,32 @@ bench_scene bench_scene_load(const bench_options *options, size_t index)
     bench_require(gn_camera_parse(NULL, plan->camera, &scene.camera));
     scene.camera.near_plane = view_distance(&scene) / 50;
     scene.camera.far_plane = view_distance(&scene) + gn_vec3_length(gn_bounds_size(scene.bounds));
-    scene.name = bench_scene_names[index];
+    scene.name = plan->file;
     scene.sun = plan->sun;
     scene.lamp = plan->lamp;
     return scene;
+}
+
+bench_scene bench_scene_load(const bench_options *options, size_t index)
+{
+    bench_scene scene = bench_scene_make(options, &bench_recipes[index]);
+    scene.name = bench_scene_names[index];
+    return scene;
+}
+
+void bench_scene_add_triangles(bench_scene *scene, gn_vec3 (*corners)[3], size_t count)
+{
+    bench_scene old = *scene;
+    scene->positions = allocate_positions(old.vertex_count + 3 * count);
+    scene->indices = bench_allocate(old.triangle_count + count, sizeof(uint32_t[3]));
+    memcpy(scene->positions, old.positions, old.vertex_count * sizeof(float[3]));
+    memcpy(scene->indices, old.indices, old.triangle_count * sizeof(uint32_t[3]));
+    bench_scene_free(&old);
+    for (size_t i = 0; i < count; i++) {
+        append_triangles(scene, (const uint32_t[]){0, 1, 2}, 1);
+        for (int corner = 0; corner < 3; corner++)
+            append_vertex(scene, corners[i][corner]);
+    }
 }
 
 static gn_vec3 point_within(gn_bounds box, gn_vec3 share)
@@ -153,7 +164,7 @@ static gn_vec3 point_within(gn_bounds box, gn_vec3 share)
 
 gn_status bench_scene_load_file(const char *path, bench_scene *scene)
 {
-    GN_TRY(read_geometry(path, &(recipe){.copies = 1}, scene));
+    GN_TRY(read_geometry(path, &(bench_recipe){.copies = 1}, scene));
     scene->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     scene->sun = (gn_vec3){0.27, 0.74, 0.41}; /* above the horizon whether y or z is up */
     scene->lamp = point_within(scene->bounds, (gn_vec3){0.53, 0.57, 0.61});

@@ -23,7 +23,22 @@ typedef struct bench_scene {
     gn_vec3 lamp;     /* where a point light stands */
 } bench_scene;
 
+/* A scene is a file's triangles, or turned copies of them in rows on the plane y = 0. */
+typedef struct bench_recipe {
+    const char *file;
+    size_t copies, columns;
+    double spacing;
+    double ground; /* half the side of a floor under the model; 0 for none */
+    const char *camera;
+    gn_vec3 sun, lamp;
+} bench_recipe;
+
+extern const bench_recipe bench_recipes[BENCH_SCENE_COUNT];
+
+bench_scene bench_scene_make(const bench_options *options, const bench_recipe *plan);
 bench_scene bench_scene_load(const bench_options *options, size_t index);
+
+void bench_scene_add_triangles(bench_scene *scene, gn_vec3 (*corners)[3], size_t count);
 
 /* Any model file, with lights but no camera. Gives the loader's status if it cannot be read. */
 gn_status bench_scene_load_file(const char *path, bench_scene *scene);

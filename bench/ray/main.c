@@ -13,7 +13,7 @@
 
 #define LEAST_AGREEMENT 0.9999
 #define SAMPLING_NOISE 0.25 /* no two sets of 64 well-spread samples differ by more */
-#define WORST_RATIO 0.8
+#define WORST_RATIO 1.2
 
 typedef enum work_kind {
     SUN,
@@ -35,14 +35,14 @@ static const struct {
     const char *title;
     double target;
 } rows[TIMED_WORK_COUNT] = {
-    [SUN] = {"hard sun", 2},
-    [POINT] = {"hard point light", 1.5},
-    [NARROW_SUN] = {"0.53-degree sun, 64 samples", 12},
-    [WIDE_SUN] = {"4-degree sun, 64 samples", 2},
-    [RECT] = {"rect light, 64 samples", 2},
-    [FIRST_FRAME] = {"first frame", 1.2},
+    [SUN] = {"hard sun", 3},
+    [POINT] = {"hard point light", 2},
+    [NARROW_SUN] = {"0.53-degree sun, 64 samples", 20},
+    [WIDE_SUN] = {"4-degree sun, 64 samples", 5},
+    [RECT] = {"rect light, 64 samples", 5},
+    [FIRST_FRAME] = {"first frame", 2},
     [DEFORMING] = {"deforming mesh", 1.2},
-    [SHUFFLED] = {"receivers in random order", 1},
+    [SHUFFLED] = {"receivers in random order", 2},
 };
 
 /* A number of threads and a vector tier, on which every workload is run. */
@@ -111,17 +111,6 @@ static void workload_free(workload *work, const gn_receivers *view)
     }
 }
 
-static void query(const gn_scene *scene, const gn_light *light, const gn_receivers *receivers,
-                  float *visibility)
-{
-    gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
-    technique.samples = SOFT_SAMPLES;
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(scene, light, &technique, &shadow));
-    bench_require(gn_shadow_query(shadow, receivers, visibility));
-    gn_shadow_destroy(shadow);
-}
-
 static void prepare_frame(void *data)
 {
     gnomon_run *run = data;
@@ -141,8 +130,8 @@ static void run_frame(void *data, size_t index)
         bench_require(gn_scene_update_vertices(run->scene, 0, &mesh));
         bench_require(gn_scene_commit(run->scene));
     }
-    query(run->scene, &current->light, &current->receivers,
-          run->visibility + index * workload_receiver_count(work));
+    workload_query(run->scene, &current->light, &current->receivers,
+                   run->visibility + index * workload_receiver_count(work));
 }
 
 static void check_agreement(session *s, const workload *work, const float *ours,
@@ -195,7 +184,7 @@ static void check_soft(session *s, embree_peer *peer, const gnomon_run *run, con
     gn_receivers picks = {.width = PICKS, .height = 1, .positions = positions, .normals = normals};
     embree_peer_reference(peer, &current->light, &picks, CONVERGED_SAMPLES, 0, truth);
 
-    query(run->scene, &current->light, &picks, values);
+    workload_query(run->scene, &current->light, &picks, values);
     double our_error = sqrt(add_squares(0, values, truth, PICKS)), their_error = 0;
     gn_light light = current->light;
     for (int turn = 0; turn < TURNS; turn++) {
@@ -234,7 +223,8 @@ static void compare(session *s, const setting *on, embree_peer *peer, work_kind 
     char section[64];
     snprintf(section, sizeof section, "Times as fast as Embree: %s, %u thread%s",
              gn_simd_name(gn_context_simd(run->context)), on->threads, on->threads > 1 ? "s" : "");
-    bench_target target = {on->is_held_back ? 1 : rows[kind].target, WORST_RATIO};
+    bench_target target =
+        on->is_held_back ? (bench_target){1, 1} : (bench_target){rows[kind].target, WORST_RATIO};
     record(s, section, rows[kind].title, target, timing.seconds / seconds);
 }
 
@@ -342,7 +332,7 @@ static void check_file(session *s, const bench_scene *scene)
     printf("  %-28s", scene->name);
     for (work_kind kind = SUN; kind <= POINT; kind++) {
         gn_light light = light_for(kind, scene, 0);
-        query(built, &light, &points, ours);
+        workload_query(built, &light, &points, ours);
         embree_peer_reference(peer, &light, &points, 1, 0, theirs);
         double share = bench_agreement(&points, ours, theirs, 0);
         printf("  %s %8.4f%%%s", work_names[kind], 100 * share,

@@ -84,22 +84,23 @@ static double agreement_at(const sun_study *study, size_t moment, const float *v
 }
 
 /* Embree chooses its mode afresh for every few suns. */
+#define SUNS_AT_ONCE 4
+
 embree_day embree_day_time(sun_study *study, const bench_scene *triangles,
                            const gn_receivers *receivers, double seconds)
 {
-    size_t moment_count = study->period->moment_count, moments[BENCH_MAX_FRAMES];
+    size_t moment_count = study->period->moment_count, moments[SUNS_AT_ONCE];
     study->timeline = bench_allocate(study->count, moment_count);
     study->options.wants_timeline = true;
     run(study, 0);
     study->options.wants_timeline = false;
 
     embree_peer *peer = embree_peer_create(study->context, triangles);
-    float *visibility = bench_allocate(BENCH_MAX_FRAMES * study->count, sizeof *visibility);
+    float *visibility = bench_allocate(SUNS_AT_ONCE * study->count, sizeof *visibility);
     workload work = {.scene = triangles, .samples = 1};
     embree_day day = {.worst_agreement = 1};
     for (size_t next = 0; next < moment_count;) {
-        for (work.frame_count = 0; next < moment_count && work.frame_count < BENCH_MAX_FRAMES;
-             next++) {
+        for (work.frame_count = 0; next < moment_count && work.frame_count < SUNS_AT_ONCE; next++) {
             moments[work.frame_count] = next;
             work.frames[work.frame_count].receivers = *receivers;
             work.frame_count += find_sun(study, next, &work.frames[work.frame_count].light);
