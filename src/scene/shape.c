@@ -3,6 +3,11 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "base/parallel.h"
+
+enum {
+    SLICE = 32768 /* vertices or triangles */
+};
 
 static gn_vec3 read_position(const gn_mesh *mesh, size_t vertex)
 {
@@ -18,52 +23,127 @@ static gn_vec3 read_position(const gn_mesh *mesh, size_t vertex)
     return position;
 }
 
+/* Copying a mesh, a slice of its vertices or triangles at a time. A fault is only noted, and the
+ * first is then looked for on the caller's thread. */
+typedef struct copying {
+    const gn_mesh *mesh;
+    gn_bounds *bounds; /* of each slice */
+    gn_vertices vertices;
+    gn_shape *shape;
+    atomic_bool has_fault;
+} copying;
+
+static gn_status each_slice(gn_context *context, copying *job, size_t count,
+                            void (*body)(void *, size_t, void *))
+{
+    return gn_parallel_for(
+        context, &(gn_loop){.body = body, .data = job, .count = gn_divide_up(count, SLICE)});
+}
+
+GN_INLINE bool is_within_limits(gn_vec3 p)
+{
+    return fabs(p.x) <= GN_MAX_COORDINATE && fabs(p.y) <= GN_MAX_COORDINATE &&
+           fabs(p.z) <= GN_MAX_COORDINATE;
+}
+
+static void bound_vertices(void *data, size_t slice, void *scratch)
+{
+    (void)scratch;
+    copying *job = data;
+    const gn_mesh mesh = *job->mesh;
+    gn_bounds bounds = gn_bounds_empty();
+    for (size_t i = slice * SLICE; i < gn_size_min((slice + 1) * SLICE, mesh.vertex_count); i++) {
+        gn_vec3 p = read_position(&mesh, i);
+        if (!is_within_limits(p))
+            job->has_fault = true;
+        bounds = gn_bounds_include(bounds, p);
+    }
+    job->bounds[slice] = bounds;
+}
+
+static void move_vertices(void *data, size_t slice, void *scratch)
+{
+    (void)scratch;
+    const gn_mesh mesh = *((copying *)data)->mesh;
+    const gn_vertices moved = ((copying *)data)->vertices;
+    for (size_t i = slice * SLICE; i < gn_size_min((slice + 1) * SLICE, mesh.vertex_count); i++)
+        gn_vec3_to_floats(gn_vec3_sub(read_position(&mesh, i), moved.origin), moved.xyz + 3 * i);
+}
+
+static gn_status copy_vertices(gn_context *context, copying *job, uint32_t id)
+{
+    size_t count = job->mesh->vertex_count;
+    GN_TRY(each_slice(context, job, count, bound_vertices));
+    for (size_t i = 0; job->has_fault && i < count; i++) {
+        gn_vec3 p = read_position(job->mesh, i);
+        if (!is_within_limits(p))
+            return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                           "mesh %u: vertex %zu is (%g, %g, %g); coordinates must be finite "
+                           "numbers within %g",
+                           id, i, p.x, p.y, p.z, GN_MAX_COORDINATE);
+    }
+    gn_bounds bounds = gn_bounds_empty();
+    for (size_t slice = 0; slice < gn_divide_up(count, SLICE); slice++)
+        bounds = gn_bounds_union(bounds, job->bounds[slice]);
+    job->vertices.origin = gn_bounds_local_origin(bounds);
+    job->vertices.xyz = gn_allocate(context, 3 * count + 1, sizeof(float));
+    if (!job->vertices.xyz)
+        return GN_ERROR_MEMORY;
+    job->vertices.xyz[3 * count] = 0;
+    return each_slice(context, job, count, move_vertices);
+}
+
 gn_status gn_vertices_copy(gn_context *context, const gn_mesh *mesh, uint32_t id,
                            gn_vertices *vertices)
 {
     if (mesh->vertex_count && !mesh->positions == !mesh->positions_double)
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "mesh %u: give one of `positions` and `positions_double`", id);
-    gn_bounds bounds = gn_bounds_empty();
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        gn_vec3 p = read_position(mesh, i);
-        if (!(fabs(p.x) <= GN_MAX_COORDINATE && fabs(p.y) <= GN_MAX_COORDINATE &&
-              fabs(p.z) <= GN_MAX_COORDINATE))
-            return GN_FAIL(context, GN_ERROR_ARGUMENT,
-                           "mesh %u: vertex %zu is (%g, %g, %g); coordinates must be finite "
-                           "numbers within %g",
-                           id, i, p.x, p.y, p.z, GN_MAX_COORDINATE);
-        bounds = gn_bounds_include(bounds, p);
+    copying job = {mesh, .bounds = gn_allocate(context, gn_divide_up(mesh->vertex_count, SLICE),
+                                               sizeof(gn_bounds))};
+    gn_status status = job.bounds ? copy_vertices(context, &job, id) : GN_ERROR_MEMORY;
+    gn_release(context, job.bounds);
+    if (status == GN_OK)
+        *vertices = job.vertices;
+    else
+        gn_release(context, job.vertices.xyz);
+    return status;
+}
+
+static void copy_triangles(void *data, size_t slice, void *scratch)
+{
+    (void)scratch;
+    copying *job = data;
+    const char *given = (const char *)job->mesh->indices;
+    uint32_t(*indices)[3] = job->shape->indices, *numbers = job->shape->numbers;
+    uint32_t vertex_count = job->shape->vertex_count;
+    size_t stride = job->mesh->index_stride ? job->mesh->index_stride : sizeof *indices;
+    size_t end = gn_size_min((slice + 1) * SLICE, job->shape->triangle_count);
+    for (uint32_t i = (uint32_t)slice * SLICE; i < end; i++) {
+        uint32_t corners[3] = {3 * i, 3 * i + 1, 3 * i + 2};
+        if (given)
+            memcpy(corners, given + i * stride, sizeof corners);
+        for (int corner = 0; corner < 3; corner++) {
+            if (corners[corner] >= vertex_count)
+                job->has_fault = true;
+            indices[i][corner] = corners[corner];
+        }
+        numbers[i] = i;
     }
-    gn_vec3 origin = gn_bounds_local_origin(bounds);
-    float *xyz = gn_allocate(context, 3 * mesh->vertex_count + 1, sizeof *xyz);
-    if (!xyz)
-        return GN_ERROR_MEMORY;
-    for (size_t i = 0; i < mesh->vertex_count; i++)
-        gn_vec3_to_floats(gn_vec3_sub(read_position(mesh, i), origin), xyz + 3 * i);
-    xyz[3 * mesh->vertex_count] = 0;
-    *vertices = (gn_vertices){xyz, origin};
-    return GN_OK;
 }
 
 static gn_status copy_indices(gn_context *context, const gn_mesh *mesh, uint32_t id,
                               gn_shape *shape)
 {
-    size_t stride = mesh->index_stride ? mesh->index_stride : sizeof *shape->indices;
-    for (uint32_t i = 0; i < shape->triangle_count; i++) {
-        uint32_t corners[3] = {3 * i, 3 * i + 1, 3 * i + 2};
-        if (mesh->indices)
-            memcpy(corners, (const char *)mesh->indices + i * stride, sizeof corners);
-        for (int corner = 0; corner < 3; corner++) {
-            if (corners[corner] >= shape->vertex_count)
+    copying job = {mesh, .shape = shape};
+    GN_TRY(each_slice(context, &job, shape->triangle_count, copy_triangles));
+    for (uint32_t i = 0; job.has_fault && i < shape->triangle_count; i++)
+        for (int corner = 0; corner < 3; corner++)
+            if (shape->indices[i][corner] >= shape->vertex_count)
                 return GN_FAIL(context, GN_ERROR_ARGUMENT,
                                "mesh %u: triangle %u has index %u, which is out of range for %u "
                                "vertices",
-                               id, i, corners[corner], shape->vertex_count);
-            shape->indices[i][corner] = corners[corner];
-        }
-        shape->numbers[i] = i;
-    }
+                               id, i, shape->indices[i][corner], shape->vertex_count);
     return GN_OK;
 }
 
