@@ -114,33 +114,60 @@ static void sort_spots(gn_spot *spots, gn_spot *spare, size_t count, int depth)
             sort_spots(spots + start, spare, ends[cell] - start, depth + 1);
 }
 
-static bool is_solid(const gn_spot *spot)
+GN_INLINE bool is_solid(const float xyz[3])
 {
-    return fabsf(spot->xyz[0]) + fabsf(spot->xyz[1]) + fabsf(spot->xyz[2]) < 1e30f;
+    return fabsf(xyz[0]) + fabsf(xyz[1]) + fabsf(xyz[2]) < 1e30f;
+}
+
+/* The spots that are passed over lie from `count` on. */
+static void sort_all(gn_spot *spots, size_t count, size_t kept)
+{
+    memcpy(spots + kept, spots + count, (count - kept) * sizeof *spots);
+    if (kept > GN_GROUP)
+        sort_spots(spots, spots + count, kept, 0);
 }
 
 void gn_spots_sort(gn_spot *spots, size_t count)
 {
-    size_t solid = 0, holes = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         gn_spot spot = spots[i];
-        spots[is_solid(&spot) ? solid++ : count + holes++] = spot;
+        spots[kept] = spots[count + i - kept] = spot;
+        kept += is_solid(spot.xyz);
     }
-    memcpy(spots + solid, spots + count, holes * sizeof *spots);
-    if (solid > GN_GROUP)
-        sort_spots(spots, spots + count, solid, 0);
+    sort_all(spots, count, kept);
 }
 
-void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots)
+/* Such a receiver needs no ray, so it would only thin out a tile. Rounding does no harm here. */
+GN_INLINE bool faces_away(const gn_query *query, size_t x, size_t y, const float position[3])
 {
-    size_t width = query->receivers.width, x = first % width, y = first / width;
+    const gn_receivers *r = &query->receivers;
+    float normal[3], rise = 0, is_near = query->emitter->is_distant ? 0 : 1;
+    memcpy(normal, gn_element(r->normals, r->normal_stride, r->normal_row_stride, x, y),
+           sizeof normal);
+    for (int i = 0; i < 3; i++) {
+        float shift = r->positions ? (float)gn_vec3_get(query->to_local, i) : 0;
+        rise += normal[i] * (query->emitter->centre[i] - is_near * (position[i] + shift));
+    }
+    return rise < 0;
+}
+
+void gn_receivers_sort(const gn_query *given, size_t first, size_t count, gn_spot *spots)
+{
+    const gn_emitter emitter = *given->emitter; /* copies, which stores to spots cannot change */
+    gn_query query = *given;
+    query.emitter = &emitter;
+    bool has_horizons = query.receivers.normals && emitter.shape == GN_EMITTER_POINT;
+    size_t width = query.receivers.width, x = first % width, y = first / width, kept = 0;
     for (uint32_t number = 0; number < count; number++) {
-        spots[number].number = number;
-        gn_query_read_position(query, x, y, spots[number].xyz);
+        float xyz[3];
+        gn_query_read_position(&query, x, y, xyz);
+        spots[kept] = spots[count + number - kept] = (gn_spot){{xyz[0], xyz[1], xyz[2]}, number};
+        kept += is_solid(xyz) & !(has_horizons && faces_away(&query, x, y, xyz));
         if (++x == width) {
             x = 0;
             y++;
         }
     }
-    gn_spots_sort(spots, count);
+    sort_all(spots, count, kept);
 }

@@ -17,7 +17,8 @@ GN_SHARED bool gn_query_find_image(gn_query *query);
 /* Sorts spots along a space-filling curve, with the holes last. There is room for twice `count`. */
 GN_SHARED void gn_spots_sort(gn_spot *spots, size_t count);
 
-/* The same for `count` receivers, from number `first` in row order. */
+/* The same for `count` receivers, from number `first` in row order. Those that face away
+ * from a light of no size count as holes. */
 GN_SHARED void gn_receivers_sort(const gn_query *query, size_t first, size_t count, gn_spot *spots);
 
 #endif

@@ -39,36 +39,61 @@ GN_INLINE block block_in_place(const gn_tile *tile, int packet, const float *arr
     return triples;
 }
 
-GN_INLINE block find_positions(const gn_tile *tile, int packet, gn_bits present,
-                               float spare[GN_GROUP][3])
+/* The packets whose triples cannot be read where they are, and copies of those. */
+typedef struct gathered {
+    gn_bits with_positions, with_normals;
+    float positions[GN_GROUP][GN_GROUP][3], normals[GN_GROUP][GN_GROUP][3];
+} gathered;
+
+/* In loops of their own, so that the misses of the cache overlap. */
+static void copy_triples(const gn_tile *tile, const gn_bits present[GN_GROUP], gathered *spare)
 {
-    const gn_receivers *r = &tile->query->receivers;
-    if (r->positions && is_in_place(tile, present, r->position_stride, sizeof *spare))
-        return block_in_place(tile, packet, r->positions, r->position_row_stride);
-    memset(spare, 0, GN_GROUP * sizeof *spare);
-    GN_EACH_BIT (lane, present)
-        if (tile->spots)
-            memcpy(spare[lane], tile->spots[packet * GN_GROUP + lane].xyz, sizeof *spare);
-        else
-            gn_query_read_position(tile->query, tile->x + gn_tile_column(packet, lane),
-                                   tile->y + gn_tile_row(packet, lane), spare[lane]);
-    return (block){(const char *)spare, 4 * sizeof *spare};
+    const gn_receivers r = tile->query->receivers;
+    GN_EACH_BIT (packet, spare->with_positions | spare->with_normals)
+        if (present[packet] != GN_WHOLE_GROUP) {
+            memset(spare->positions[packet], 0, sizeof *spare->positions);
+            memset(spare->normals[packet], 0, sizeof *spare->normals);
+        }
+    GN_EACH_BIT (packet, spare->with_normals)
+        GN_EACH_BIT (lane, present[packet]) {
+            size_t x, y;
+            gn_tile_locate(tile, packet, lane, &x, &y);
+            memcpy(spare->normals[packet][lane],
+                   gn_element(r.normals, r.normal_stride, r.normal_row_stride, x, y),
+                   sizeof(float[3]));
+        }
+    GN_EACH_BIT (packet, spare->with_positions)
+        GN_EACH_BIT (lane, present[packet]) {
+            float *xyz = spare->positions[packet][lane];
+            if (tile->spots)
+                memcpy(xyz, tile->spots[packet * GN_GROUP + lane].xyz, sizeof(float[3]));
+            else
+                gn_query_read_position(tile->query, tile->x + gn_tile_column(packet, lane),
+                                       tile->y + gn_tile_row(packet, lane), xyz);
+        }
 }
 
-GN_INLINE block find_normals(const gn_tile *tile, int packet, gn_bits present,
-                             float spare[GN_GROUP][3])
+GN_INLINE void gather(const gn_tile *tile, const gn_bits present[GN_GROUP], bool has_depths,
+                      bool has_normals, gathered *spare)
 {
     const gn_receivers *r = &tile->query->receivers;
-    if (is_in_place(tile, present, r->normal_stride, sizeof *spare))
-        return block_in_place(tile, packet, r->normals, r->normal_row_stride);
-    memset(spare, 0, GN_GROUP * sizeof *spare);
-    GN_EACH_BIT (lane, present) {
-        size_t x, y;
-        gn_tile_locate(tile, packet, lane, &x, &y);
-        memcpy(spare[lane], gn_element(r->normals, r->normal_stride, r->normal_row_stride, x, y),
-               sizeof *spare);
+    gn_bits used = 0, ragged = tile->spots ? GN_WHOLE_GROUP : 0;
+    GN_EACH_PART (part) {
+        int_lanes sets = int_lanes_load(present + part);
+        used |= mask_to_bits(int_lanes_nonzero(sets), part);
+        ragged |= mask_to_bits(int_lanes_nonzero(sets ^ (int32_t)GN_WHOLE_GROUP), part);
     }
-    return (block){(const char *)spare, 4 * sizeof *spare};
+    bool packs_positions = r->positions && r->position_stride == sizeof(float[3]);
+    bool packs_normals = r->normal_stride == sizeof(float[3]);
+    spare->with_positions = has_depths ? 0 : packs_positions ? used & ragged : used;
+    spare->with_normals = !has_normals ? 0 : packs_normals ? used & ragged : used;
+    if (spare->with_positions | spare->with_normals)
+        copy_triples(tile, present, spare);
+}
+
+GN_INLINE block block_gathered(float triples[GN_GROUP][3])
+{
+    return (block){(const char *)triples, 4 * sizeof *triples};
 }
 
 /* A packet's stored depths, widened to 32 bits each. */
@@ -193,17 +218,22 @@ GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits 
         gn_vec3_to_floats(query->to_local, coarse);
         gn_vec3_to_floats(gn_vec3_sub(query->to_local, gn_vec3_from_floats(coarse)), fine);
     }
+    gathered spare;
+    gather(tile, present, has_depths, has_normals, &spare);
     tile->packets = tile->tinted = 0;
     for (int packet = 0; packet < GN_GROUP; packet++) {
         tile->wanted[packet] = 0;
         if (!present[packet])
             continue;
-        float spare[2][GN_GROUP][3];
         block positions = {0}, normals = {0};
         if (has_normals)
-            normals = find_normals(tile, packet, present[packet], spare[1]);
+            normals = spare.with_normals >> packet & 1
+                          ? block_gathered(spare.normals[packet])
+                          : block_in_place(tile, packet, r->normals, r->normal_row_stride);
         if (!has_depths)
-            positions = find_positions(tile, packet, present[packet], spare[0]);
+            positions = spare.with_positions >> packet & 1
+                            ? block_gathered(spare.positions[packet])
+                            : block_in_place(tile, packet, r->positions, r->position_row_stride);
 
         gn_bits wanted = 0;
         GN_EACH_PART (part) {
@@ -232,21 +262,22 @@ GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits 
     }
 }
 
-/* A depth image is cheap to read, so its loops are compiled for what it has, on a copy of the
- * query. */
+/* The loops are compiled for what the receivers have, on a copy of the query, which stores to the
+ * tile cannot change. */
 void gn_tile_read(gn_tile *tile, const gn_bits present[GN_GROUP])
 {
-    const gn_receivers *r = &tile->query->receivers;
-    if (!r->depth.values) {
-        read_packets(tile, tile->query, present, false, r->normals);
-        return;
-    }
     const gn_query query = *tile->query;
-    unproject(tile, present);
-    if (r->normals)
+    const gn_receivers *r = &query.receivers;
+    if (r->depth.values)
+        unproject(tile, present);
+    if (r->depth.values && r->normals)
         read_packets(tile, &query, present, true, true);
-    else
+    else if (r->depth.values)
         read_packets(tile, &query, present, true, false);
+    else if (r->normals)
+        read_packets(tile, &query, present, false, true);
+    else
+        read_packets(tile, &query, present, false, false);
 }
 
 /* A single channel gets the mean of the three. */
