@@ -10,7 +10,8 @@
 
 enum {
     SHORT_RUN = 8192,
-    DEEPEST_SPLIT = 64 /* runs are simply halved from here on, which bounds all recursion */
+    DEEPEST_SPLIT =
+        GN_DEEPEST_TREE - 32 /* runs are simply halved from here on, which bounds all recursion */
 };
 
 /* The children of a node that is not yet closed. */

@@ -40,6 +40,9 @@ typedef struct gn_node {
     uint32_t links[GN_GROUP];
 } gn_node;
 
+/* No tree that is built has more levels of nodes. */
+#define GN_DEEPEST_TREE 96
+
 /* Children come before their parents, so the root is last. A tree of no items has no nodes. */
 typedef struct gn_tree {
     gn_node *nodes;

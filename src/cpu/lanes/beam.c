@@ -380,7 +380,8 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
         packets = under[child] & beam->live_packets;
         uint32_t link = node->links[child];
         if (beam->narrow)
-            packets = beam->narrow(beam, &boxes, child, gn_link_is_leaf(link), packets);
+            packets =
+                beam->narrow(beam, &(gn_branch){tree->placement, &boxes, child, link}, packets);
         if (!packets)
             continue;
         if (!gn_link_is_leaf(link))

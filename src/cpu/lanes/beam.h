@@ -43,6 +43,14 @@ typedef struct gn_visit {
     gn_bits receivers[GN_GROUP];
 } gn_visit;
 
+/* A child of a node. */
+typedef struct gn_branch {
+    const gn_placement *placement; /* NULL in the world's own tree */
+    const gn_blockers *boxes;      /* the node's; member `box` is the child's */
+    int box;
+    uint32_t link;
+} gn_branch;
+
 typedef struct gn_beam gn_beam;
 
 struct gn_beam {
@@ -50,9 +58,8 @@ struct gn_beam {
     const gn_world *world;
     void (*visit)(gn_beam *beam, gn_visit *visit);
 
-    /* Optional: of `packets`, those that still need a box when its turn comes. */
-    gn_bits (*narrow)(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
-                      gn_bits packets);
+    /* Optional: of `packets`, those that still need a branch when its turn comes. */
+    gn_bits (*narrow)(gn_beam *beam, const gn_branch *branch, gn_bits packets);
     bool skips_triangles; /* visit only what is probed */
 
     /* Optional: deals with a whole placement for these packets, or says that it has not. */

@@ -162,13 +162,13 @@ GN_INLINE gn_bits receivers_under(const bundle_tile *self, int packet, const gn_
     return beam->live[packet] & ~missed;
 }
 
-static gn_bits narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
-                      gn_bits packets)
+static gn_bits narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
 {
-    (void)is_leaf;
     gn_bits kept = 0;
     GN_EACH_BIT (packet, packets)
-        kept |= (gn_bits)(receivers_under((bundle_tile *)beam, packet, boxes, box) != 0) << packet;
+        kept |=
+            (gn_bits)(receivers_under((bundle_tile *)beam, packet, branch->boxes, branch->box) != 0)
+            << packet;
     return kept;
 }
 

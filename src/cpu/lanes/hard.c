@@ -3,7 +3,20 @@
 #include "cpu/lanes/occlude.h"
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/place.h"
+#include "cpu/lanes/strays.h"
 #include "cpu/lanes/sunbeam.h"
+
+enum {
+    SET_BITS = 8 * sizeof(gn_bits), /* a ray's number is that of its bit in the beam's `live` */
+
+    /* Rays leave the beam at a branch that has no more than this many under it. */
+    STRAYS_IN_WORLD = 8,
+    STRAYS_IN_SHAPE = 3,
+    STRAY_PACKETS = 2 /* that they may come from, in a shape */
+};
+
+/* With this many triangles to a packet, its rays hardly share a leaf. */
+#define FINE_TRIANGLES 320.0f
 
 /* A packet's rays, with the axes in turn. */
 typedef struct packet_rays {
@@ -13,6 +26,7 @@ typedef struct packet_rays {
 typedef struct hard_tile {
     gn_beam beam;
     packet_rays rays[GN_GROUP];
+    gn_strays strays;
     gn_sunbeam sunbeam;
     gn_tile *tile;
     gn_blocker last;
@@ -59,28 +73,115 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
     return any_blocked;
 }
 
-/* A leaf's triangles in the lanes, against one receiver after another. */
+/* A leaf's triangles in the lanes, against one receiver. */
+GN_INLINE gn_bits block_receiver(hard_tile *self, const gn_leaf *leaf, const gn_group *doubts,
+                                 gn_bits members, int packet, int lane)
+{
+    const packet_rays *rays = &self->rays[packet];
+    gn_shadow_rays ray = {{lanes3_member(rays->origin, lane), lanes_splat(rays->slope_x.at[lane]),
+                           lanes_splat(rays->slope_y.at[lane])},
+                          lanes_splat(rays->reach.at[lane]),
+                          self->beam.frame.axes.sign};
+    gn_verdict verdict = gn_leaf_blocks(leaf, doubts, members, ray);
+    gn_bits blocked = (gn_bits)(verdict.blocked != 0) << lane;
+    if (verdict.doubtful)
+        blocked |= settle(self, leaf, verdict.doubtful, packet, 1u << lane);
+    gn_beam_retire(&self->beam, packet, blocked);
+    return blocked;
+}
+
 GN_INLINE gn_bits block_by_receivers(hard_tile *self, gn_visit *visit, const gn_group *doubts,
                                      gn_bits packets)
 {
     gn_bits any_blocked = 0;
-    float sign = self->beam.frame.axes.sign;
     while (packets) {
         int packet, lane = gn_take_pair(&packets, visit->receivers, &packet);
-        const packet_rays *rays = &self->rays[packet];
-        gn_shadow_rays ray = {{lanes3_member(rays->origin, lane),
-                               lanes_splat(rays->slope_x.at[lane]),
-                               lanes_splat(rays->slope_y.at[lane])},
-                              lanes_splat(rays->reach.at[lane]),
-                              sign};
-        gn_verdict verdict = gn_leaf_blocks(&visit->leaf, doubts, visit->members[packet], ray);
-        gn_bits blocked = (gn_bits)(verdict.blocked != 0) << lane;
-        if (verdict.doubtful)
-            blocked |= settle(self, &visit->leaf, verdict.doubtful, packet, 1u << lane);
-        any_blocked |= blocked;
-        gn_beam_retire(&self->beam, packet, blocked);
+        any_blocked |=
+            block_receiver(self, &visit->leaf, doubts, visit->members[packet], packet, lane);
     }
     return any_blocked;
+}
+
+static void block_strays(void *user, const gn_stray_pair *leaves, int count)
+{
+    hard_tile *self = user;
+    for (const gn_stray_pair *pair = leaves; pair < leaves + count; pair++) {
+        gn_leaf leaf;
+        gn_group doubts;
+        gn_leaf_load(&leaf, pair->stray->placement, pair->link, self->beam.frame.axes);
+        gn_leaf_doubts(self->tile->query, &leaf, &doubts);
+        int number = (int)pair->stray->ray.number;
+        block_receiver(self, &leaf, &doubts, leaf.members, number / SET_BITS, number % SET_BITS);
+    }
+}
+
+GN_INLINE gn_stray_ray stray_ray(const gn_tile *tile, int packet, int lane)
+{
+    const gn_emitter *emitter = tile->query->emitter;
+    const gn_group *p = tile->position[packet];
+    quad origin = {p[0].at[lane], p[1].at[lane], p[2].at[lane]};
+    quad centre = {emitter->centre[0], emitter->centre[1], emitter->centre[2]};
+    uint32_t number = (uint32_t)(packet * SET_BITS + lane);
+    if (emitter->is_distant)
+        return (gn_stray_ray){origin, centre, emitter->reach > 0 ? emitter->reach : FLT_MAX,
+                              number};
+    return (gn_stray_ray){origin, centre - origin, 1, number};
+}
+
+/* Whether most of these packets are spread over many of a placement's leaves. */
+static bool is_finer_than_rays(const gn_beam *beam, const gn_branch *branch, gn_bits packets)
+{
+    const gn_keys *keys = &branch->boxes->keys;
+    float width = 0;
+    for (int i = 0; i < GN_KEY_Z; i++)
+        width += keys->key[i].at[branch->box] / 4;
+    const gn_shape *shape = beam->world->placements[gn_leaf_first(branch->link)].shape;
+    float least = width * sqrtf(FINE_TRIANGLES / (float)shape->triangle_count);
+    gn_bits dense = 0;
+    GN_EACH_PART (part)
+        dense |= lanes_negative(lanes_load(beam->half[0].at + part) +
+                                    lanes_load(beam->half[1].at + part) - 2 * least,
+                                part);
+    return 2 * gn_bits_count(packets & dense) < gn_bits_count(packets);
+}
+
+/* The most rays that are better off as strays than in the beam. */
+GN_INLINE int most_strays(const gn_beam *beam, const gn_branch *branch, gn_bits packets)
+{
+    if (branch->placement)
+        return gn_bits_count(packets) <= STRAY_PACKETS &&
+                       !gn_shape_is_probed(branch->placement->shape)
+                   ? STRAYS_IN_SHAPE
+                   : 0;
+    if (beam->world->has_probed_shapes)
+        return 0;
+    return gn_link_is_leaf(branch->link) && is_finer_than_rays(beam, branch, packets)
+               ? GN_GROUP * GN_GROUP
+               : STRAYS_IN_WORLD;
+}
+
+/* The beam's `narrow`: hands the rays under a branch to the strays if they are few. */
+static gn_bits shed_strays(gn_beam *beam, const gn_branch *branch, gn_bits packets)
+{
+    hard_tile *self = (hard_tile *)beam;
+    int most = most_strays(beam, branch, packets);
+    if (!most)
+        return packets;
+    gn_bits under[GN_GROUP], met = 0;
+    int count = 0;
+    GN_EACH_BIT (packet, packets) {
+        under[packet] = gn_beam_receivers_under(beam, packet, &branch->boxes->keys, branch->box);
+        count += gn_bits_count(under[packet]);
+        met |= (gn_bits)(under[packet] != 0) << packet;
+    }
+    if (count > most)
+        return met;
+    while (met) {
+        int packet, lane = gn_take_pair(&met, under, &packet);
+        gn_strays_add(&self->strays, stray_ray(self->tile, packet, lane), branch->placement,
+                      branch->link);
+    }
+    return 0;
 }
 
 static void probe_packet(hard_tile *self, const gn_visit *visit, int packet)
@@ -176,7 +277,9 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
         }
     if (self->last.placement)
         gn_beam_try(beam, self->last.placement, self->last.leaf);
+    gn_strays_start(&self->strays, beam->world);
     gn_beam_walk(beam);
+    gn_strays_finish(&self->strays);
     GN_EACH_BIT (packet, packets)
         gn_tile_darken(tile, packet, traced[packet] & ~beam->live[packet]);
 }
@@ -189,6 +292,10 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     if (tile->starts_run) {
         gn_beam_start(&self->beam, tile->query->world, visit);
         self->beam.take_placement = take_placement;
+        self->beam.narrow = shed_strays;
+        self->strays.block = block_strays;
+        self->strays.user = self;
+        self->strays.live = (const uint8_t *)self->beam.live;
         self->tile = tile;
         self->last.placement = NULL;
     }

@@ -53,7 +53,6 @@ void gn_penumbra_probe(gn_penumbra *self, const gn_visit *visit);
 
 /* The beam's `narrow`. */
 #define gn_penumbra_narrow GN_TIERED(gn_penumbra_narrow)
-gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
-                           gn_bits packets);
+gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets);
 
 #endif

@@ -126,13 +126,12 @@ static void visit(gn_beam *beam, gn_visit *visit)
 }
 
 /* Hits in the boxes before it may have come to hide this one. */
-static gn_bits narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
-                      gn_bits packets)
+static gn_bits narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
 {
-    (void)is_leaf;
     GN_EACH_PART (part)
-        packets &= ~lanes_negative(
-            boxes->high[2].at[box] - lanes_load(beam->packets.key[GN_KEY_Z].at + part), part);
+        packets &= ~lanes_negative(branch->boxes->high[2].at[branch->box] -
+                                       lanes_load(beam->packets.key[GN_KEY_Z].at + part),
+                                   part);
     return packets;
 }
 

@@ -1,15 +1,9 @@
-/* The ray is moved into each tree's own coordinates, where the slab test (Kay and Kajiya, 1986)
- * costs twelve multiply-adds for a node's 16 boxes. That only culls: triangles are still tested in
- * the local frame, as by every other tracer.
- *
- * One ray's walk is a chain of loads and of branches that cannot be predicted. So each ray has a
+/* One ray's walk is a chain of loads and of branches that cannot be predicted. So each ray has a
  * stack of its own, and all take one step in turn: the steps have no branch, and overlap. */
 #include "cpu/lanes/single.h"
 
 #include "base/lanes_ints.h"
-#include "cpu/lanes/frame.h"
-
-#include <float.h>
+#include "cpu/lanes/slabs.h"
 
 enum {
     STACK_SIZE = 80
@@ -18,74 +12,9 @@ enum {
 /* Added to the bits of a float, this keeps it from being subnormal, which is slow. */
 #define SMALLEST_NORMAL 0x00800000
 
-/* Stands in for a speed of 0 along an axis, as a share of the greatest. */
-#define LEAST_SPEED 0x1p-40f
-
-/* A ray enters a box's slab at t = centre x slowness - extent x |slowness| + enter, and likewise
- * leaves it. The two offsets hold room for rounding. */
-typedef struct slabs {
-    quad slowness, enter, leave;
-} slabs;
-
-/* `error` bounds that of the origin, in units of GN_FRAME_SLACK. */
-GN_INLINE slabs slabs_of(quad origin, quad direction, quad error)
-{
-    quad speed =
-        quad_max(quad_abs(direction),
-                 (quad){0} + (gn_quad_magnitude(quad_abs(direction)) * LEAST_SPEED + FLT_MIN));
-    quad slowness = 1 / (quad)((int_quad)speed | ((int_quad)direction & INT32_MIN));
-    quad room = error * GN_FRAME_SLACK * quad_abs(slowness), start = -origin * slowness;
-    return (slabs){slowness, start - room, start + room};
-}
-
-GN_INLINE slabs slabs_in(const gn_single *ray, const gn_placement *placement)
-{
-    quad origin = {ray->origin[0], ray->origin[1], ray->origin[2]};
-    quad direction = {ray->direction[0], ray->direction[1], ray->direction[2]};
-    float size = gn_quad_magnitude(quad_abs(origin));
-    if (!placement || placement->is_identity)
-        return slabs_of(origin, direction, (quad){size, size, size});
-
-    quad moved = {0}, turned = {0}, error = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        const float(*m)[3] = placement->to_shape;
-        quad column = {m[0][axis], m[1][axis], m[2][axis]};
-        float shift = placement->to_local[axis][3];
-        moved += column * (origin[axis] - shift);
-        turned += column * direction[axis];
-        error += quad_abs(column) * (size + fabsf(shift));
-    }
-    return slabs_of(moved, turned, error);
-}
-
-GN_INLINE gn_bits children_met(const slabs *ray, float reach, const gn_node *node,
-                               gn_group *entries)
-{
-    gn_bits missed = 0;
-    GN_EACH_PART (part) {
-        lanes enter[3], leave[3];
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            lanes centre = lanes_load(node->centre[axis].at + part);
-            lanes extent = lanes_load(node->extent[axis].at + part);
-            lanes slowness = lanes_splat(ray->slowness[axis]), width = lanes_abs(slowness);
-            enter[axis] = lanes_mul_add(
-                centre, slowness, lanes_mul_add(extent, -width, lanes_splat(ray->enter[axis])));
-            leave[axis] = lanes_mul_add(
-                centre, slowness, lanes_mul_add(extent, width, lanes_splat(ray->leave[axis])));
-        }
-        lanes first = lanes_max(lanes_max(enter[0], enter[1]), lanes_max(enter[2], lanes_splat(0)));
-        lanes last =
-            lanes_min(lanes_min(leave[0], leave[1]), lanes_min(leave[2], lanes_splat(reach)));
-        lanes_store(entries->at + part, first);
-        missed |= mask_to_bits(lanes_less(last, first), part);
-    }
-    return gn_node_children(node) & ~missed;
-}
-
 /* A ray's place in the trees. GN_NONE on its stack marks where a tree was entered. */
 typedef struct walker {
-    slabs framed;
+    gn_slabs framed;
     gn_single *ray;
     const gn_placement *placement; /* NULL in the world's own tree */
     const gn_node *nodes;
@@ -96,7 +25,9 @@ typedef struct walker {
 
 static void move_into(walker *self, const gn_placement *placement)
 {
-    self->framed = slabs_in(self->ray, placement);
+    const float *from = self->ray->origin, *along = self->ray->direction;
+    self->framed = gn_slabs_in(placement, (quad){from[0], from[1], from[2]},
+                               (quad){along[0], along[1], along[2]});
     self->placement = placement;
     self->nodes = (placement ? &placement->shape->tree : &self->ray->world->tree)->nodes;
 }
@@ -125,7 +56,7 @@ typedef struct opening {
 GN_INLINE void open_node(const walker *self, opening *found)
 {
     found->node = &self->nodes[self->links[self->top]];
-    found->children = children_met(&self->framed, self->ray->reach, found->node, &found->entries);
+    found->children = gn_slabs_meet(&self->framed, self->ray->reach, found->node, &found->entries);
 }
 
 /* Floats that are not negative are in the order of their bits, so the last four can name them. */

@@ -20,11 +20,11 @@ static bool sees_box(const gn_penumbra *self, int packet, const gn_blockers *box
     return false;
 }
 
-gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_blockers *boxes, int box, bool is_leaf,
-                           gn_bits packets)
+gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
 {
-    GN_EACH_BIT (packet, is_leaf ? 0 : packets)
-        packets &= ~((gn_bits)!sees_box((gn_penumbra *)beam, packet, boxes, box) << packet);
+    GN_EACH_BIT (packet, gn_link_is_leaf(branch->link) ? 0 : packets)
+        packets &= ~((gn_bits)!sees_box((gn_penumbra *)beam, packet, branch->boxes, branch->box)
+                     << packet);
     return packets;
 }
 
