@@ -117,6 +117,8 @@ static float highest_receiver(const gn_beam *beam)
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
 {
     place_frame(beam, aim, points);
+    beam->tried_leaf = GN_NONE;
+    beam->tried_placement = NULL;
     if (aim->converges)
         make_receiver_keys(beam, points, true);
     else
@@ -316,6 +318,8 @@ static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t li
 
 void gn_beam_try(gn_beam *beam, const gn_placement *placement, uint32_t leaf)
 {
+    beam->tried_placement = placement;
+    beam->tried_leaf = leaf;
     visit_leaf(beam, placement, leaf, beam->live_packets, NULL, 0);
 }
 
@@ -344,11 +348,23 @@ GN_INLINE void prefetch(const gn_framed_tree *tree, uint32_t link)
         gn_prefetch(array, start + line);
 }
 
+/* All but a leaf that was visited out of turn. */
+GN_INLINE gn_bits children_left(const gn_beam *beam, const gn_framed_tree *tree,
+                                const gn_node *node)
+{
+    uint32_t tried = tree->placement == beam->tried_placement ? beam->tried_leaf : GN_NONE;
+    gn_bits others = 0;
+    GN_EACH_PART (part)
+        others |= mask_to_bits(
+            int_lanes_nonzero(int_lanes_load(node->links + part) ^ (int32_t)tried), part);
+    return gn_node_children(node) & others;
+}
+
 static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index, gn_bits packets)
 {
     const gn_node *node = &tree->nodes[index];
     gn_blockers boxes;
-    gn_bits children = gn_node_children(node);
+    gn_bits children = children_left(beam, tree, node);
     GN_EACH_PART (part)
         children &= ~make_blocker_keys(beam, gn_frame_children(tree, node, part), part, &boxes);
     if (!children)
@@ -356,17 +372,21 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
 
     /* The packets under each child; the receivers of those wider than it are asked themselves. */
     gn_bits under[GN_GROUP], wider[GN_GROUP], unsure = 0, met = 0;
+    int rays[GN_GROUP]; /* at most */
     GN_EACH_BIT (child, children) {
         under[child] = packets & packets_under_box(beam, &boxes.keys, child, &wider[child]);
         wider[child] &= under[child];
         under[child] &= ~wider[child];
+        rays[child] = GN_GROUP * gn_bits_count(under[child]);
         unsure |= (gn_bits)(wider[child] != 0) << child;
         met |= (gn_bits)(under[child] != 0) << child;
         prefetch(tree, node->links[child]);
     }
     while (unsure) {
         int child, packet = gn_take_pair(&unsure, wider, &child);
-        gn_bits is_met = gn_beam_receivers_under(beam, packet, &boxes.keys, child) != 0;
+        gn_bits receivers = gn_beam_receivers_under(beam, packet, &boxes.keys, child);
+        gn_bits is_met = receivers != 0;
+        rays[child] += gn_bits_count(receivers);
         under[child] |= is_met << packet;
         met |= is_met << child;
     }
@@ -379,7 +399,7 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
         met &= ~(1u << child);
         packets = under[child] & beam->live_packets;
         uint32_t link = node->links[child];
-        if (beam->narrow)
+        if (beam->narrow && (rays[child] <= beam->narrows_up_to || !tree->placement))
             packets =
                 beam->narrow(beam, &(gn_branch){tree->placement, &boxes, child, link}, packets);
         if (!packets)

@@ -60,6 +60,7 @@ struct gn_beam {
 
     /* Optional: of `packets`, those that still need a branch when its turn comes. */
     gn_bits (*narrow)(gn_beam *beam, const gn_branch *branch, gn_bits packets);
+    int narrows_up_to;    /* in a shape, it is not asked where there may be more rays than this */
     bool skips_triangles; /* visit only what is probed */
 
     /* Optional: deals with a whole placement for these packets, or says that it has not. */
@@ -76,6 +77,8 @@ struct gn_beam {
     float spread;      /* r */
     float ceiling;     /* no ray goes beyond this z */
     float least_w;     /* nearer the light than this, a triangle's edges are not widened further */
+    const gn_placement *tried_placement; /* with tried_leaf, what gn_beam_try has visited */
+    uint32_t tried_leaf;
     gn_keys packets;
     gn_group middle[2], half[2]; /* of each packet, in x and y, where the cones' z is 0 */
     float tile[GN_KEYS];
@@ -88,6 +91,7 @@ GN_INLINE void gn_beam_start(gn_beam *beam, const gn_world *world,
     beam->world = world;
     beam->visit = visit;
     beam->narrow = NULL;
+    beam->narrows_up_to = GN_GROUP * GN_GROUP;
     beam->take_placement = NULL;
     beam->skips_triangles = beam->starts_at_receivers = false;
 }
@@ -111,7 +115,7 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
 #define gn_beam_walk GN_TIERED(gn_beam_walk)
 void gn_beam_walk(gn_beam *beam);
 
-/* Visits one leaf of opaque triangles out of turn. */
+/* Visits one leaf of opaque triangles out of turn, after which the walk passes over it. */
 #define gn_beam_try GN_TIERED(gn_beam_try)
 void gn_beam_try(gn_beam *beam, const gn_placement *placement, uint32_t leaf);
 

@@ -11,21 +11,21 @@ enum {
 
     /* Rays leave the beam at a branch that has no more than this many under it. */
     STRAYS_IN_WORLD = 8,
-    STRAYS_IN_SHAPE = 3,
-    STRAY_PACKETS = 2 /* that they may come from, in a shape */
+    STRAYS_IN_SHAPE = 3
 };
 
 /* With this many triangles to a packet, its rays hardly share a leaf. */
 #define FINE_TRIANGLES 320.0f
 
-/* A packet's rays, with the axes in turn. */
-typedef struct packet_rays {
-    gn_group origin[3], slope_x, slope_y, reach;
-} packet_rays;
+/* Where a packet's rays go, with the axes in turn. */
+typedef struct course {
+    gn_group slope_x, slope_y, reach;
+} course;
 
 typedef struct hard_tile {
     gn_beam beam;
-    packet_rays rays[GN_GROUP];
+    course courses[GN_GROUP];
+    int course_mask; /* of a packet's number: under a sun, all share the first course */
     gn_strays strays;
     gn_sunbeam sunbeam;
     gn_tile *tile;
@@ -48,17 +48,18 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
                                      gn_bits packets)
 {
     gn_bits any_blocked = 0;
-    float sign = self->beam.frame.axes.sign;
+    const gn_axes axes = self->beam.frame.axes;
+    gn_group(*positions)[3] = self->tile->position;
     while (packets) {
         int packet, member = gn_take_pair(&packets, visit->members, &packet);
-        const packet_rays *rays = &self->rays[packet];
+        const course *rays = &self->courses[packet & self->course_mask];
         gn_bits blocked = 0, doubtful = 0;
         GN_EACH_PART (part) {
-            gn_shadow_rays some = {{lanes3_load(rays->origin, part),
+            gn_shadow_rays some = {{gn_axes_load(axes, positions[packet], part),
                                     lanes_load(rays->slope_x.at + part),
                                     lanes_load(rays->slope_y.at + part)},
                                    lanes_load(rays->reach.at + part),
-                                   sign};
+                                   axes.sign};
             gn_verdict verdict = gn_triangles_block(gn_leaf_member(&visit->leaf, member), some,
                                                     lanes_splat(doubts->at[member]), part);
             blocked |= verdict.blocked;
@@ -77,11 +78,15 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
 GN_INLINE gn_bits block_receiver(hard_tile *self, const gn_leaf *leaf, const gn_group *doubts,
                                  gn_bits members, int packet, int lane)
 {
-    const packet_rays *rays = &self->rays[packet];
-    gn_shadow_rays ray = {{lanes3_member(rays->origin, lane), lanes_splat(rays->slope_x.at[lane]),
+    const course *rays = &self->courses[packet & self->course_mask];
+    gn_axes axes = self->beam.frame.axes;
+    const gn_group *position = self->tile->position[packet];
+    const float origin[] = {position[axes.x].at[lane], position[axes.y].at[lane],
+                            position[axes.z].at[lane]};
+    gn_shadow_rays ray = {{lanes3_splat(origin), lanes_splat(rays->slope_x.at[lane]),
                            lanes_splat(rays->slope_y.at[lane])},
                           lanes_splat(rays->reach.at[lane]),
-                          self->beam.frame.axes.sign};
+                          axes.sign};
     gn_verdict verdict = gn_leaf_blocks(leaf, doubts, members, ray);
     gn_bits blocked = (gn_bits)(verdict.blocked != 0) << lane;
     if (verdict.doubtful)
@@ -149,10 +154,7 @@ static bool is_finer_than_rays(const gn_beam *beam, const gn_branch *branch, gn_
 GN_INLINE int most_strays(const gn_beam *beam, const gn_branch *branch, gn_bits packets)
 {
     if (branch->placement)
-        return gn_bits_count(packets) <= STRAY_PACKETS &&
-                       !gn_shape_is_probed(branch->placement->shape)
-                   ? STRAYS_IN_SHAPE
-                   : 0;
+        return gn_shape_is_probed(branch->placement->shape) ? 0 : STRAYS_IN_SHAPE;
     if (beam->world->has_probed_shapes)
         return 0;
     return gn_link_is_leaf(branch->link) && is_finer_than_rays(beam, branch, packets)
@@ -248,35 +250,40 @@ static void trace_lone_placement(hard_tile *self, const gn_bits waiting[GN_GROUP
         gn_tile_darken(tile, packet, waiting[packet] & ~lit[packet]);
 }
 
+static void set_courses(hard_tile *self, const gn_aim *aim)
+{
+    self->course_mask = aim->converges ? GN_GROUP - 1 : 0;
+    GN_EACH_BIT (packet, aim->converges ? self->beam.live_packets : 1)
+        GN_EACH_PART (part) {
+            gn_lines lines = {.slope_x = lanes_splat(aim->slope_x), lanes_splat(aim->slope_y)};
+            lanes reach = lanes_splat(aim->reach > 0 ? aim->reach : INFINITY);
+            if (aim->converges) {
+                lanes3 origin = gn_axes_load(aim->axes, self->tile->position[packet], part);
+                lanes3 direction = lanes3_sub(lanes3_from_vec3(aim->apex), origin);
+                lines = gn_lines_along(origin, direction);
+                reach = lanes_abs(direction.z) * GN_SHORT_OF_LIGHT;
+            }
+            course *rays = &self->courses[packet];
+            lanes_store(rays->slope_x.at + part, lines.slope_x);
+            lanes_store(rays->slope_y.at + part, lines.slope_y);
+            lanes_store(rays->reach.at + part, reach);
+        }
+}
+
 /* Traces the live receivers, whose rays are all on one face. */
 static void trace_face(hard_tile *self, const gn_aim *aim)
 {
     gn_tile *tile = self->tile;
     gn_beam *beam = &self->beam;
-    gn_axes axes = aim->axes;
-    lanes3 centre = lanes3_from_vec3(aim->apex);
     gn_beam_aim(beam, aim, tile->position);
 
     gn_bits traced[GN_GROUP], packets = beam->live_packets;
     memcpy(traced, beam->live, sizeof traced);
-    GN_EACH_BIT (packet, packets)
-        GN_EACH_PART (part) {
-            lanes3 origin = gn_axes_load(axes, tile->position[packet], part);
-            gn_lines lines = {origin, lanes_splat(aim->slope_x), lanes_splat(aim->slope_y)};
-            lanes reach = lanes_splat(aim->reach > 0 ? aim->reach : INFINITY);
-            if (aim->converges) {
-                lanes3 direction = lanes3_sub(centre, origin);
-                lines = gn_lines_along(origin, direction);
-                reach = lanes_abs(direction.z) * GN_SHORT_OF_LIGHT;
-            }
-            packet_rays *rays = &self->rays[packet];
-            lanes3_store(rays->origin, part, origin);
-            lanes_store(rays->slope_x.at + part, lines.slope_x);
-            lanes_store(rays->slope_y.at + part, lines.slope_y);
-            lanes_store(rays->reach.at + part, reach);
-        }
-    if (self->last.placement)
-        gn_beam_try(beam, self->last.placement, self->last.leaf);
+    set_courses(self, aim);
+    gn_blocker guess = self->last;
+    self->last.placement = NULL; /* unless it blocks again */
+    if (guess.placement)
+        gn_beam_try(beam, guess.placement, guess.leaf);
     gn_strays_start(&self->strays, beam->world);
     gn_beam_walk(beam);
     gn_strays_finish(&self->strays);
@@ -293,6 +300,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         gn_beam_start(&self->beam, tile->query->world, visit);
         self->beam.take_placement = take_placement;
         self->beam.narrow = shed_strays;
+        self->beam.narrows_up_to = STRAYS_IN_SHAPE;
         self->strays.block = block_strays;
         self->strays.user = self;
         self->strays.live = (const uint8_t *)self->beam.live;

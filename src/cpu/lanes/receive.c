@@ -41,7 +41,7 @@ GN_INLINE block block_in_place(const gn_tile *tile, int packet, const float *arr
 
 /* The packets whose triples cannot be read where they are, and copies of those. */
 typedef struct gathered {
-    gn_bits with_positions, with_normals;
+    gn_bits used, with_positions, with_normals;
     float positions[GN_GROUP][GN_GROUP][3], normals[GN_GROUP][GN_GROUP][3];
 } gathered;
 
@@ -85,6 +85,7 @@ GN_INLINE void gather(const gn_tile *tile, const gn_bits present[GN_GROUP], bool
     }
     bool packs_positions = r->positions && r->position_stride == sizeof(float[3]);
     bool packs_normals = r->normal_stride == sizeof(float[3]);
+    spare->used = used;
     spare->with_positions = has_depths ? 0 : packs_positions ? used & ragged : used;
     spare->with_normals = !has_normals ? 0 : packs_normals ? used & ragged : used;
     if (spare->with_positions | spare->with_normals)
@@ -207,6 +208,18 @@ GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 gi
     return lanes3_step(point, gn_unit_or_zero(gn_toward_light(query->emitter, point)), slide);
 }
 
+/* Apart from the positions, which would each wait for a root and a quotient. */
+GN_INLINE void read_normals(gn_tile *tile, const gn_receivers *r, gathered *spare)
+{
+    GN_EACH_BIT (packet, spare->used) {
+        block normals = spare->with_normals >> packet & 1
+                            ? block_gathered(spare->normals[packet])
+                            : block_in_place(tile, packet, r->normals, r->normal_row_stride);
+        GN_EACH_PART (part)
+            lanes3_store(tile->normal[packet], part, gn_unit_or_zero(block_load(normals, part)));
+    }
+}
+
 GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits present[GN_GROUP],
                             bool has_depths, bool has_normals)
 {
@@ -220,16 +233,14 @@ GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits 
     }
     gathered spare;
     gather(tile, present, has_depths, has_normals, &spare);
+    if (has_normals)
+        read_normals(tile, r, &spare);
     tile->packets = tile->tinted = 0;
     for (int packet = 0; packet < GN_GROUP; packet++) {
         tile->wanted[packet] = 0;
         if (!present[packet])
             continue;
-        block positions = {0}, normals = {0};
-        if (has_normals)
-            normals = spare.with_normals >> packet & 1
-                          ? block_gathered(spare.normals[packet])
-                          : block_in_place(tile, packet, r->normals, r->normal_row_stride);
+        block positions = {0};
         if (!has_depths)
             positions = spare.with_positions >> packet & 1
                             ? block_gathered(spare.positions[packet])
@@ -243,7 +254,9 @@ GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits 
             if (!has_depths)
                 point = lanes3_add(lanes3_add(given, lanes3_splat(coarse)), lanes3_splat(fine));
             if (has_normals)
-                normal = gn_unit_or_zero(block_load(normals, part));
+                normal = lanes3_load(tile->normal[packet], part);
+            else
+                lanes3_store(tile->normal[packet], part, normal);
             lane_mask is_wanted = lanes_less(size.x + size.y + size.z, lanes_splat(FARTHEST));
             lanes visibility = lanes_splat(1);
             if (query->emitter->has_cone) {
@@ -253,7 +266,6 @@ GN_INLINE void read_packets(gn_tile *tile, const gn_query *query, const gn_bits 
             }
             lanes3_store(tile->position[packet], part,
                          move_off_surface(query, point, size, normal, has_normals));
-            lanes3_store(tile->normal[packet], part, normal);
             lanes_store(tile->visibility[packet].at + part, visibility);
             wanted |= mask_to_bits(is_wanted, part);
         }
