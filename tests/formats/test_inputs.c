@@ -233,6 +233,14 @@ static void reads_no_pipe_that_a_file_names(void **state)
 {
     (void)state;
     assert_int_equal(mkfifo("endless", 0600), 0);
+#if GN_HAVE_GDAL
+    test_write_text(
+        "piped.vrt",
+        "<VRTDataset rasterXSize='2' rasterYSize='2'><VRTRasterBand dataType='Float32'>"
+        "<SimpleSource><SourceFilename relativeToVRT='1'>endless</SourceFilename></SimpleSource>"
+        "</VRTRasterBand></VRTDataset>");
+    assert_fails(try_load("piped.vrt"), GN_ERROR_FILE, "pipe or a device");
+#endif
     write_repeats("piped.json", "endless", 1);
     assert_fails(try_load("piped.json"), GN_ERROR_FILE, "pipe or a device");
     test_write_text(

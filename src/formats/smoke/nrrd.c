@@ -79,6 +79,7 @@ static gn_status read_text(const gn_reader *reader, gn_nrrd_header *header)
 #if GN_HAVE_ZLIB
 
 #define INFLATE_STEP ((size_t)1 << 18)
+#define MOST_SKIPPED (64 << 20) /* bytes, which are inflated and held all the same */
 #define GZIP_OR_ZLIB (MAX_WBITS + 32)
 
 /* The output grows as it comes, since the header may claim far more than there is. It goes on to
@@ -115,6 +116,9 @@ static gn_status read_gzip(const gn_reader *reader, gn_nrrd_header *header)
 {
     gn_array *array = &header->array;
     GN_TRY(gn_grid_check(reader, array->shape, &header->smoke));
+    if (header->byte_skip > MOST_SKIPPED)
+        return GN_READ_FAIL(reader, GN_ERROR_LIMIT,
+                            "its 'byte skip' is past the limit for gzip, %d", MOST_SKIPPED);
     z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_OR_ZLIB) != Z_OK)
         return GN_READ_FAIL(reader, GN_ERROR_MEMORY, "zlib is out of memory");

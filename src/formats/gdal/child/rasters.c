@@ -5,6 +5,7 @@
 #include <gnomon/geo.h>
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     WINDOWS_HELD = 4, /* with one for the output */
@@ -24,6 +25,21 @@ static gn_status keep(gn_gdal_server *server, GDALDatasetH dataset, int *id)
                             GN_MAX_DATASETS - 1);
 }
 
+/* A VRT's sources are opened only when they are read, and a pipe would then wait for ever. */
+static gn_status check_sources(gn_gdal_server *server, GDALDatasetH dataset)
+{
+    char **paths = server->gdal->GDALGetFileList(dataset);
+    gn_status status = GN_OK;
+    for (char **path = paths; status == GN_OK && path && *path; path++) {
+        struct stat about;
+        if (stat(*path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
+            status = gn_server_refuse(server, GN_ERROR_FILE, "cannot read %s: %s", *path,
+                                      gn_file_fault(*path));
+    }
+    server->gdal->CSLDestroy(paths);
+    return status;
+}
+
 gn_status gn_server_open_raster(gn_gdal_server *server)
 {
     const gn_gdal_calls *gdal = server->gdal;
@@ -31,6 +47,7 @@ gn_status gn_server_open_raster(gn_gdal_server *server)
     GDALRasterBandH band = dataset ? gdal->GDALGetRasterBand(dataset, 1) : NULL;
     if (!band)
         return gn_server_blame(server, GN_ERROR_FORMAT, "it cannot be opened as a raster");
+    GN_TRY(check_sources(server, dataset));
     GDALColorInterp meaning = gdal->GDALGetRasterColorInterpretation(band);
     if (meaning != GCI_Undefined && meaning != GCI_GrayIndex)
         return gn_server_refuse(server, GN_ERROR_FORMAT,

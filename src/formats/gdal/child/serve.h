@@ -5,6 +5,7 @@
 #include "formats/gdal/gdal.h"
 
 #include <cpl_conv.h>
+#include <cpl_string.h>
 #include <gdal.h>
 #include <gdal_frmts.h>
 #include <ogr_api.h>
@@ -39,7 +40,7 @@
     EACH(OSRGetPrimeMeridian) EACH(OSRGetTargetLinearUnits) EACH(OSRImportFromEPSG)                \
     EACH(OSRIsCompound) EACH(OSRIsGeographic) EACH(OSRIsProjected) EACH(OSRIsSame)                 \
     EACH(OSRNewSpatialReference) EACH(OSRSetAxisMappingStrategy) EACH(OSRSetFromUserInput)         \
-    EACH(VSIFCloseL) EACH(VSIFileFromMemBuffer)
+    EACH(CSLDestroy) EACH(GDALGetFileList) EACH(VSIFCloseL) EACH(VSIFileFromMemBuffer)
 /* clang-format on */
 
 typedef struct gn_gdal_calls {
