@@ -74,7 +74,8 @@ static double round_origin(double centre, double size)
     if (size == 0)
         return centre;
     double step = exp2(floor(log2(size)));
-    return round(centre / step) * step;
+    double steps = round(centre / step);
+    return isfinite(steps) ? steps * step : centre; /* the size may be subnormal */
 }
 
 gn_vec3 gn_bounds_local_origin(gn_bounds box)
