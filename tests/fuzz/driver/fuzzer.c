@@ -45,7 +45,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
     if (rand_r(&seed) % 2 || start == end || changed > room)
         return LLVMFuzzerMutate(bytes, size, room);
     memmove(bytes + start + length, bytes + end, size - end);
-    memcpy(bytes + start, value, length);
+    memcpy(bytes + start, value, length); /* NOLINT(bugprone-not-null-terminated-result) */
     return changed;
 }
 /* NOLINTEND(readability-identifier-naming) */
