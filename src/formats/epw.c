@@ -56,7 +56,7 @@ typedef struct weather {
 static const char *next_line(const char *line)
 {
     line += strcspn(line, "\r\n");
-    return line + strspn(line, "\r\n");
+    return line + strspn(line, "\r\n ");
 }
 
 /* A spreadsheet may have added quotes, or with semicolons a decimal comma. NaN if not a number. */
