@@ -6,8 +6,9 @@ usage: client.py VERTICES TRIANGLES POINTS    does what client.c does
 
 import sys
 
-import gnomon
 import numpy as np
+
+import gnomon
 
 
 def read_triples(path, dtype):

@@ -80,7 +80,7 @@ void gn_relief_finish(gn_relief *relief)
                                relief->size[0]);
         for (size_t i = 0; i < relief->size[0]; i += 4) {
             quad values = quad_load(tops + i);
-            values += values - values; /* NaN for infinities too */
+            values += values * 0; /* NaN for infinities too */
             lowest = quad_min(values, lowest);
             values = quad_max(values, -infinity);
             highest = quad_max(values, highest);

@@ -163,7 +163,8 @@ void gn_receivers_sort(const gn_query *given, size_t first, size_t count, gn_spo
         float xyz[3];
         gn_query_read_position(&query, x, y, xyz);
         spots[kept] = spots[count + number - kept] = (gn_spot){{xyz[0], xyz[1], xyz[2]}, number};
-        kept += is_solid(xyz) & !(has_horizons && faces_away(&query, x, y, xyz));
+        bool is_hidden = has_horizons && faces_away(&query, x, y, xyz);
+        kept += is_solid(xyz) & !is_hidden;
         if (++x == width) {
             x = 0;
             y++;

@@ -26,7 +26,7 @@ static gn_status create(gn_context *context, const gn_model *model, const gn_sce
                         bool is_on_cpu, gn_lighting **lighting)
 {
     *lighting = NULL;
-    if ((!lights || count == 0) && !(model && gn_model_has_light_map(model)))
+    if (count ? !lights : !(model && gn_model_has_light_map(model)))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a lighting needs at least one light");
     gn_lighting *made = gn_allocate_zeroed(context, 1, sizeof *made + count * sizeof(gn_lamp));
     if (!made)

@@ -81,7 +81,7 @@ static gn_status face(gn_light_finder *finder, const gn_crowd *crowd, size_t ind
         gn_vec3 normal = gn_vec3_from_floats(crowd->points.normals + 3 * i);
         bool is_bare = !(gn_vec3_dot(normal, normal) > 0);
         finder->glances[index].traced[GN_COVER_SOLID][i] =
-            is_bare || gn_vec3_dot(normal, toward) > 0;
+            is_bare || gn_vec3_dot(normal, toward) > 0 ? 1.0f : 0.0f;
     }
     return GN_OK;
 }
