@@ -89,7 +89,7 @@ static double agreement_at(const sun_study *study, size_t moment, const float *v
 embree_day embree_day_time(sun_study *study, const bench_scene *triangles,
                            const gn_receivers *receivers, double seconds)
 {
-    size_t moment_count = study->period->moment_count, moments[SUNS_AT_ONCE];
+    size_t moment_count = study->period->moment_count, moments[SUNS_AT_ONCE] = {0};
     study->timeline = bench_allocate(study->count, moment_count);
     study->options.wants_timeline = true;
     run(study, 0);
