@@ -56,7 +56,7 @@ static double winding_about(const point *corners, size_t count, point axis)
 void add_prism(FILE *obj, const point *corners, size_t count, point sweep)
 {
     bool is_backward = winding_about(corners, count, sweep) < 0;
-    point start[MAX_CORNERS], base[MAX_CORNERS], swept[MAX_CORNERS];
+    point start[MAX_CORNERS], base[MAX_CORNERS] = {0}, swept[MAX_CORNERS] = {0};
     for (size_t i = 0; i < count; i++) {
         start[i] = base[count - 1 - i] = corners[is_backward ? count - 1 - i : i];
         swept[i] = sum(start[i], sweep);

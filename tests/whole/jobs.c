@@ -2,6 +2,9 @@
 
 #include "base/context.h"
 
+/* A job that a build without optional libraries leaves out. */
+#define OPTIONAL static __attribute__((unused))
+
 enum {
     WIDTH = 8,
     HEIGHT = 6
@@ -88,7 +91,7 @@ static gn_status stage(const job *asked, belongings *own)
                             &(gn_stage_options){.aspect = 1, .has_fog = true}, &own->stage);
 }
 
-static gn_status film(const job *asked, belongings *own)
+OPTIONAL gn_status film(const job *asked, belongings *own)
 {
     GN_TRY(load(asked, own));
     gn_playback playback = {.time = 0.25, .shutter = 0.2, .technique = &own->technique};
@@ -132,7 +135,7 @@ static gn_subject subject(const belongings *own)
     return (gn_subject){own->scene, own->model->lights, 1, camera(), WIDTH, HEIGHT, "yard"};
 }
 
-static gn_status compare(const job *asked, belongings *own)
+OPTIONAL gn_status compare(const job *asked, belongings *own)
 {
     GN_TRY(load(asked, own));
     gn_subject yard = subject(own);
@@ -164,7 +167,7 @@ static gn_status bake(const job *asked, belongings *own)
 }
 
 /* Reads what an earlier job wrote. */
-static gn_status use_bake(const job *asked, belongings *own)
+OPTIONAL gn_status use_bake(const job *asked, belongings *own)
 {
     own->technique = gn_technique_default(GN_TECHNIQUE_RAY);
     GN_TRY(gn_model_load(own->context, &asked->input, 1, &(gn_load_options){.separates_bake = true},
@@ -175,7 +178,7 @@ static gn_status use_bake(const job *asked, belongings *own)
     return shoot(asked, own);
 }
 
-static gn_status study(const job *asked, belongings *own)
+OPTIONAL gn_status study(const job *asked, belongings *own)
 {
     gn_sun_options options = asked->sun, usual = gn_sun_options_default();
     const char *input = asked->input ? asked->input : "yard.obj:up=z";
