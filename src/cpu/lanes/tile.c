@@ -98,6 +98,17 @@ static size_t within(size_t value, size_t least, size_t most)
     return gn_size_min(value > least ? value : least, most);
 }
 
+/* The longer a run, the closer the neighbours that sorting finds. But the order in which clear
+ * things multiply depends on the runs, so where there may be any, the threads must have no say. */
+static size_t fewest_list_runs(const gn_query *query, const gn_tile_kernel *kernel)
+{
+    bool is_plain = !kernel->effort && !(query->world->needs & (GN_CAN_TRANSMIT | GN_CAN_SMOKE));
+    size_t threads = query->world->context->options.threads;
+    if (!is_plain)
+        return FEWEST_LIST_RUNS;
+    return threads == 1 ? 1 : 2 * threads;
+}
+
 gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
 {
     gn_query arranged = *query;
@@ -116,8 +127,7 @@ gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
         loop.body = run_image;
         loop.count = work.runs_per_row * gn_divide_up(height, GN_TILE_SIDE);
     } else {
-        /* Not by the number of threads: the order in which clear things multiply must not be. */
-        size_t share = gn_divide_up(count, FEWEST_LIST_RUNS);
+        size_t share = gn_divide_up(count, fewest_list_runs(query, kernel));
         work.run_length =
             within(gn_size_min(share, affordable), SHORTEST_LIST_RUN, LONGEST_LIST_RUN);
         loop.body = run_list;
