@@ -4,6 +4,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "model/cells.h"
 
 typedef struct span {
     float bottom, top;
@@ -82,9 +83,7 @@ gn_status gn_canopy_mesh(gn_context *context, const gn_grid *grid, gn_cells cell
                          const float *bottom, const float *top, size_t row_length,
                          gn_model_mesh *mesh)
 {
-    gn_vec3 origin = gn_vec3_step(grid->corner, grid->column_step, (double)cells.column);
-    *mesh = (gn_model_mesh){.origin = gn_vec3_step(origin, grid->row_step, (double)cells.row),
-                            .material = GN_NONE};
+    *mesh = (gn_model_mesh){.origin = gn_grid_part(grid, cells).corner, .material = GN_NONE};
     foliage f = {grid, cells, bottom, top, row_length, mesh, 0};
     size_t faces = add_boxes(&f);
     if (2 * faces > GN_MAX_MESH_TRIANGLES)

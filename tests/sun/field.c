@@ -5,7 +5,6 @@
 static gn_status read_plane(void *user, gn_cells cells, float *heights, size_t row_length)
 {
     test_plane *plane = user;
-    plane->cells_read += cells.columns * cells.rows;
     for (size_t row = 0; row < cells.rows; row++)
         memcpy(heights + row * row_length,
                plane->values + (cells.row + row) * plane->columns + cells.column,

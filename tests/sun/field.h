@@ -9,7 +9,6 @@
 typedef struct test_plane {
     float *values;
     size_t columns;
-    size_t cells_read;
 } test_plane;
 
 /* It lies north up on the equator, in metres. Its planes are zeros at first. */

@@ -84,18 +84,8 @@ static gn_status add_field(const gn_reader *reader, const gn_sheet *sheet, const
         gn_release(reader->context, heights);
         return status;
     }
-    gn_heights field = {.columns = (uint32_t)grid->columns,
-                        .rows = (uint32_t)grid->rows,
-                        .values = heights,
-                        .column_step =
-                            copysign(gn_vec3_length(grid->column_step), grid->column_step.x),
-                        .row_step = copysign(gn_vec3_length(grid->row_step), grid->row_step.y),
-                        .is_flat = sheet->keys.cells == GN_CELLS_FLAT};
-    gn_transform transform = gn_transform_translation(grid->corner);
-    for (int axis = 0; axis < 2; axis++) {
-        transform.m[axis][0] = gn_vec3_get(grid->column_step, axis) / field.column_step;
-        transform.m[axis][1] = gn_vec3_get(grid->row_step, axis) / field.row_step;
-    }
+    gn_heights field = {.values = heights, .is_flat = sheet->keys.cells == GN_CELLS_FLAT};
+    gn_transform transform = gn_grid_lay_out(grid, &field);
     transform = gn_transform_compose(to_model, &transform);
     uint32_t id;
     GN_TRY(gn_model_take_heights(reader->model, &field, heights, &id));

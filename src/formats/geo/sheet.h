@@ -3,6 +3,7 @@
 #define GN_FORMATS_GEO_SHEET_H
 
 #include "formats/geo/georef.h"
+#include "model/cells.h"
 
 typedef struct gn_sheet {
     char *name;
@@ -25,16 +26,6 @@ typedef struct gn_sheet {
     gn_grid grid;        /* its cells; or if it is foreign, such cells that cover it */
     gn_transform to_map; /* into the first input's system, undoing the placement */
 } gn_sheet;
-
-static inline gn_vec3 gn_grid_point(const gn_grid *grid, double column, double row)
-{
-    return gn_vec3_step(gn_vec3_step(grid->corner, grid->column_step, column), grid->row_step, row);
-}
-
-static inline gn_cells gn_grid_cells(const gn_grid *grid)
-{
-    return (gn_cells){0, 0, grid->columns, grid->rows};
-}
 
 /* The map from x and y to columns and rows, counted from the first cell's outer corner. */
 gn_transform gn_grid_locator(const gn_grid *grid);

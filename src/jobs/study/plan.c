@@ -46,8 +46,7 @@ static void frame(const drafter *draft, gn_cells cells)
     view->is_flipped = gn_vec3_cross(grid->column_step, grid->row_step).z > 0;
     gn_vec3 right = gn_vec3_scale(grid->column_step, (double)view->reduction);
     gn_vec3 down = gn_vec3_scale(grid->row_step, (double)view->reduction);
-    gn_vec3 corner = gn_vec3_step(grid->corner, grid->column_step, (double)cells.column);
-    corner = gn_vec3_step(corner, grid->row_step, (double)cells.row);
+    gn_vec3 corner = gn_grid_part(grid, cells).corner;
     if (view->is_flipped) {
         corner = gn_vec3_step(corner, down, (double)view->height);
         down = gn_vec3_scale(down, -1);

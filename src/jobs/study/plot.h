@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "jobs/lighting.h"
+#include "model/cells.h"
 
 #include <gnomon/geo.h>
 
@@ -52,8 +53,7 @@ gn_bounds gn_plot_bounds_to_plan(const gn_plot *plot, gn_bounds box);
 /* The middle of a cell, at a height of 0. */
 static inline gn_vec3 gn_grid_centre(const gn_grid *grid, size_t column, size_t row)
 {
-    gn_vec3 start = gn_vec3_step(grid->corner, grid->row_step, (double)row + 0.5);
-    return gn_vec3_step(start, grid->column_step, (double)column + 0.5);
+    return gn_grid_point(grid, (double)column + 0.5, (double)row + 0.5);
 }
 
 /* Where a triangle of an instance stands. */

@@ -43,10 +43,7 @@ static gn_status lay_cells(gn_sun_job *job)
         return GN_FAIL(job->context, GN_ERROR_ARGUMENT,
                        "--area lies outside the raster; give it in the raster's own coordinates");
     job->report.cells = job->study.area = cells;
-    gn_vec3 corner = gn_vec3_step(whole->corner, whole->column_step, (double)cells.column);
-    job->report.grid = (gn_grid){cells.columns, cells.rows,
-                                 gn_vec3_step(corner, whole->row_step, (double)cells.row),
-                                 whole->column_step, whole->row_step};
+    job->report.grid = gn_grid_part(whole, cells);
     job->report.count = cells.columns * cells.rows;
     return GN_SUN_ASSUME(job, "the receivers are the raster's cells, %g m above its surface",
                          job->options.height);

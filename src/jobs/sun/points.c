@@ -48,7 +48,7 @@ static gn_transform lattice_axes(const gn_site *site)
     gn_vec3 middle = {0};
     if (site->surface.read || site->canopy_top.read) {
         gn_transform cells = gn_grid_axes(&site->grid);
-        gn_bounds all = gn_cells_box(gn_cells_or_all((gn_cells){0}, &site->grid), 0, 0);
+        gn_bounds all = gn_cells_box(gn_grid_cells(&site->grid), 0, 0);
         middle = gn_transform_point(&cells, gn_bounds_centre(all));
     } else if (site->scene && !gn_bounds_is_empty(gn_scene_bounds(site->scene))) {
         middle = gn_bounds_centre(gn_scene_bounds(site->scene));

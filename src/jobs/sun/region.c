@@ -84,7 +84,7 @@ gn_vec3 gn_grid_direction(const gn_grid *grid, const gn_footing *footing, gn_vec
 gn_cells gn_cells_or_all(gn_cells cells, const gn_grid *grid)
 {
     bool is_all = !(cells.column | cells.row | cells.columns | cells.rows);
-    return is_all ? (gn_cells){0, 0, grid->columns, grid->rows} : cells;
+    return is_all ? gn_grid_cells(grid) : cells;
 }
 
 gn_cells gn_cells_in_box(gn_bounds box, gn_cells within)

@@ -2,9 +2,7 @@
 #ifndef GN_JOBS_SUN_REGION_H
 #define GN_JOBS_SUN_REGION_H
 
-#include "base/maths.h"
-
-#include <gnomon/site.h>
+#include "model/cells.h"
 
 #define GN_REGION_SIDE 5000.0   /* metres, at most */
 #define GN_REGION_RADIUS 3600.0 /* from its centre, which covers its corners */

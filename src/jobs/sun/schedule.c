@@ -5,11 +5,11 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "jobs/solar/calendar.h"
 
 #include <stdlib.h>
 
 #define MERGED_WITHIN 0.25 /* degrees */
-#define SECONDS_A_DAY 86400.0
 #define JOULES_A_KWH 3.6e6
 #define LONGEST_GAP 0.5 /* seconds between the steps of one spell */
 
@@ -113,7 +113,7 @@ static gn_status make_slots(gn_context *context, planner *self)
     for (size_t i = 0; i < self->period->moment_count; i++)
         if (self->period->moments[i].seconds > longest->seconds)
             longest = &self->period->moments[i];
-    self->slot_width = 2 * GN_PI * fmax(longest->seconds, 1) / SECONDS_A_DAY;
+    self->slot_width = 2 * GN_PI * fmax(longest->seconds, 1) / GN_DAY;
     self->first_longitude = atan2(longest->sun.y, longest->sun.x);
     size_t count = self->schedule->slot_count = 2 * (size_t)ceil(GN_PI / self->slot_width) + 1;
     self->slots = gn_allocate(context, count, sizeof *self->slots);

@@ -285,8 +285,7 @@ gn_status gn_study_halo(gn_context *context, const gn_site *site, const gn_perio
         status = gn_visit_tiles(context, site, gn_cells_or_all(self.options.area, &site->grid),
                                 SIZE_MAX, widen_halo, &found);
     if (status == GN_OK) /* the edges that a ray crosses end a little way from it */
-        *cells = gn_cells_in_box(gn_cells_widen(found.box, 3),
-                                 gn_cells_or_all((gn_cells){0}, &site->grid));
+        *cells = gn_cells_in_box(gn_cells_widen(found.box, 3), gn_grid_cells(&site->grid));
     release(&self);
     return status;
 }

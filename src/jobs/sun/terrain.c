@@ -30,26 +30,18 @@ static void copy_curved(const gn_grid *grid, const gn_relief *relief, const floa
         }
 }
 
+static gn_cells cells_of(const gn_relief *relief)
+{
+    return (gn_cells){relief->first[0], relief->first[1], relief->size[0], relief->size[1]};
+}
+
 static gn_status add_ground(gn_context *context, gn_scene *scene, const gn_grid *grid,
                             const gn_relief *relief, const float *values)
 {
-    gn_vec3 steps[2] = {grid->column_step, grid->row_step};
-    double lengths[2];
-    gn_transform placement = gn_transform_identity();
-    for (int axis = 0; axis < 2; axis++)
-        lengths[axis] = copysign(gn_vec3_length(steps[axis]), gn_vec3_get(steps[axis], axis));
-    gn_vec3 corner = gn_vec3_step(gn_vec3_step(grid->corner, steps[0], (double)relief->first[0]),
-                                  steps[1], (double)relief->first[1]);
-    for (int row = 0; row < 2; row++) {
-        placement.m[row][0] = gn_vec3_get(steps[0], row) / lengths[0];
-        placement.m[row][1] = gn_vec3_get(steps[1], row) / lengths[1];
-        placement.m[row][3] = gn_vec3_get(corner, row);
-    }
-    gn_heights field = {
-        (uint32_t)relief->size[0], (uint32_t)relief->size[1], values,
-        .column_step = lengths[0], .row_step = lengths[1],    .is_flat = relief->is_flat,
-        .is_prototype = true};
-    double depth = fabs(lengths[0]) * field.columns + fabs(lengths[1]) * field.rows;
+    gn_grid part = gn_grid_part(grid, cells_of(relief));
+    gn_heights field = {.values = values, .is_flat = relief->is_flat, .is_prototype = true};
+    gn_transform placement = gn_grid_lay_out(&part, &field);
+    double depth = fabs(field.column_step) * field.columns + fabs(field.row_step) * field.rows;
     uint32_t id;
     GN_TRY(gn_scene_add_skirt(context, scene, &field, (float)(relief->lowest - depth), &id));
     GN_TRY(gn_scene_add_instance(scene, id, &placement, NULL));
@@ -62,7 +54,7 @@ static gn_status add_ground(gn_context *context, gn_scene *scene, const gn_grid 
 static gn_status add_foliage(gn_context *context, gn_scene *scene, const gn_grid *grid,
                              const gn_relief *relief, const float *tops, size_t *bytes)
 {
-    gn_cells cells = {relief->first[0], relief->first[1], relief->size[0], relief->size[1]};
+    gn_cells cells = cells_of(relief);
     gn_model_mesh boxes = {0};
     gn_status status = gn_canopy_mesh(context, grid, cells, tops + cells.columns * cells.rows, tops,
                                       cells.columns, &boxes);
