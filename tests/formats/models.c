@@ -1,7 +1,7 @@
 #include "models.h"
 
 #include "base/memory.h"
-#include "formats/file.h"
+#include "formats/io/file.h"
 #include "model/model.h"
 
 #include <stdlib.h>

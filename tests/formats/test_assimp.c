@@ -2,7 +2,7 @@
 #include "models.h"
 
 #include "base/memory.h"
-#include "formats/isolate.h"
+#include "formats/reader/isolate.h"
 
 #include <signal.h>
 #include <sys/wait.h>

@@ -2,7 +2,7 @@
  * finds, or is named here with the reason why not. */
 #include "models.h"
 
-#include "formats/file.h"
+#include "formats/io/file.h"
 
 #include <ftw.h>
 #include <stdio.h>

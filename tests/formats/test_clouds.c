@@ -3,7 +3,7 @@
 #include "model/cloud.h"
 
 #if GN_HAVE_LASZIP
-#include "formats/library.h"
+#include "formats/reader/library.h"
 
 #include <laszip/laszip_api.h>
 #include <unistd.h>

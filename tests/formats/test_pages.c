@@ -1,7 +1,7 @@
 /* What reports are made with: pages and canvases. */
 #include "base/memory.h"
-#include "formats/canvas.h"
-#include "formats/page.h"
+#include "formats/export/page.h"
+#include "formats/image/canvas.h"
 #include "support/read_png.h"
 
 static const gn_page_parts parts = {"</title>&", "", "<main></main>", ""};

@@ -1,5 +1,5 @@
 /* The number scanner must give exactly what strtod does. */
-#include "formats/scan.h"
+#include "formats/io/scan.h"
 #include "support/test.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "models.h"
 
 #include "base/memory.h"
-#include "formats/file.h"
+#include "formats/io/file.h"
 
 #include <stdio.h>
 

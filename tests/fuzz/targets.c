@@ -1,8 +1,8 @@
 #include "fuzz/targets.h"
 
 #include "formats/geo/height_text.h"
-#include "formats/placement.h"
-#include "formats/table.h"
+#include "formats/load/placement.h"
+#include "formats/table/table.h"
 
 #include <gnomon/advise.h>
 #include <gnomon/animation.h>

@@ -3,7 +3,7 @@
 #include "fuzz/targets.h"
 
 #include "base/memory.h"
-#include "formats/file.h"
+#include "formats/io/file.h"
 #include "support/sandbox.h"
 
 #include <glob.h>

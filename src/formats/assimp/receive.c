@@ -2,9 +2,9 @@
  * runs in a child process. Its records are checked like any file: it may have damaged them. */
 #include "formats/assimp/records.h"
 
-#include "formats/isolate.h"
-#include "formats/library.h"
-#include "formats/texture.h"
+#include "formats/reader/isolate.h"
+#include "formats/reader/library.h"
+#include "formats/reader/texture.h"
 
 #include <float.h>
 #include <string.h>

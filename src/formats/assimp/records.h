@@ -3,7 +3,7 @@
 #ifndef GN_FORMATS_ASSIMP_RECORDS_H
 #define GN_FORMATS_ASSIMP_RECORDS_H
 
-#include "formats/reader.h"
+#include "formats/reader/reader.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>

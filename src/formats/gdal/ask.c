@@ -3,7 +3,7 @@
 
 #if GN_HAVE_GDAL
 #include "formats/gdal/child/serve.h"
-#include "formats/library.h"
+#include "formats/reader/library.h"
 #endif
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef GN_FORMATS_GDAL_GDAL_H
 #define GN_FORMATS_GDAL_GDAL_H
 
-#include "formats/isolate.h"
+#include "formats/reader/isolate.h"
 
 #include <gnomon/site.h>
 

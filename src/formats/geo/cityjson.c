@@ -1,11 +1,11 @@
 /* CityJSON 1.0 to 2.0: objects whose geometries are arrays of rings, nested to a depth that depends
  * on their type, of indices into one list of vertices. Each object's most detailed ones are read.
  * A sequence (CityJSONSeq) has a heading, then a feature with its own vertices on each line. */
-#include "formats/allowance.h"
 #include "formats/geo/faces.h"
 #include "formats/geo/georef.h"
-#include "formats/json.h"
-#include "formats/scan.h"
+#include "formats/io/scan.h"
+#include "formats/reader/allowance.h"
+#include "formats/reader/json.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * bridge can cross a hole that is still to come (after Eberly, "Triangulation by Ear Clipping"). */
 #include "formats/geo/faces.h"
 
-#include "formats/polygon.h"
+#include "formats/reader/polygon.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GN_FORMATS_GEO_FACES_H
 #define GN_FORMATS_GEO_FACES_H
 
-#include "formats/reader.h"
+#include "formats/reader/reader.h"
 
 /* Starts as zeros but for `points`, which are the caller's. */
 typedef struct gn_faces {

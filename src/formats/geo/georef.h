@@ -5,7 +5,7 @@
 #define GN_FORMATS_GEO_GEOREF_H
 
 #include "formats/gdal/gdal.h"
-#include "formats/placement.h"
+#include "formats/load/placement.h"
 
 typedef struct gn_georef {
     gn_gdal gdal;

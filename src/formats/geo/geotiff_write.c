@@ -1,6 +1,6 @@
 /* The site's GDAL process fills the hidden file of an output, which is then put in place. */
 #include "formats/geo/site.h"
-#include "formats/output.h"
+#include "formats/io/output.h"
 
 #include <stdlib.h>
 #include <string.h>

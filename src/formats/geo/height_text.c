@@ -1,7 +1,7 @@
 #include "formats/geo/height_text.h"
 
 #include "formats/gdal/gdal.h"
-#include "formats/scan.h"
+#include "formats/io/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>

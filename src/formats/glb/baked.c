@@ -2,8 +2,8 @@
  * serves all. */
 #include "formats/glb/edit.h"
 
-#include "formats/load.h"
-#include "formats/placement.h"
+#include "formats/load/load.h"
+#include "formats/load/placement.h"
 
 #include <gnomon/animation.h>
 

@@ -6,7 +6,7 @@
  * can take the bake apart again. */
 #include "formats/glb/edit.h"
 
-#include "formats/bake_image.h"
+#include "formats/export/bake_image.h"
 #include "jobs/bake/paint.h"
 
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #define GN_FORMATS_GLB_GLB_H
 
 #include "formats/gltf/gltf.h"
-#include "formats/image_writer.h"
+#include "formats/image/image_writer.h"
 
 #include <gnomon/glb.h>
 

@@ -3,8 +3,8 @@
 #ifndef GN_FORMATS_GLTF_GLTF_H
 #define GN_FORMATS_GLTF_GLTF_H
 
-#include "formats/allowance.h"
-#include "formats/json.h"
+#include "formats/reader/allowance.h"
+#include "formats/reader/json.h"
 #include "model/animation/animation.h"
 
 typedef struct gn_bytes {

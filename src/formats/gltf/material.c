@@ -1,7 +1,7 @@
 /* Of a glTF material: the base colour, its texture, and the light that it lets by. */
 #include "formats/gltf/gltf.h"
 
-#include "formats/texture.h"
+#include "formats/reader/texture.h"
 
 #include <stdio.h>
 #include <string.h>

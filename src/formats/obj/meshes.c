@@ -2,7 +2,7 @@
  * for all. So each point keeps a short chain of the vertices that have been made from it. */
 #include "formats/obj/obj.h"
 
-#include "formats/polygon.h"
+#include "formats/reader/polygon.h"
 
 enum {
     LONGEST_SEARCH = 8 /* past it a vertex is repeated, which costs only memory */

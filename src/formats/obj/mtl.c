@@ -3,8 +3,8 @@
  */
 #include "formats/obj/obj.h"
 
-#include "formats/allowance.h"
-#include "formats/texture.h"
+#include "formats/reader/allowance.h"
+#include "formats/reader/texture.h"
 
 #include <stdio.h>
 #include <stdlib.h>

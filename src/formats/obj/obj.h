@@ -2,8 +2,8 @@
 #ifndef GN_FORMATS_OBJ_OBJ_H
 #define GN_FORMATS_OBJ_OBJ_H
 
-#include "formats/reader.h"
-#include "formats/scan.h"
+#include "formats/io/scan.h"
+#include "formats/reader/reader.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The header of a PLY file. */
 #include "formats/ply/ply.h"
 
-#include "formats/scan.h"
+#include "formats/io/scan.h"
 
 #include <stdio.h>
 #include <string.h>

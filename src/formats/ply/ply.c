@@ -3,10 +3,10 @@
 #include "formats/ply/ply.h"
 
 #include "base/text.h"
+#include "formats/io/scan.h"
 #include "formats/points/cloud.h"
-#include "formats/polygon.h"
-#include "formats/scan.h"
-#include "formats/texture.h"
+#include "formats/reader/polygon.h"
+#include "formats/reader/texture.h"
 
 #include <string.h>
 #include <strings.h>

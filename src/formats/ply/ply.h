@@ -3,7 +3,7 @@
 #ifndef GN_FORMATS_PLY_PLY_H
 #define GN_FORMATS_PLY_PLY_H
 
-#include "formats/reader.h"
+#include "formats/reader/reader.h"
 
 #define GN_PLY_NAME_SIZE 64
 

@@ -2,7 +2,7 @@
 #ifndef GN_FORMATS_POINTS_CLOUD_H
 #define GN_FORMATS_POINTS_CLOUD_H
 
-#include "formats/reader.h"
+#include "formats/reader/reader.h"
 
 typedef struct gn_cloud_draft {
     gn_vec3 *points; /* those that are NaN, as scanners mark a miss, are left out */

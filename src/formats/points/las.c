@@ -1,6 +1,6 @@
 #include "formats/points/las.h"
 
-#include "formats/bytes.h"
+#include "formats/io/bytes.h"
 #include "formats/points/cloud.h"
 
 /* Where the header's fields are. */

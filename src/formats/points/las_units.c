@@ -1,8 +1,8 @@
 /* A LAS file states its coordinate system as GeoTIFF keys or as well-known text. Its units are read
  * here, and the rest by GDAL. */
-#include "formats/bytes.h"
+#include "formats/io/bytes.h"
+#include "formats/io/scan.h"
 #include "formats/points/las.h"
-#include "formats/scan.h"
 
 #include <stdio.h>
 

@@ -4,8 +4,8 @@
 
 #if GN_HAVE_LASZIP
 
-#include "formats/isolate.h"
-#include "formats/library.h"
+#include "formats/reader/isolate.h"
+#include "formats/reader/library.h"
 
 #include <laszip/laszip_api.h>
 

@@ -1,7 +1,7 @@
 /* Point clouds as text: a table that starts with x, y and z. Where no header names the other
  * columns, their values tell what they are. */
 #include "formats/points/cloud.h"
-#include "formats/table.h"
+#include "formats/table/table.h"
 
 enum {
     RED = 0,

@@ -2,8 +2,8 @@
 #ifndef GN_FORMATS_RASTER_RASTER_H
 #define GN_FORMATS_RASTER_RASTER_H
 
-#include "formats/array.h"
 #include "formats/gdal/gdal.h"
+#include "formats/io/array.h"
 
 #include <gnomon/geo.h>
 

@@ -3,8 +3,8 @@
 #include "formats/report/sheet.h"
 
 #include "base/memory.h"
-#include "formats/file.h"
-#include "formats/page.h"
+#include "formats/export/page.h"
+#include "formats/io/file.h"
 
 #include <stdio.h>
 #include <strings.h>

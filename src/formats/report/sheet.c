@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "formats/canvas.h"
-#include "formats/file.h"
+#include "formats/image/canvas.h"
+#include "formats/io/file.h"
 
 #include <stdarg.h>
 

@@ -3,8 +3,8 @@
 #ifndef GN_FORMATS_SMOKE_GRID_H
 #define GN_FORMATS_SMOKE_GRID_H
 
-#include "formats/array.h"
-#include "formats/reader.h"
+#include "formats/io/array.h"
+#include "formats/reader/reader.h"
 
 /* Sets the size, and checks all but the densities. */
 gn_status gn_grid_check(const gn_reader *reader, const size_t size[3], gn_smoke *smoke);

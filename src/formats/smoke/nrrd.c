@@ -2,7 +2,7 @@
  * be in a file of their own. */
 #include "formats/smoke/nrrd.h"
 
-#include "formats/scan.h"
+#include "formats/io/scan.h"
 
 #if GN_HAVE_ZLIB
 #define ZLIB_CONST

@@ -2,8 +2,8 @@
  * fastest axis first. Fields that say nothing of where the samples lie are passed over. */
 #include "formats/smoke/nrrd.h"
 
-#include "formats/placement.h"
-#include "formats/scan.h"
+#include "formats/io/scan.h"
+#include "formats/load/placement.h"
 
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 #ifndef GN_FORMATS_STUDY_FILES_H
 #define GN_FORMATS_STUDY_FILES_H
 
-#include "formats/table.h"
+#include "formats/table/table.h"
 #include "jobs/study/job.h"
 
 typedef struct gn_sun_output {

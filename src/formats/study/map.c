@@ -5,7 +5,7 @@
 #if GN_HAVE_CAIRO
 #include "base/memory.h"
 #include "base/text.h"
-#include "formats/canvas.h"
+#include "formats/image/canvas.h"
 #include "jobs/study/paint.h"
 
 #include <gnomon/film.h>

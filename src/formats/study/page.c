@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "formats/page.h"
+#include "formats/export/page.h"
 #include "jobs/study/paint.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* OpenVDB takes far longer to load than the command does to start, so the code that uses it is a
  * module, which is opened when a file needs it. It trusts its files, so it runs in a child. */
-#include "formats/isolate.h"
-#include "formats/library.h"
+#include "formats/reader/isolate.h"
+#include "formats/reader/library.h"
 #include "formats/smoke/grid.h"
 #include "formats/vdb/records.h"
 

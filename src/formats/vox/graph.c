@@ -1,6 +1,6 @@
 /* A .vox file's scene graph: transforms, groups and shapes, any of which may be hidden, by itself
  * or with its layer. An animated node is read at its first frame. */
-#include "formats/scan.h"
+#include "formats/io/scan.h"
 #include "formats/vox/vox.h"
 
 #include <stdlib.h>

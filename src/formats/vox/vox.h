@@ -3,7 +3,7 @@
 #ifndef GN_FORMATS_VOX_VOX_H
 #define GN_FORMATS_VOX_VOX_H
 
-#include "formats/reader.h"
+#include "formats/reader/reader.h"
 #include "model/grids.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* libFuzzer's way in. GNOMON_FUZZ names the extension whose parser is tried. */
 #include "fuzz/targets.h"
 
-#include "formats/scan.h"
+#include "formats/io/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
