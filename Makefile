@@ -51,7 +51,7 @@ test:
 	@$(SETUP) build test package
 	$(call check,release)
 
-threads: TESTS = ^(base|jobs|sun)_|_(threads|repeatable|map_use)$$
+threads: TESTS = ^(base|jobs|study)_|_(threads|repeatable|map_use)$$
 sanitize threads:
 	@$(SETUP) build test
 	$(call check,$@)

@@ -1,7 +1,7 @@
 /* Sheets as parts of a model: height fields, and boxes of foliage. */
 #include "formats/geo/stack.h"
 #include "formats/raster/raster.h"
-#include "jobs/sun/region.h"
+#include "jobs/study/region.h"
 #include "model/canopy.h"
 #include "model/grids.h"
 
