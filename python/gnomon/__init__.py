@@ -4,7 +4,7 @@
     v = scene.visibility(points, gnomon.Sun(toward=(0.3, 1, 0.2), angle=0.53))
     hours = gnomon.sun_hours("dsm.tif", "2027-03-21")
 
-The manual is docs/python.md.
+The manual is docs/python.md and docs/python-reference.md.
 """
 
 from ._advise import advise
