@@ -8,12 +8,17 @@
 #include <string.h>
 
 enum {
-    LINE_WIDTH = 100
+    WIDEST_SPEC = 33 /* that shares a line with its reason */
 };
 
 static gn_advise_options *options_of(const arguments *given)
 {
     return given->settings;
+}
+
+static void reset_settings(void *settings)
+{
+    *(gn_advise_options *)settings = gn_advise_options_default();
 }
 
 static gn_status read_needs(gn_context *context, const char *text, arguments *given)
@@ -79,19 +84,6 @@ static gn_status read_work(gn_context *context, const char *text, arguments *giv
     return gn_options_parse(context, gn_work_options(), text, &options_of(given)->work);
 }
 
-/* Goes on from the column `indent`, and breaks lines between words. */
-static void print_wrapped(int indent, const char *text)
-{
-    for (int column = indent; *text; text += strspn(text, " ")) {
-        int length = (int)strcspn(text, " ");
-        if (column > indent && column + 1 + length > LINE_WIDTH)
-            column = printf("\n%*s", indent, "") - 1;
-        column += printf("%s%.*s", column > indent ? " " : "", length, text);
-        text += length;
-    }
-    putchar('\n');
-}
-
 static void print_advice(const gn_advice *advice)
 {
     printf("%s\n\n    %s\n\nWhy:\n",
@@ -106,10 +98,10 @@ static void print_advice(const gn_advice *advice)
     puts("\nRejected:");
     for (size_t i = 0; i < advice->rejected_count; i++) {
         const gn_candidate *loser = &advice->rejected[i];
-        if (width > LINE_WIDTH / 3)
+        if (width > WIDEST_SPEC)
             printf("  %s\n", loser->spec);
-        print_wrapped(width > LINE_WIDTH / 3 ? printf("      ")
-                                             : printf("  %-*s  ", width, loser->spec),
+        print_wrapped(width > WIDEST_SPEC ? printf("      ")
+                                          : printf("  %-*s  ", width, loser->spec),
                       loser->why);
     }
 
@@ -257,16 +249,17 @@ const command advise_command = {
     .summary = "choose a technique and its keys, from needs or by measuring a scene",
     .usage = "[SCENE...] [--need A,B] [--budget TIME] [FLAGS]",
     .details =
-        "Prints a spec to paste, the reasons for it, and why the others lost. With no scene it\n"
-        "reasons from the needs. With one it finds the needs itself, and searches techniques and\n"
-        "their keys by measurement. The needs are: hard, soft, transparent, hair, atmosphere,\n"
-        "motion-blur, global-illumination, voxels, points, patches, heightfield, large-world,\n"
-        "planar-only and static.\n",
+        "Prints a spec to paste, the reasons for it, and why the others lost. With no scene it "
+        "reasons from the needs. With one it finds the needs itself, and searches techniques and "
+        "their keys by measurement. The needs are: hard, soft, transparent, hair, atmosphere, "
+        "motion-blur, global-illumination, voxels, points, patches, heightfield, large-world, "
+        "planar-only and static.",
     .examples = "  gnomon advise --need soft,large-world --platform mobile --renderer raster\n"
                 "  gnomon advise scene.glb --budget 8ms\n"
                 "  gnomon advise scene.glb --max-error 0.001 --json\n",
     .flags = flags,
     .topics = TOPIC_PLACEMENT | TOPIC_LIGHTS | TOPIC_CAMERA,
     .settings_size = sizeof(gn_advise_options),
+    .reset = reset_settings,
     .run = run_advise,
 };

@@ -9,8 +9,7 @@
 #include <strings.h>
 
 enum {
-    MAX_OUTPUTS = 4,
-    MAX_LISTED_LIGHTS = 16
+    MAX_OUTPUTS = 4
 };
 
 typedef struct bake_settings {
@@ -37,7 +36,7 @@ static gn_status read_output(gn_context *context, const char *text, arguments *g
     (void)context;
     bake_settings *settings = settings_of(given);
     if (settings->output_count == MAX_OUTPUTS)
-        return FAIL(GN_ERROR_ARGUMENT, "-o may be given %d times", MAX_OUTPUTS);
+        return FAIL(GN_ERROR_ARGUMENT, "-o is given more than %d times", MAX_OUTPUTS);
     settings->outputs[settings->output_count++] = text;
     return GN_OK;
 }
@@ -80,36 +79,6 @@ static gn_status read_side(gn_context *context, const char *text, arguments *giv
     return GN_OK;
 }
 
-static gn_status read_spacing(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--spacing", text, 2, GN_MAX_BAKE_MARGIN,
-                      &settings_of(given)->layout.spacing);
-}
-
-static gn_status read_padding(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--padding", text, 0, GN_MAX_BAKE_MARGIN,
-                      &settings_of(given)->layout.padding);
-}
-
-static gn_status read_samples(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--aa", text, 1, GN_MAX_TEXEL_SAMPLES,
-                      &settings_of(given)->options.texel_samples);
-}
-
-static gn_status read_distance(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    if (!read_numbers(text, ',', 1e-12, GN_MAX_COORDINATE, &settings_of(given)->options.distance,
-                      1))
-        return FAIL(GN_ERROR_ARGUMENT, "--distance needs a length above 0, not '%s'", text);
-    return GN_OK;
-}
-
 static void describe(const gn_bake *bake)
 {
     json out = {0};
@@ -127,7 +96,7 @@ static void describe(const gn_bake *bake)
     json_open(&out, "lights", '[');
     for (size_t i = 0; i < bake->light_count; i++) {
         char spec[GN_SPEC_SIZE];
-        gn_light_format(&bake->lights[i], spec);
+        format_light(bake->model, bake->lights[i], spec);
         json_string(&out, NULL, spec);
     }
     json_close(&out, ']');
@@ -146,13 +115,8 @@ static void note_result(const arguments *given, const gn_bake *bake)
         NOTE("--pass %s --into %s: %zu vertices", pass, target, bake->point_count);
     if (bake->pass == GN_BAKE_OCCLUSION)
         NOTE("--distance %g", bake->lights->distance);
-    for (size_t i = 0; bake->pass != GN_BAKE_OCCLUSION && !given->light_count &&
-                       i < bake->light_count && i < MAX_LISTED_LIGHTS;
-         i++) {
-        char spec[GN_SPEC_SIZE];
-        gn_light_format(&bake->lights[i], spec);
-        NOTE("--light %s", spec);
-    }
+    else if (!given->light_count)
+        note_lights(bake->model, bake->lights, bake->light_count);
     if (bake->pass == GN_BAKE_LIGHT)
         NOTE("white is an irradiance of %g; .exr and .npy keep the numbers", bake->result.white);
     if (bake->has_dark_rims)
@@ -221,9 +185,8 @@ static gn_status bake_world(gn_context *context, const arguments *given, world *
 static gn_status run_bake(gn_context *context, const arguments *given)
 {
     const bake_settings *settings = settings_of(given);
-    if (given->scene_count == 0 || settings->output_count == 0)
-        return FAIL(GN_ERROR_ARGUMENT, "bake needs %s",
-                    given->scene_count ? "-o FILE" : "a scene file");
+    if (settings->output_count == 0)
+        return FAIL(GN_ERROR_ARGUMENT, "bake needs -o FILE");
     for (size_t i = 0; i < settings->output_count; i++) {
         TRY(check_not_an_input(given, settings->outputs[i]));
         TRY(gn_bake_check_path(context, settings->outputs[i], settings->layout.target));
@@ -248,19 +211,21 @@ static const flag *const flags[] = {
     &light_flag,
     &technique_flag,
     &(const flag){"--distance", NULL, "D", "the reach of ambient occlusion [a tenth of the model]",
-                  .read = read_distance},
+                  SETTING(bake_settings, options.distance), .low = 1e-12, .high = GN_MAX_COORDINATE,
+                  .number = "a length"},
     &bounces_flag,
     &paths_flag,
     &(const flag){"--aa", NULL, "N", "samples in a texel on a shadow's edge [8]",
-                  .read = read_samples},
+                  SETTING(bake_settings, options.texel_samples), .low = 1,
+                  .high = GN_MAX_TEXEL_SAMPLES},
     &(const flag){"--spacing", NULL, "N", "texels between the charts of an atlas [3]",
-                  .read = read_spacing},
+                  SETTING(bake_settings, layout.spacing), .low = 2, .high = GN_MAX_BAKE_MARGIN},
     &(const flag){"--padding", NULL, "N", "unused texels round each chart that repeat it [4]",
-                  .read = read_padding},
+                  SETTING(bake_settings, layout.padding), .low = 0, .high = GN_MAX_BAKE_MARGIN},
     &(const flag){"--solid", NULL, NULL, "closed shapes are solid: no dark rim at their feet",
-                  .offset = offsetof(bake_settings, options.has_solid_shapes), .is_setting = true},
+                  SETTING(bake_settings, options.has_solid_shapes)},
     &(const flag){"--raw", NULL, NULL, "no anti-aliasing, wall guards or seam stitching",
-                  .offset = offsetof(bake_settings, options.is_raw), .is_setting = true},
+                  SETTING(bake_settings, options.is_raw)},
     &(const flag){"--slot", NULL, "auto|occlusion|color",
                   "a GLB's texture slot [auto: base colour where free]", .read = read_slot},
     &up_flag,
@@ -280,11 +245,9 @@ const command bake_command = {
     .usage = "SCENE... -o FILE [FLAGS]",
     .details =
         "Bakes the front of every surface that no animation moves. With no light given or in the "
-        "file,\n"
-        "it bakes ambient occlusion; with lights, a shadow mask for each; with --pass light or\n"
-        "--bounces, a full light map. A GLB shows the result in any glTF viewer, keeps the "
-        "input's\n"
-        "materials, nodes and animations, and is what 'gnomon render --baked' reads.\n",
+        "file, it bakes ambient occlusion; with lights, a shadow mask for each; with --pass light "
+        "or --bounces, a full light map. A GLB shows the result in any glTF viewer, keeps the "
+        "input's materials, nodes and animations, and is what 'gnomon render --baked' reads.",
     .examples =
         "  gnomon bake house.glb -o house-ao.glb\n"
         "  gnomon bake house.glb --light sun:toward=1,2,1:angle=0.53 -o mask.png\n"
@@ -292,6 +255,7 @@ const command bake_command = {
         "  gnomon bake scan.ply --into vertices -o scan.glb\n",
     .flags = flags,
     .topics = TOPIC_PLACEMENT | TOPIC_LIGHTS | TOPIC_TECHNIQUES,
+    .needs_scene = true,
     .settings_size = sizeof(bake_settings),
     .reset = reset_settings,
     .run = run_bake,

@@ -60,12 +60,20 @@ typedef struct flag {
     const char *value;  /* what help calls its value; NULL for a switch */
     const char *help;
 
-    /* Stores the value. If NULL, the text, or true for a switch, goes to the field at `offset`. */
+    /* Stores the value. If NULL, it goes to the field at `offset`: true for a switch, a number if
+     * there is a `high`, and otherwise the text. */
     gn_status (*read)(gn_context *context, const char *text, arguments *given);
     size_t offset;
-    bool repeats;
     bool is_setting; /* `offset` is in the subcommand's settings, not in the arguments */
+    bool repeats;
+
+    double low, high;
+    const char *number; /* what messages call a double, such as "a density"; NULL for a uint32_t */
+    bool may_be_auto;   /* that word leaves the field as it is */
 } flag;
+
+#define ARGUMENT(field) .offset = offsetof(arguments, field)
+#define SETTING(type, field) .offset = offsetof(type, field), .is_setting = true
 
 /* The tables that a subcommand's help ends with. */
 typedef enum topic {
@@ -80,11 +88,12 @@ typedef struct command {
     const char *name;
     const char *summary;
     const char *usage;
-    const char *details;
+    const char *details; /* a paragraph */
     const char *examples;
     const flag *const *flags;      /* ends with NULL */
     const char *const (*hints)[2]; /* a word that people try, and what to type; ends with NULL */
     unsigned topics;
+    bool needs_scene;
 
     size_t settings_size;          /* they start as zeros, */
     void (*reset)(void *settings); /* or as this leaves them */
@@ -95,5 +104,8 @@ typedef struct command {
 
 extern const command render_command, query_command, compare_command, advise_command, bake_command,
     sun_command, shader_command, view_command, info_command, techniques_command;
+
+/* Ends with NULL. */
+extern const command *const commands[];
 
 #endif

@@ -12,27 +12,17 @@ typedef struct settings {
     gn_compare_options options;
 } settings;
 
+static void reset_settings(void *fresh)
+{
+    ((settings *)fresh)->options = gn_compare_options_default();
+}
+
 static gn_status read_technique(gn_context *context, const char *text, arguments *given)
 {
     settings *own = given->settings;
     if (own->options.technique_count == GN_MAX_COMPARED)
         return FAIL(GN_ERROR_ARGUMENT, "at most %d techniques can be compared", GN_MAX_COMPARED);
     return gn_technique_parse(context, text, &own->techniques[own->options.technique_count++]);
-}
-
-static gn_status read_runs(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    settings *own = given->settings;
-    return read_count("--runs", text, 1, GN_MAX_RUNS, &own->options.runs);
-}
-
-static gn_status read_truth_samples(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    settings *own = given->settings;
-    return read_count("--truth-samples", text, 1, GN_MAX_TRUTH_SAMPLES,
-                      &own->options.truth_samples);
 }
 
 static void print_error(double error)
@@ -140,8 +130,6 @@ static gn_status compare_in(gn_context *context, const arguments *given, world *
 
 static gn_status run_compare(gn_context *context, const arguments *given)
 {
-    if (given->scene_count == 0)
-        return FAIL(GN_ERROR_ARGUMENT, "compare needs a scene file");
     if (given->output) {
         TRY(check_not_an_input(given, given->output));
         TRY(gn_comparison_check_path(context, given->output));
@@ -154,7 +142,7 @@ static gn_status run_compare(gn_context *context, const arguments *given)
 
 static const flag *const flags[] = {
     &(const flag){"--output", "-o", "FILE", "a report: a page, .html, or a contact sheet, .png",
-                  .offset = offsetof(arguments, output)},
+                  ARGUMENT(output)},
     &(const flag){"--technique", "-t", "SPEC",
                   "one to measure; repeat it for more [a set that suits the lights]",
                   .read = read_technique, .repeats = true},
@@ -166,9 +154,9 @@ static const flag *const flags[] = {
     &time_flag,
     &clip_flag,
     &(const flag){"--runs", NULL, "N", "of each technique [5, or fewer of a slow one]",
-                  .read = read_runs},
+                  SETTING(settings, options.runs), .low = 1, .high = GN_MAX_RUNS},
     &(const flag){"--truth-samples", NULL, "N", "rays to a light that has a size [1024 or more]",
-                  .read = read_truth_samples},
+                  SETTING(settings, options.truth_samples), .low = 1, .high = GN_MAX_TRUTH_SAMPLES},
     &json_flag,
     &threads_flag,
     &device_flag,
@@ -183,16 +171,16 @@ const command compare_command = {
     .usage = "SCENE... [-t SPEC]... [-o FILE] [FLAGS]",
     .details =
         "Runs each technique on one view, and measures it against converged 'ray': the median "
-        "time\n"
-        "to prepare and to query, memory, the mean error, the shares of pixels that are falsely "
-        "lit\n"
-        "or dark, the error in penumbras, and flicker as the camera pans. The camera, lights and\n"
-        "ground are those that 'render' would use.\n",
+        "time to prepare and to query, memory, the mean error, the shares of pixels that are "
+        "falsely lit or dark, the error in penumbras, and flicker as the camera pans. The camera, "
+        "lights and ground are those that 'render' would use.",
     .examples = "  gnomon compare scene.glb -o report.html\n"
                 "  gnomon compare scene.glb -t map -t map:filter=variance -t volume -o sheet.png\n"
                 "  gnomon compare city.ply --light sun:toward=1,0,1:angle=0.53 --json\n",
     .flags = flags,
     .topics = TOPIC_PLACEMENT | TOPIC_LIGHTS | TOPIC_CAMERA | TOPIC_TECHNIQUES,
+    .needs_scene = true,
     .settings_size = sizeof(settings),
+    .reset = reset_settings,
     .run = run_compare,
 };

@@ -1,6 +1,7 @@
 /* Flags may stand anywhere among the scenes, as `--flag value` or `--flag=value`. */
 #include "flags.h"
 
+#include "mistakes.h"
 #include "terminal.h"
 
 #include <ctype.h>
@@ -31,17 +32,6 @@ size_t read_numbers(const char *text, char separator, double low, double high, d
         text = end + 1;
     }
     return 0;
-}
-
-gn_status read_count(const char *name, const char *text, uint32_t low, uint32_t high,
-                     uint32_t *count)
-{
-    double number;
-    if (!read_numbers(text, ',', low, high, &number, 1) || number != floor(number))
-        return FAIL(GN_ERROR_ARGUMENT, "%s needs a whole number from %u to %u, not '%s'", name, low,
-                    high, text);
-    *count = (uint32_t)number;
-    return GN_OK;
 }
 
 bool read_quantity(const char *text, const unit *units, double *quantity)
@@ -111,12 +101,6 @@ static gn_status read_up(gn_context *context, const char *text, arguments *given
     return GN_OK;
 }
 
-static gn_status read_threads(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--threads", text, 0, MAX_THREADS, &given->threads);
-}
-
 static gn_status read_device(gn_context *context, const char *text, arguments *given)
 {
     size_t index;
@@ -138,26 +122,23 @@ static gn_status read_shading(gn_context *context, const char *text, arguments *
     return GN_OK;
 }
 
-static gn_status read_bounces(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--bounces", text, 0, GN_MAX_BOUNCES, &given->render.bounces);
-}
-
-static gn_status read_paths(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--paths", text, 1, GN_MAX_PATHS, &given->render.paths);
-}
-
 const flag shading_flag = {"--shading", NULL, "auto|centre|sampled",
                            "sampled integrates n.l x V over a light [auto: if it is large]",
                            .read = read_shading};
-const flag bounces_flag = {"--bounces", NULL, "N",
+const flag bounces_flag = {"--bounces",
+                           NULL,
+                           "N",
                            "diffuse bounces of light; with any, materials emit [0]",
-                           .read = read_bounces};
-const flag paths_flag = {"--paths", NULL, "N", "paths from each point, for --bounces [64]",
-                         .read = read_paths};
+                           ARGUMENT(render.bounces),
+                           .low = 0,
+                           .high = GN_MAX_BOUNCES};
+const flag paths_flag = {"--paths",
+                         NULL,
+                         "N",
+                         "paths from each point, for --bounces [64]",
+                         ARGUMENT(render.paths),
+                         .low = 1,
+                         .high = GN_MAX_PATHS};
 const flag light_flag = {"--light",
                          NULL,
                          "SPEC",
@@ -172,16 +153,19 @@ const flag size_flag = {"--size", NULL, "WxH", "the camera's pixels [1920x1080]"
                         .read = read_size};
 const flag up_flag = {"--up", NULL, "y|z", "the first scene's up axis [the file's, else a guess]",
                       .read = read_up};
-const flag threads_flag = {"--threads", NULL, "N", "how many threads work [0: one for each core]",
-                           .read = read_threads};
+const flag threads_flag = {"--threads",
+                           NULL,
+                           "N",
+                           "how many threads work [0: one for each core]",
+                           ARGUMENT(threads),
+                           .low = 0,
+                           .high = MAX_THREADS};
 const flag device_flag = {"--device", NULL, "cpu|gpu", "where shadows are computed [cpu]",
                           .read = read_device};
-const flag json_flag = {"--json", NULL, NULL, "print one JSON object",
-                        .offset = offsetof(arguments, json)};
+const flag json_flag = {"--json", NULL, NULL, "print one JSON object", ARGUMENT(json)};
 const flag stats_flag = {"--stats", NULL, NULL, "print the time of each phase, and peak memory",
-                         .offset = offsetof(arguments, stats)};
-const flag help_flag = {"--help", "-h", NULL, "print this help",
-                        .offset = offsetof(arguments, help)};
+                         ARGUMENT(stats)};
+const flag help_flag = {"--help", "-h", NULL, "print this help", ARGUMENT(help)};
 
 /* Gives the flag that `word` begins with, and the value that is joined to it, if any. */
 static gn_status find_flag(gn_context *context, const command *chosen, const char *word,
@@ -198,7 +182,25 @@ static gn_status find_flag(gn_context *context, const command *chosen, const cha
     }
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "%.*s", (int)length, word);
+    TRY(check_flag_is_here(chosen, name));
     return gn_name_find(context, "flag", name, names, index);
+}
+
+static gn_status store_number(const flag *found, const char *text, void *field)
+{
+    if (found->may_be_auto && strcmp(text, "auto") == 0)
+        return GN_OK;
+    double number;
+    if (!read_numbers(text, ',', found->low, found->high, &number, 1) ||
+        (!found->number && number != floor(number)))
+        return FAIL(GN_ERROR_ARGUMENT, "%s needs %s from %.8g to %.8g%s, not '%s'", found->name,
+                    found->number ? found->number : "a whole number", found->low, found->high,
+                    found->may_be_auto ? ", or 'auto'" : "", text);
+    if (found->number)
+        *(double *)field = number;
+    else
+        *(uint32_t *)field = (uint32_t)number;
+    return GN_OK;
 }
 
 static gn_status apply_flag(gn_context *context, const flag *found, const char *value,
@@ -211,23 +213,12 @@ static gn_status apply_flag(gn_context *context, const flag *found, const char *
     if (found->read)
         return found->read(context, value, given);
     void *field = (char *)(found->is_setting ? given->settings : given) + found->offset;
-    if (found->value)
-        *(const char **)field = value;
-    else
+    if (!value)
         *(bool *)field = true;
-    return GN_OK;
-}
-
-/* A hint's word may be followed by a value, as in "cells=flat" or "--epw=a.epw". */
-static gn_status check_hints(const command *chosen, const char *word)
-{
-    size_t length = strcspn(word, "=");
-    for (size_t i = 0; chosen->hints && chosen->hints[i][0]; i++) {
-        const char *tried = chosen->hints[i][0];
-        if (strlen(tried) == length && strncmp(word, tried, length) == 0 &&
-            (word[0] == '-' || word[length]))
-            return FAIL(GN_ERROR_ARGUMENT, "instead of %s, %s", word, chosen->hints[i][1]);
-    }
+    else if (found->high > found->low)
+        return store_number(found, value, field);
+    else
+        *(const char **)field = value;
     return GN_OK;
 }
 
@@ -237,7 +228,7 @@ static gn_status read_words(gn_context *context, const command *chosen, char *co
     bool seen[MAX_FLAGS] = {false}, flags_have_ended = false;
     for (size_t i = 0; i < count && !given->help; i++) {
         if (!flags_have_ended)
-            TRY(check_hints(chosen, words[i]));
+            TRY(check_word(chosen, words[i]));
         if (flags_have_ended || words[i][0] != '-') {
             given->scenes[given->scene_count++] = words[i];
             continue;

@@ -20,10 +20,6 @@ void arguments_release(arguments *given);
 size_t read_numbers(const char *text, char separator, double low, double high, double *numbers,
                     size_t room);
 
-/* Reads the value of the flag `name`, a whole number from `low` to `high`. */
-gn_status read_count(const char *name, const char *text, uint32_t low, uint32_t high,
-                     uint32_t *count);
-
 typedef struct unit {
     const char *name;
     double size;

@@ -1,3 +1,4 @@
+/* Frames share all that has not moved: the model, its looks and, where it can, the lighting. */
 #include "frames.h"
 
 #include "flags.h"
@@ -80,16 +81,14 @@ gn_status check_pictures(gn_context *context, const arguments *given, const char
                          bool *is_linear)
 {
     *is_linear = false;
-    if (given->frames.rate > 0 && !given->frames.are_given)
-        return FAIL(GN_ERROR_ARGUMENT, "--fps needs --frames");
     if (given->frames.are_given && given->map_folder)
         return FAIL(GN_ERROR_ARGUMENT,
                     "--dump-maps is for one picture; give --time in place of --frames");
     if (gn_film_is_path(path))
         return gn_film_check_path(context, path);
     gn_status status = gn_image_check_path(context, path, is_linear);
-    if (status == GN_ERROR_ARGUMENT && given->frames.are_given)
-        NOTE("for all the frames in one animated file, end its name in .webp");
+    if (status == GN_ERROR_ARGUMENT)
+        NOTE("or end it in .webp for an animation, or in .svg for a vector drawing");
     return status;
 }
 
@@ -108,8 +107,8 @@ gn_status load_for_pictures(gn_context *context, arguments *given, bool geometry
     TRY(world_load(context, given, geometry_only, loaded));
     if (!frames->are_given)
         return GN_OK;
-    if (frames
-            ->are_all) { /* without the pose at the very end, which in a loop is the first again */
+    if (frames->are_all) {
+        /* The pose at the very end is left out, since in a loop it is the first again. */
         given->time = had_time ? given->time : loaded->playing.start;
         double count = ceil((loaded->playing.end - given->time) * frames->rate - 1e-3);
         if (count > LAST_FRAME)
@@ -138,7 +137,7 @@ static void note_range(const gn_render_options *options, gn_bounds range)
              range.min.y, range.min.z, range.max.x, range.max.y, range.max.z);
 }
 
-typedef struct shoot {
+typedef struct sequence {
     gn_context *context;
     const arguments *given;
     world *loaded;
@@ -147,11 +146,11 @@ typedef struct shoot {
     gn_looks *looks;
     gn_image_writer *image;
     gn_film_writer *film;
-} shoot;
+} sequence;
 
 static gn_status write_rows(void *user, const float *rows, size_t count)
 {
-    const shoot *job = user;
+    const sequence *job = user;
     enter_phase("write");
     gn_status status =
         job->film ? gn_film_writer_add_rows(job->film, rows, count, 1 / job->given->frames.rate)
@@ -160,7 +159,7 @@ static gn_status write_rows(void *user, const float *rows, size_t count)
     return status;
 }
 
-static gn_status write_picture(shoot *job, const char *path)
+static gn_status write_picture(sequence *job, const char *path)
 {
     const world *loaded = job->loaded;
     enter_phase("render");
@@ -177,7 +176,7 @@ static gn_status write_picture(shoot *job, const char *path)
 }
 
 /* The lighting stays for as long as no shadow changes, and with it any maps. */
-static gn_status advance(shoot *job, uint32_t frame)
+static gn_status advance(sequence *job, uint32_t frame)
 {
     world *loaded = job->loaded;
     loaded->playback.time = time_of(job->given, frame);
@@ -193,10 +192,10 @@ static gn_status advance(shoot *job, uint32_t frame)
         return GN_OK;
     gn_lighting_destroy(loaded->lighting);
     loaded->lighting = NULL;
-    return world_light(job->context, job->given, loaded);
+    return world_light(job->given, loaded);
 }
 
-static gn_status write_frames(shoot *job, const char *path)
+static gn_status write_frames(sequence *job, const char *path)
 {
     const frame_range *frames = &job->given->frames;
     if (gn_film_is_path(path))
@@ -225,10 +224,10 @@ static gn_status write_frames(shoot *job, const char *path)
 gn_status write_pictures(gn_context *context, const arguments *given, world *loaded,
                          const gn_render_options *options, const char *path, bool is_linear)
 {
-    shoot job = {context, given, loaded, .options = *options};
+    sequence job = {context, given, loaded, .options = *options};
     if (gn_pass_describe(options->pass)->needs_lights &&
         (loaded->model->light_count || given->uses_bake)) /* else its materials emit */
-        TRY(world_light(context, given, loaded));
+        TRY(world_light(given, loaded));
     enter_phase("render");
     TRY(gn_render_layout(loaded->model, loaded->scene, options, &job.layout));
     if (!is_linear)

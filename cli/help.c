@@ -1,18 +1,20 @@
 /* Lays out help in two columns. */
 #include "help.h"
 
+#include "terminal.h"
+
 enum {
     COLUMN = 26,
     LABEL_SIZE = 256
 };
 
-void print_overview(FILE *stream, const command *const *commands)
+void print_overview(FILE *stream)
 {
     fputs("Gnomon computes shadows: how much of a light does a point see?\n\n"
           "Usage: gnomon COMMAND [SCENE...] [FLAGS]\n\nCommands:\n",
           stream);
-    for (; *commands; commands++)
-        fprintf(stream, "  %-12s%s\n", (*commands)->name, (*commands)->summary);
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(stream, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  gnomon render model.glb\n"
           "  gnomon query city.ply --light sun:toward=1,0,1 --points spots.csv -o shade.csv\n"
@@ -29,7 +31,8 @@ static void print_row(int indent, const char *label, const char *help)
         putchar('\n');
         used = 0;
     }
-    printf("%*s%s", COLUMN - used, "", help);
+    printf("%*s", COLUMN - used, "");
+    print_wrapped(COLUMN, help);
 }
 
 static void print_heading(const char *name, const char *form)
@@ -40,13 +43,13 @@ static void print_heading(const char *name, const char *form)
 static void print_entry(const char *name, const char *help)
 {
     print_row(2, name, help);
-    putchar('\n');
 }
 
 static void print_key(const char *label, const char *help, const char *preset)
 {
-    print_row(4, label, help);
-    printf(" [%s]\n", preset);
+    char text[2 * LABEL_SIZE];
+    snprintf(text, sizeof text, "%s [%s]", help, preset);
+    print_row(4, label, text);
 }
 
 const layout terminal_layout = {print_heading, print_entry, print_key};
@@ -113,8 +116,9 @@ void print_flags(const layout *out, const command *chosen)
 
 void print_help(const command *chosen)
 {
-    printf("Usage: gnomon %s %s\n\n%s\nExamples:\n%s\nFlags, with [defaults]:\n", chosen->name,
-           chosen->usage, chosen->details, chosen->examples);
+    printf("Usage: gnomon %s %s\n\n", chosen->name, chosen->usage);
+    print_wrapped(0, chosen->details);
+    printf("\nExamples:\n%s\nFlags, with [defaults]:\n", chosen->examples);
     print_flags(&terminal_layout, chosen);
     print_topics(&terminal_layout, chosen->topics);
 }

@@ -6,8 +6,7 @@
 
 #include <stdio.h>
 
-/* `commands` ends with NULL. */
-void print_overview(FILE *stream, const command *const *commands);
+void print_overview(FILE *stream);
 void print_help(const command *chosen);
 
 /* How the tables are set: in a terminal's columns, or on the manual page. */

@@ -140,12 +140,12 @@ static void print_model(const gn_model *model, bool is_up_guessed)
 
     char spec[GN_SPEC_SIZE];
     for (size_t i = 0; i < model->light_count; i++) {
-        gn_light_format(&model->lights[i], spec);
+        format_light(model, model->lights[i], spec);
         print_label("light");
         puts(spec);
     }
     for (size_t i = 0; i < model->camera_count; i++) {
-        gn_camera_format(&model->cameras[i].camera, spec);
+        format_camera(model, model->cameras[i].camera, spec);
         print_label("camera");
         putchar('\'');
         print_plain(stdout, model->cameras[i].name);
@@ -209,13 +209,13 @@ static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
     char spec[GN_SPEC_SIZE];
     json_open(out, "lights", '[');
     for (size_t i = 0; i < model->light_count; i++) {
-        gn_light_format(&model->lights[i], spec);
+        format_light(model, model->lights[i], spec);
         json_string(out, NULL, spec);
     }
     json_close(out, ']');
     json_open(out, "cameras", '[');
     for (size_t i = 0; i < model->camera_count; i++) {
-        gn_camera_format(&model->cameras[i].camera, spec);
+        format_camera(model, model->cameras[i].camera, spec);
         json_open(out, NULL, '{');
         json_string(out, "name", model->cameras[i].name);
         json_string(out, "spec", spec);
@@ -281,8 +281,8 @@ const command info_command = {
     .summary = "describe scenes, or this build and machine",
     .usage = "[SCENE...] [FLAGS]",
     .details =
-        "Prints the counts, bounds, up axis, lights, cameras and clips of the scenes together.\n"
-        "Without a scene, prints the version, threads, vector tier and GPU.\n",
+        "Prints the counts, bounds, up axis, lights, cameras and clips of the scenes together. "
+        "Without a scene, prints the version, threads, vector tier and GPU.",
     .examples = "  gnomon info\n"
                 "  gnomon info model.glb\n"
                 "  gnomon info city.ply tower.glb:at=40,25,0 --json\n",

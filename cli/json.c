@@ -1,5 +1,4 @@
-/* JSON must be UTF-8, and names in files and paths need not be: a byte that is not becomes U+FFFD.
- */
+/* JSON must be UTF-8, and names and paths need not be: a byte that is not becomes U+FFFD. */
 #include "json.h"
 
 #include <math.h>

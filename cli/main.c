@@ -3,6 +3,7 @@
 #include "flags.h"
 #include "help.h"
 #include "manual.h"
+#include "mistakes.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -14,17 +15,12 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const command *const commands[] = {&render_command,
-                                          &query_command,
-                                          &compare_command,
-                                          &advise_command,
-                                          &bake_command,
-                                          &sun_command,
-                                          &shader_command,
-                                          &view_command,
-                                          &info_command,
-                                          &techniques_command,
-                                          NULL};
+const command *const commands[] = {
+    &render_command,     &query_command, &compare_command,
+    &advise_command,     &bake_command,  &sun_command,
+    &shader_command,     &view_command,  &info_command,
+    &techniques_command, NULL,
+};
 
 static int exit_status(gn_status status)
 {
@@ -46,6 +42,8 @@ static gn_status find_command(gn_context *context, const char *name, const comma
 
 static gn_status run_job(const command *chosen, const arguments *given)
 {
+    if (chosen->needs_scene && given->scene_count == 0)
+        return FAIL(GN_ERROR_ARGUMENT, "%s needs a scene file", chosen->name);
     gn_context_options options = terminal_context_options(given->threads);
     if (given->wants_gpu && !(options.device = gpu_device()))
         return FAIL(GN_ERROR_UNSUPPORTED, GN_GL_NOT_BUILT);
@@ -54,6 +52,8 @@ static gn_status run_job(const command *chosen, const arguments *given)
     gn_status status = chosen->run(context, given);
     if (status == GN_OK && given->stats)
         print_stats();
+    if (status == GN_ERROR_FILE)
+        note_missing_output_flag(chosen, given);
     gn_context_destroy(context);
     return status;
 }
@@ -80,7 +80,7 @@ static gn_status run_command(gn_context *context, char *const *words, size_t cou
 static gn_status run(char *const *words, size_t count)
 {
     if (count == 0) {
-        print_overview(stderr, commands);
+        print_overview(stderr);
         return GN_ERROR_ARGUMENT;
     }
     if (strcmp(words[0], "--version") == 0) {
@@ -88,12 +88,12 @@ static gn_status run(char *const *words, size_t count)
         return GN_OK;
     }
     if (strcmp(words[0], "--manual") == 0) {
-        print_manual(commands);
+        print_manual();
         return GN_OK;
     }
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
         (count == 1 && strcmp(words[0], "help") == 0)) {
-        print_overview(stdout, commands);
+        print_overview(stdout);
         return GN_OK;
     }
     gn_context_options options = terminal_context_options(1);

@@ -66,7 +66,7 @@ static void print_command(const command *chosen)
 {
     printf(".SS gnomon %s\n", chosen->name);
     print_text(chosen->details);
-    puts(".PP\n.EX");
+    puts("\n.PP\n.EX");
     print_text(chosen->examples);
     puts(".EE");
     print_flags(&page, chosen);
@@ -85,7 +85,7 @@ static void print_closing(void)
          "The guides in \\fIshare/doc/gnomon\\fR, under the folder that Gnomon is installed in.");
 }
 
-void print_manual(const command *const *commands)
+void print_manual(void)
 {
     puts(".TH GNOMON 1 \"\" \"gnomon " GN_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
          ".SH NAME\ngnomon \\- compute shadows, render them and study sunlight\n.SH SYNOPSIS");

@@ -2,9 +2,6 @@
 #ifndef CLI_MANUAL_H
 #define CLI_MANUAL_H
 
-#include "cli.h"
-
-/* `commands` ends with NULL. */
-void print_manual(const command *const *commands);
+void print_manual(void);
 
 #endif

@@ -37,7 +37,7 @@ static gn_status read_shutter(gn_context *context, const char *text, arguments *
 const flag time_flag = {"--time", NULL, "S", "the second of the animation [none: the rest pose]",
                         .read = read_time};
 const flag clip_flag = {"--clip", NULL, "NAME", "the animation that plays [the first]",
-                        .offset = offsetof(arguments, clip)};
+                        ARGUMENT(clip)};
 const flag shutter_flag = {"--shutter", NULL, "S",
                            "blur shadows over S seconds, centred on the time [0]",
                            .read = read_shutter};

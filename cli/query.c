@@ -51,7 +51,7 @@ static gn_status answer(gn_context *context, const arguments *given, query *job)
                                        "--light sun:toward=0.3,1,0.2");
     if (job->loaded.camera)
         TRY(world_settle_up(given, &job->loaded));
-    TRY(world_light(context, given, &job->loaded));
+    TRY(world_light(given, &job->loaded));
 
     gn_receivers points = job->table->points;
     TRY(import_points(job, &points));
@@ -72,8 +72,6 @@ static gn_status answer(gn_context *context, const arguments *given, query *job)
 
 static gn_status run_query(gn_context *context, const arguments *given)
 {
-    if (given->scene_count == 0)
-        return FAIL(GN_ERROR_ARGUMENT, "query needs a scene file");
     if (!given->points || !given->output)
         return FAIL(GN_ERROR_ARGUMENT, "query needs %s FILE", given->points ? "-o" : "--points");
     TRY(check_not_an_input(given, given->output));
@@ -90,11 +88,9 @@ static gn_status run_query(gn_context *context, const arguments *given)
 
 static const flag *const flags[] = {
     &(const flag){"--points", NULL, "FILE", "a .csv or .npy file of x,y,z or x,y,z,nx,ny,nz",
-                  .offset = offsetof(arguments, points)},
-    &(const flag){"--output", "-o", "FILE", "a .csv or .npy file",
-                  .offset = offsetof(arguments, output)},
-    &(const flag){"--color", NULL, NULL, "give V for red, green and blue",
-                  .offset = offsetof(arguments, color)},
+                  ARGUMENT(points)},
+    &(const flag){"--output", "-o", "FILE", "a .csv or .npy file", ARGUMENT(output)},
+    &(const flag){"--color", NULL, NULL, "give V for red, green and blue", ARGUMENT(color)},
     &light_flag,
     &technique_flag,
     &camera_flag,
@@ -114,19 +110,18 @@ const command query_command = {
     .name = "query",
     .summary = "find how much of the light each point of a table sees",
     .usage = "SCENE... --points FILE -o FILE [FLAGS]",
-    .details = "Writes V for each point: 1 in full light and 0 in full shadow. Give points on the "
-               "surface,\n"
-               "with no offset. With several lights, V is their mean, weighted by each one's "
-               "brightness at\n"
-               "the point. No ground is added. A camera only tells techniques that have a "
-               "resolution where\n"
-               "to spend it.\n",
+    .details =
+        "Writes V for each point: 1 in full light and 0 in full shadow. Give points on the "
+        "surface, with no offset. With several lights, V is their mean, weighted by each one's "
+        "brightness at the point. No ground is added. A camera only tells techniques that have a "
+        "resolution where to spend it.",
     .examples =
         "  gnomon query city.ply --light sun:toward=1,0,1:angle=0.53 --points spots.csv -o v.csv\n"
         "  gnomon query room.glb --points desks.npy -o v.npy\n"
         "  gnomon query city.ply tower.glb:at=40,25,0 --light sun:toward=1,0,1 \\\n"
         "      --points spots.csv -o with-tower.csv\n",
     .flags = flags,
-    .topics = TOPIC_PLACEMENT | TOPIC_LIGHTS | TOPIC_TECHNIQUES,
+    .topics = TOPIC_PLACEMENT | TOPIC_LIGHTS | TOPIC_CAMERA | TOPIC_TECHNIQUES,
+    .needs_scene = true,
     .run = run_query,
 };

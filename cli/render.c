@@ -24,12 +24,6 @@ static gn_status read_pass(gn_context *context, const char *text, arguments *giv
     return GN_OK;
 }
 
-static gn_status read_aa(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    return read_count("--aa", text, 1, GN_MAX_PIXEL_SAMPLES, &given->render.pixel_samples);
-}
-
 static gn_status read_color(const char *name, const char *text, gn_vec3 *color)
 {
     double rgb[3];
@@ -39,16 +33,6 @@ static gn_status read_color(const char *name, const char *text, gn_vec3 *color)
                     name, text);
     *color = (gn_vec3){rgb[0], rgb[count / 2], rgb[count - 1]};
     return GN_OK;
-}
-
-static gn_status read_exposure(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    if (strcmp(text, "auto") == 0 ||
-        read_numbers(text, ',', 0, MAX_BRIGHTNESS, &given->render.exposure, 1))
-        return GN_OK;
-    return FAIL(GN_ERROR_ARGUMENT, "--exposure needs a number of 0 or more, or 'auto', not '%s'",
-                text);
 }
 
 static gn_status read_fill(gn_context *context, const char *text, arguments *given)
@@ -67,25 +51,6 @@ static gn_status read_background(gn_context *context, const char *text, argument
 {
     (void)context;
     return read_color("--background", text, &given->render.background);
-}
-
-static gn_status read_fog(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    if (read_numbers(text, ',', 0, GN_MAX_FOG, &given->render.fog, 1))
-        return GN_OK;
-    return FAIL(GN_ERROR_ARGUMENT, "--fog needs a density from 0 to %g, not '%s'", GN_MAX_FOG,
-                text);
-}
-
-static gn_status read_anisotropy(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    if (strcmp(text, "auto") == 0 || read_numbers(text, ',', -GN_MAX_ANISOTROPY, GN_MAX_ANISOTROPY,
-                                                  &given->render.anisotropy, 1))
-        return GN_OK;
-    return FAIL(GN_ERROR_ARGUMENT, "--anisotropy needs a number from %g to %g, or 'auto', not '%s'",
-                -GN_MAX_ANISOTROPY, GN_MAX_ANISOTROPY, text);
 }
 
 /* NAME.EXT in the current folder. A file of that name may well be the model's texture, so one that
@@ -144,13 +109,15 @@ static gn_status draw_to(gn_context *context, arguments given, const char *path,
                     gn_pass_describe(given.render.pass)->name);
     if (given.frames.are_given)
         return FAIL(GN_ERROR_ARGUMENT, "%s: a vector drawing has no --frames; give --time", path);
+    if (given.map_folder)
+        return FAIL(GN_ERROR_ARGUMENT, "%s: a vector drawing has no maps for --dump-maps", path);
     TRY(gn_drawing_check_path(context, path));
 
     gn_render_options options = given.render;
     options.pass = GN_PASS_SHADOW;
     TRY(world_load(context, &given, true, loaded));
     TRY(stage_picture(&given, true, loaded, &options));
-    TRY(world_light(context, &given, loaded));
+    TRY(world_light(&given, loaded));
     enter_phase("write");
     defer_interrupts();
     gn_view view = {options.camera, options.width, .height = options.height};
@@ -161,6 +128,8 @@ static gn_status render_to(gn_context *context, arguments *given, const char *pa
 {
     bool is_linear;
     TRY(check_not_an_input(given, path));
+    if (given->frames.rate > 0 && !given->frames.are_given)
+        return FAIL(GN_ERROR_ARGUMENT, "--fps needs --frames");
     if (gn_drawing_is_path(path))
         return draw_to(context, *given, path, loaded);
     TRY(check_pictures(context, given, path, &is_linear));
@@ -182,8 +151,6 @@ static gn_status render_to(gn_context *context, arguments *given, const char *pa
 
 static gn_status run_render(gn_context *context, const arguments *given)
 {
-    if (given->scene_count == 0)
-        return FAIL(GN_ERROR_ARGUMENT, "render needs a scene file");
     char path[PATH_MAX];
     if (!given->output)
         name_after_scene(given->scenes[0], given->frames.are_given ? "webp" : "png", path);
@@ -195,9 +162,15 @@ static gn_status run_render(gn_context *context, const arguments *given)
     return status;
 }
 
-const flag exposure_flag = {"--exposure", NULL, "X",
+const flag exposure_flag = {"--exposure",
+                            NULL,
+                            "X",
                             "multiplies the lights [auto: metered for PNG, else 1]",
-                            .read = read_exposure};
+                            ARGUMENT(render.exposure),
+                            .low = 0,
+                            .high = MAX_BRIGHTNESS,
+                            .number = "a factor",
+                            .may_be_auto = true};
 const flag ambient_flag = {"--ambient", NULL, "X|R,G,B",
                            "the light in shadows [0.16,0.19,0.24; less indoors]",
                            .read = read_ambient};
@@ -205,16 +178,27 @@ const flag fill_flag = {"--fill", NULL, "X|R,G,B",
                         "light from the camera [0, unless it was put indoors]", .read = read_fill};
 const flag background_flag = {"--background", NULL, "X|R,G,B",
                               "the colour of the sky [0.42,0.56,0.78]", .read = read_background};
-const flag fog_flag = {"--fog", NULL, "DENSITY",
+const flag fog_flag = {"--fog",
+                       NULL,
+                       "DENSITY",
                        "the share of light that fog scatters in a unit of length [0]",
-                       .read = read_fog};
-const flag anisotropy_flag = {"--anisotropy", NULL, "G",
+                       ARGUMENT(render.fog),
+                       .low = 0,
+                       .high = GN_MAX_FOG,
+                       .number = "a density"};
+const flag anisotropy_flag = {"--anisotropy",
+                              NULL,
+                              "G",
                               "forward scattering [auto: 0.4 in fog, 0 in smoke]",
-                              .read = read_anisotropy};
+                              ARGUMENT(render.anisotropy),
+                              .low = -GN_MAX_ANISOTROPY,
+                              .high = GN_MAX_ANISOTROPY,
+                              .number = "a number",
+                              .may_be_auto = true};
 
 static const flag *const flags[] = {
     &(const flag){"--output", "-o", "FILE", ".png, .exr, .npy, .svg or .webp [the scene's name]",
-                  .offset = offsetof(arguments, output)},
+                  ARGUMENT(output)},
     &(const flag){"--pass", NULL, "NAME", "what the picture shows [shaded]", .read = read_pass},
     &size_flag,
     &light_flag,
@@ -228,7 +212,7 @@ static const flag *const flags[] = {
     &fps_flag,
     &ground_flag,
     &(const flag){"--aa", NULL, "N", "samples in a pixel, for shaded and catcher [5]",
-                  .read = read_aa},
+                  ARGUMENT(render.pixel_samples), .low = 1, .high = GN_MAX_PIXEL_SAMPLES},
     &exposure_flag,
     &ambient_flag,
     &fill_flag,
@@ -240,10 +224,9 @@ static const flag *const flags[] = {
     &anisotropy_flag,
     &(const flag){"--baked", NULL, NULL,
                   "take still shadows from the first scene, a GLB from 'gnomon bake'",
-                  .offset = offsetof(arguments, uses_bake)},
+                  ARGUMENT(uses_bake)},
     &(const flag){"--dump-maps", NULL, "DIR",
-                  "with -t map, write each light's maps there as pictures",
-                  .offset = offsetof(arguments, map_folder)},
+                  "with -t map, write each light's maps there as pictures", ARGUMENT(map_folder)},
     &threads_flag,
     &device_flag,
     &stats_flag,
@@ -251,14 +234,22 @@ static const flag *const flags[] = {
     NULL,
 };
 
+static const char *const hints[][2] = {
+    {"--width", "write --size WxH"},
+    {"--height", "write --size WxH"},
+    {"--resolution", "write --size WxH"},
+    {"--sun", "write --light sun:toward=X,Y,Z"},
+    {NULL},
+};
+
 const command render_command = {
     .name = "render",
     .summary = "make a picture of a scene and its shadows",
     .usage = "SCENE... [-o FILE] [FLAGS]",
     .details =
-        "Makes a picture with the file's camera and lights. What the file lacks is chosen, and\n"
-        "printed as flags that can be pasted back. A scene may be followed by a placement, as in\n"
-        "tower.glb:at=40,0,25:rotate=90:up=y:units=mm.\n",
+        "Makes a picture with the file's camera and lights. What the file lacks is chosen, and "
+        "printed as flags that can be pasted back. A scene may be followed by a placement, as in "
+        "tower.glb:at=40,0,25:rotate=90:up=y:units=mm.",
     .examples =
         "  gnomon render model.glb\n"
         "  gnomon render sponza.glb --light sun:toward=0.3,1,0.22:angle=0.53 -o sponza.png\n"
@@ -267,6 +258,8 @@ const command render_command = {
         "  gnomon render fox.glb --clip Run --frames all --shutter 1/24 -o run.webp\n"
         "  gnomon render product.glb --pass catcher --size 3840x2160 -o shadow.png\n",
     .flags = flags,
+    .hints = hints,
     .topics = TOPIC_PLACEMENT | TOPIC_PASSES | TOPIC_LIGHTS | TOPIC_CAMERA | TOPIC_TECHNIQUES,
+    .needs_scene = true,
     .run = run_render,
 };

@@ -27,10 +27,9 @@ static gn_status run_shader(gn_context *context, const arguments *given)
 
 static const flag *const flags[] = {
     &(const flag){"--technique", "-t", "SPEC", "'map', with its filter and biases [map:filter=pcf]",
-                  .offset = offsetof(settings, spec), .is_setting = true},
+                  SETTING(settings, spec)},
     &(const flag){"--maps", NULL, "own|gnomon",
-                  "read your own depth texture, or Gnomon's maps [own]",
-                  .offset = offsetof(settings, maps), .is_setting = true},
+                  "read your own depth texture, or Gnomon's maps [own]", SETTING(settings, maps)},
     &help_flag,
     NULL,
 };
@@ -40,9 +39,9 @@ const command shader_command = {
     .summary = "print a shadow map filter as GLSL",
     .usage = "[-t SPEC] [--maps own|gnomon]",
     .details =
-        "Prints a function that reads an ordinary depth texture, and needs nothing of Gnomon. It\n"
-        "is valid for OpenGL 3.3, OpenGL ES 3.0, WebGL 2 and Vulkan, and opens with a comment on\n"
-        "its inputs. For a prefiltered map it includes the two passes that make one.\n",
+        "Prints a function that reads an ordinary depth texture, and needs nothing of Gnomon. It "
+        "is valid for OpenGL 3.3, OpenGL ES 3.0, WebGL 2 and Vulkan, and opens with a comment on "
+        "its inputs. For a prefiltered map it includes the two passes that make one.",
     .examples = "  gnomon shader -t map:filter=pcf:width=5 > shadow.glsl\n"
                 "  gnomon shader -t map:filter=contact:samples=16\n"
                 "  gnomon shader -t map:filter=evsm:width=7:bleed=0.1\n",

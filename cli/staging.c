@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    MAX_LISTED_LIGHTS = 16
-};
-
 static gn_status read_ground(gn_context *context, const char *text, arguments *given)
 {
     static const char *const names[] = {
@@ -20,17 +16,6 @@ static gn_status read_ground(gn_context *context, const char *text, arguments *g
 
 const flag ground_flag = {"--ground", NULL, "auto|on|off",
                           "add a ground [auto: if the model has none]", .read = read_ground};
-
-static void note_lights(const gn_model *model)
-{
-    char spec[GN_SPEC_SIZE];
-    for (size_t i = 0; i < model->light_count && i < MAX_LISTED_LIGHTS; i++) {
-        gn_light_format(&model->lights[i], spec);
-        NOTE("--light %s", spec);
-    }
-    if (model->light_count > MAX_LISTED_LIGHTS)
-        NOTE("'gnomon info' lists all %zu lights", model->light_count);
-}
 
 gn_status world_stage(const arguments *given, bool lists_lights, world *loaded, gn_stage *stage)
 {
@@ -46,11 +31,11 @@ gn_status world_stage(const arguments *given, bool lists_lights, world *loaded, 
     TRY(blame_input(gn_stage_prepare(loaded->model, loaded->scene, &wishes, stage)));
 
     char spec[GN_SPEC_SIZE];
-    gn_camera_format(&stage->camera, spec);
+    format_camera(loaded->model, stage->camera, spec);
     if (!given->has_camera)
         NOTE("--camera %s", spec);
     if (lists_lights && !given->light_count)
-        note_lights(loaded->model);
+        note_lights(loaded->model, loaded->model->lights, loaded->model->light_count);
     if (stage->has_added_ground && given->ground == GN_GROUND_AUTO)
         NOTE("--ground on");
     return GN_OK;

@@ -213,11 +213,9 @@ const command sun_command = {
     .usage = "[INPUT...] --when WHEN [-o FILE] [FLAGS]",
     .details =
         "An instant gives visibility, where 1 is sun, and a period gives hours of direct sun. A "
-        "day\n"
-        "is the local solar day, which needs no zone. Inputs are rasters of heights, footprints,\n"
-        "CityJSON, point clouds and meshes. With none, it prints the sun's position. Every run "
-        "says\n"
-        "what it assumed.\n",
+        "day is the local solar day, which needs no zone. Inputs are rasters of heights, "
+        "footprints, CityJSON, point clouds and meshes. With none, it prints the sun's position. "
+        "Every run says what it assumed.",
     .examples =
         "  gnomon sun --at 59.91,10.75 --when 2027-05-24T12:00 --tz Europe/Oslo\n"
         "  gnomon sun dsm.tif --when 2027-03-21T14:00 --tz Europe/Stockholm -o shade.tif\n"

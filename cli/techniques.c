@@ -113,7 +113,7 @@ const command techniques_command = {
     .name = "techniques",
     .summary = "list the ways to compute shadows, and their keys",
     .usage = "[--json]",
-    .details = "Lists each technique with what it can do on each device, and its keys for -t.\n",
+    .details = "Lists each technique with what it can do on each device, and its keys for -t.",
     .examples = "  gnomon techniques\n"
                 "  gnomon techniques --json | jq -r '.techniques[].name'\n",
     .flags = (const flag *const[]){&json_flag, &help_flag, NULL},

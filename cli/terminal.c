@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,7 +13,8 @@
 enum {
     MESSAGE_SIZE = 4096,
     MAX_PHASES = 16,
-    BAR_WIDTH = 30
+    BAR_WIDTH = 30,
+    LINE_WIDTH = 100
 };
 
 /* In seconds. Quick work shows no progress at all. */
@@ -78,6 +80,27 @@ void print_plain(FILE *stream, const char *text)
 {
     for (; *text; text++)
         fputc((unsigned char)*text < ' ' || *text == '\x7f' ? '?' : *text, stream);
+}
+
+static int line_width(void)
+{
+    struct winsize window;
+    bool is_narrow = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 &&
+                     window.ws_col < LINE_WIDTH;
+    return is_narrow ? window.ws_col : LINE_WIDTH;
+}
+
+void print_wrapped(int indent, const char *text)
+{
+    int width = line_width();
+    for (int column = indent; *text; text += strspn(text, " ")) {
+        int length = (int)strcspn(text, " ");
+        if (column > indent && column + 1 + length > width)
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf("%s%.*s", column > indent ? " " : "", length, text);
+        text += length;
+    }
+    putchar('\n');
 }
 
 static void show_message(void *user, gn_status status, const char *text)

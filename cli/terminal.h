@@ -1,4 +1,4 @@
-/* Standard error and signals: messages, progress, timings and Ctrl-C. */
+/* The terminal and signals: messages, progress, timings and Ctrl-C. */
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
@@ -17,6 +17,9 @@ void silence_notes(bool silent);
 
 /* Prints text from a file, with '?' for each control character that a terminal might obey. */
 void print_plain(FILE *stream, const char *text);
+
+/* Goes on from the column `indent` of standard output, and breaks lines between words. */
+void print_wrapped(int indent, const char *text);
 
 /* Options that send a context's messages and progress here. */
 gn_context_options terminal_context_options(uint32_t threads);

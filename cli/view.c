@@ -43,14 +43,6 @@ static gn_status read_place(gn_context *context, const char *text, arguments *gi
     return gn_place_parse(context, text, &settings_of(given)->calendar.place);
 }
 
-static gn_status read_north(gn_context *context, const char *text, arguments *given)
-{
-    (void)context;
-    if (read_numbers(text, ',', -360, 360, &settings_of(given)->calendar.north, 1))
-        return GN_OK;
-    return FAIL(GN_ERROR_ARGUMENT, "--north needs degrees from -360 to 360, not '%s'", text);
-}
-
 static const flag *const flags[] = {
     &(const flag){"--show", NULL, "VIEW",
                   "shaded, shadow, split, error, cascades, maps or volumes [shaded]",
@@ -65,13 +57,13 @@ static const flag *const flags[] = {
     &ground_flag,
     &(const flag){"--when", NULL, "TIME",
                   "put the sun where it then stands: 2027-06-21T16:00+02:00",
-                  .offset = offsetof(settings, calendar.when), .is_setting = true},
+                  SETTING(settings, calendar.when)},
     &(const flag){"--tz", NULL, "ZONE", "the clock, such as Europe/Oslo [that of --when, or solar]",
-                  .offset = offsetof(settings, calendar.zone), .is_setting = true},
+                  SETTING(settings, calendar.zone)},
     &(const flag){"--at", NULL, "LAT,LON", "where the scene is, for the time of day [45,0]",
                   .read = read_place},
     &(const flag){"--north", NULL, "DEG", "clockwise from +y, or from -z if y is up [0]",
-                  .read = read_north},
+                  SETTING(settings, calendar.north), .low = -360, .high = 360, .number = "degrees"},
     &exposure_flag,
     &ambient_flag,
     &fill_flag,
@@ -132,10 +124,16 @@ static gn_status show(viewer *app, gn_context *context, const arguments *given, 
                           .mode = settings_of(given)->mode,
                           .calendar = settings_of(given)->calendar,
                           .has_own_lights = !given->light_count && loaded->model->light_count,
+                          .to_typed = typed_coordinates(loaded->model),
                           .divert = terminal_divert};
     TRY(stage_picture(given, false, loaded, &setup.render));
     setup.is_indoors = given->render.fill.x == GN_AUTO && setup.render.fill.x > 0;
-    TRY(world_light(context, given, loaded)); /* so that a refusal comes before any window */
+    if (loaded->model->light_count == 0) { /* materials emit; the window needs a light to edit */
+        gn_light sun = gn_light_sun((gn_vec3){1, 1, 1}, 0);
+        sun.intensity = 0;
+        TRY(gn_model_add_light(loaded->model, &sun));
+    }
+    TRY(world_light(given, loaded)); /* so that a refusal comes before any window */
     gn_lighting_destroy(loaded->lighting);
     loaded->lighting = NULL;
 
@@ -176,8 +174,6 @@ static gn_status open_window(gn_context *context, const arguments *given)
 
 static gn_status run_view(gn_context *context, const arguments *given)
 {
-    if (given->scene_count == 0)
-        return FAIL(GN_ERROR_ARGUMENT, "view needs a scene file");
     arguments sized = *given;
     if (!settings_of(given)->has_size) {
         sized.render.width = 1280;
@@ -191,15 +187,16 @@ const command view_command = {
     .summary = "explore a scene and its shadows in a window",
     .usage = "SCENE... [FLAGS]",
     .details =
-        "Opens a window on the picture that 'gnomon render' would make. Orbit or fly, drag the\n"
-        "light or the time of day, change the technique and its keys, and hold it against the\n"
-        "truth. The window lists its keys; 'c' copies the settings as a command line.\n",
+        "Opens a window on the picture that 'gnomon render' would make. Orbit or fly, drag the "
+        "light or the time of day, change the technique and its keys, and hold it against the "
+        "truth. The window lists its keys; 'c' copies the settings as a command line.",
     .examples =
         "  gnomon view model.glb\n"
         "  gnomon view sponza.glb -t map:filter=evsm --show split --device gpu\n"
         "  gnomon view city.ply --at 48.14,11.57 --tz Europe/Berlin --when 2027-12-21T14:00\n",
     .flags = flags,
     .topics = TOPIC_PLACEMENT | TOPIC_LIGHTS | TOPIC_CAMERA | TOPIC_TECHNIQUES,
+    .needs_scene = true,
     .settings_size = sizeof(settings),
     .reset = reset,
     .run = run_view,

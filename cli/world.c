@@ -1,4 +1,4 @@
-/* Loads what `render`, `query` and `info` work on. */
+/* Loads the scenes that a subcommand works on. */
 #include "world.h"
 
 #include "playback.h"
@@ -10,9 +10,43 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    MAX_LISTED_LIGHTS = 16
+};
+
 const char *up_name(gn_up_axis up)
 {
     return up == GN_UP_Z ? "z" : "y";
+}
+
+gn_model_map typed_coordinates(const gn_model *model)
+{
+    return (gn_model_map){.stretch = model->map.stretch > 0 ? 1 / model->map.stretch : 0};
+}
+
+void format_light(const gn_model *model, gn_light light, char spec[GN_SPEC_SIZE])
+{
+    gn_model_map to_typed = typed_coordinates(model);
+    light = gn_model_map_import_light(&to_typed, light);
+    gn_light_format(&light, spec);
+}
+
+void format_camera(const gn_model *model, gn_camera camera, char spec[GN_SPEC_SIZE])
+{
+    gn_model_map to_typed = typed_coordinates(model);
+    camera = gn_model_map_import_camera(&to_typed, camera);
+    gn_camera_format(&camera, spec);
+}
+
+void note_lights(const gn_model *model, const gn_light *lights, size_t count)
+{
+    for (size_t i = 0; i < count && i < MAX_LISTED_LIGHTS; i++) {
+        char spec[GN_SPEC_SIZE];
+        format_light(model, lights[i], spec);
+        NOTE("--light %s", spec);
+    }
+    if (count > MAX_LISTED_LIGHTS)
+        NOTE("'gnomon info' lists all %zu lights", count);
 }
 
 gn_status blame_input(gn_status status)
@@ -194,10 +228,9 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
     return GN_OK;
 }
 
-gn_status world_light(gn_context *context, const arguments *given, world *loaded)
+gn_status world_light(const arguments *given, world *loaded)
 {
     enter_phase("lights");
-    (void)context;
     TRY(gn_lighting_create_for_model(loaded->model, loaded->scene, &given->technique,
                                      &loaded->lighting));
     return given->uses_bake ? gn_lighting_use_bake(loaded->lighting, loaded->model, loaded->scene)

@@ -21,7 +21,7 @@ typedef struct world {
 /* `loaded` must be zero at first. Release it whether or not these succeed. */
 gn_status world_load(gn_context *context, const arguments *given, bool geometry_only,
                      world *loaded);
-gn_status world_light(gn_context *context, const arguments *given, world *loaded);
+gn_status world_light(const arguments *given, world *loaded);
 void world_release(world *loaded);
 
 /* Guesses the up axis, and says so, unless it is known. */
@@ -38,5 +38,12 @@ gn_status check_not_an_input(const arguments *given, const char *path);
 gn_status blame_input(gn_status status);
 
 const char *up_name(gn_up_axis up);
+
+/* A map such as Web Mercator stretches the heights that users type. This one undoes that, and so do
+ * the three calls after it, so that what they print can be pasted back. */
+gn_model_map typed_coordinates(const gn_model *model);
+void format_light(const gn_model *model, gn_light light, char spec[GN_SPEC_SIZE]);
+void format_camera(const gn_model *model, gn_camera camera, char spec[GN_SPEC_SIZE]);
+void note_lights(const gn_model *model, const gn_light *lights, size_t count);
 
 #endif

@@ -123,7 +123,8 @@ static void write_subject(FILE *line, const settings *chosen, const viewer_setup
 {
     write_words(line, setup->subject_words);
     char spec[GN_SPEC_SIZE], before[GN_SPEC_SIZE];
-    gn_camera_format(&chosen->render.camera, spec);
+    gn_camera camera = gn_model_map_import_camera(&setup->to_typed, chosen->render.camera);
+    gn_camera_format(&camera, spec);
     fprintf(line, " --size %zux%zu --camera %s", chosen->render.width, chosen->render.height, spec);
 
     bool lists_lights = !setup->has_own_lights;
@@ -133,7 +134,8 @@ static void write_subject(FILE *line, const settings *chosen, const viewer_setup
         lists_lights = strcmp(spec, before) != 0;
     }
     for (size_t i = 0; i < chosen->light_count && lists_lights; i++) {
-        gn_light_format(&chosen->lights[i], spec);
+        gn_light light = gn_model_map_import_light(&setup->to_typed, chosen->lights[i]);
+        gn_light_format(&light, spec);
         fprintf(line, " --light %s", spec);
     }
     gn_technique_format(&chosen->technique, spec);

@@ -3,7 +3,6 @@
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
-#include <gnomon/solar.h>
 #include <gnomon/tools.h>
 
 typedef enum view_mode {
@@ -42,6 +41,7 @@ typedef struct viewer_setup {
     const char *const *shading_words; /* flags of `render` and `view` */
     const char *const *window_words;  /* flags of `view` alone */
     bool has_own_lights;              /* the files', which need no flags until one is changed */
+    gn_model_map to_typed;            /* turns the model's lights and camera into those of flags */
 
     /* Sends the context's messages and progress to these callbacks, or with NULL back again. */
     void (*divert)(const gn_context_options *listener);

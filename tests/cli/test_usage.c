@@ -46,12 +46,22 @@ static void bad_usage_exits_with_2_and_writes_nothing(void **state)
         {"render yard.obj --size 10x10 --size 20x20", "twice"},
         {"render yard.obj --aa 2.5", "whole number"},
         {"render yard.obj --ambient 1,2", "R,G,B"},
-        {"render yard.obj --exposure -1", "0 or more"},
+        {"render yard.obj --exposure -1", "a factor from 0"},
         {"render yard.obj --up x", "up axis"},
         {"render yard.obj -o", "needs a value"},
         {"render yard.obj -o --stats", "needs a value"},
         {"render yard.obj --stats=yes", "takes no value"},
         {"render missing.obj -o a.jpg", ".png, .exr or .npy"},
+        {"render yard.obj -o a.jpg", ".webp for an animation"},
+        {"render yard.obj -o a.svg --fps 30", "--fps needs --frames"},
+        {"render yard.obj -o a.svg --dump-maps maps", "has no maps"},
+        {"render yard.obj --samples 4", "write -t ray:samples=VALUE"},
+        {"render yard.obj --fov=30", "write --camera ...:fov=VALUE"},
+        {"render yard.obj --angle 3", "write --light sun:angle=VALUE"},
+        {"bake yard.obj --scale 2", "write SCENE:scale=VALUE"},
+        {"render yard.obj --width 9", "write --size WxH"},
+        {"render yard.obj --json", "render takes no --json"},
+        {u8"render yard.obj \u2014stats", "long dash"},
         {"query yard.obj -o a.csv", "--points"},
         {"query yard.obj --points p.csv", "-o"},
         {"techniques ray", "no argument"},
@@ -67,6 +77,7 @@ static void bad_input_exits_with_1(void **state)
     test_write_text("nan.obj", "v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n");
     test_write_text("range.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\n");
     assert_run("render missing.obj -o a.npy", 1, "missing.obj");
+    assert_run("render yard.obj a.npy", 1, "put -o before it");
     assert_run("render nan.obj -o a.npy", 1, "nan.obj");
     assert_run("info range.obj", 1, "range.obj");
     assert_run("render missing.obj -o no/a.npy", 1, "folder does not exist");
