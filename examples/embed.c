@@ -20,9 +20,9 @@ int main(void)
     /* A roof, 10 m up, that ends above x = 0; and points on the ground across that line. */
     const float roof[] = {-9, 10, -9, 0, 10, -9, 0, 10, 9, -9, 10, 9};
     const uint32_t corners[] = {0, 1, 2, 0, 2, 3};
-    const float points[3 * POINTS] = {-0.06f, 0,     0, -0.03f, 0,     0, 0, 0,
-                                      0,      0.03f, 0, 0,      0.06f, 0, 0};
-    float visibility[POINTS];
+    float points[3 * POINTS] = {0}, visibility[POINTS];
+    for (size_t i = 0; i < POINTS; i++)
+        points[3 * i] = 0.03f * ((float)i - 2);
 
     gn_mesh mesh = {.positions = roof, .vertex_count = 4, .indices = corners, .triangle_count = 2};
     gn_light sun = gn_light_sun((gn_vec3){0, 1, 0}, 0.53); /* toward the sun; degrees across */

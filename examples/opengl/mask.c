@@ -1,5 +1,5 @@
 /* The engine hands over its depth texture and camera, and gets a shadow mask back, all on the GPU.
- * Any technique will do, so name one: mask map:filter=evsm */
+ * Any technique will do, so name one: example-mask map:filter=evsm */
 #include "engine.h"
 
 #include <gnomon/gl.h>

@@ -7,8 +7,9 @@ from . import _native, _runtime
 from ._errors import ArgumentError
 from ._measure import Advice, need_bits
 from ._runtime import Progress, Reporter
-from ._scene import CameraLike, Scene, Size
+from ._scene import CameraLike, Scene
 from ._specs import Lights, choose
+from ._views import Size
 
 
 def advise(
@@ -51,6 +52,6 @@ def advise(
         scene = Scene(scene, progress=progress)
     with (
         Reporter(progress) as report,
-        scene._staged(light, camera, size, ground, 0, report) as (world, chosen),
+        scene._staged(light, camera, size, ground, report) as (world, chosen),
     ):
         return Advice._read(_native.advise(world, chosen | options, report))

@@ -31,7 +31,8 @@ def numbers(name: str, values: ArrayLike) -> Array:
             return array.astype(np.float64)
         except (TypeError, ValueError):
             pass
-    raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+    found = array.dtype if array.ndim else repr(values)
+    raise TypeError(f"{name} must hold real numbers, not {found}")
 
 
 def shaped(name: str, values: ArrayLike, *shape: int | str) -> Array:
@@ -115,4 +116,4 @@ def transforms(name: str, values: ArrayLike) -> NDArray[np.float64]:
         raise ArgumentError(f"{name} must have the shape (4, 4) or (n, 4, 4), not {array.shape}")
     if array.shape[-2] == 4 and not np.allclose(array[..., 3, :], (0, 0, 0, 1)):
         raise ArgumentError(f"{name} must end with the row 0, 0, 0, 1; is it transposed?")
-    return array[..., :3, :].reshape(-1, 12)
+    return packed(array[..., :3, :].reshape(-1, 12), FLOAT64)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._image import Image, picture, png_from
 from ._runtime import Path, Record
-from ._specs import TABLES, Light
+from ._specs import TABLES, Light, choose
 
 if TYPE_CHECKING:
     from ._native import Handle
@@ -66,12 +66,9 @@ class Bake:
         values = np.frombuffer(floats, np.float32).reshape(shape)
         return picture(values) if self.size else values
 
-    def save(self, path: Path, *, slot: Literal["auto", "occlusion"] = "auto") -> None:
+    def save(self, path: Path, *, slot: Literal["auto", "occlusion", "color"] = "auto") -> None:
         """Writes the scene with its bake as .glb, or the texture as .png, .exr or .npy."""
-        output = {
-            "source": self._source,
-            "slot": _native.choose("slot", slot, ("auto", "occlusion")),
-        }
+        output = {"source": self._source, "slot": choose("slot", slot)}
         _native.write_bake(self._handle, os.fsencode(path), output)
 
     def _repr_png_(self) -> bytes | None:

@@ -7,7 +7,10 @@ model, by staging it or by giving it other lights, a world of their own.
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
 from . import _native
+from ._arrays import Array
 from ._geometry import Part
 from ._runtime import Record, Report, context
 
@@ -22,7 +25,7 @@ class Recipe:
     parts: tuple[Part, ...] = ()
     up: int = 0
     separates_bake: bool = False
-    moves: dict[int, Record] = field(default_factory=dict)
+    moves: dict[int, Array] = field(default_factory=dict)  # transforms, by instance
     playback: Record | None = None
     threads: int | None = None
     device: str = "cpu"
@@ -56,8 +59,10 @@ class Recipe:
             _native.set_frame(world, {"up": self.up})
         if self.playback:
             _native.pose(world, self.playback | {"playback.shutter": 0})
-        for index, instance in self.moves.items():
-            _native.move(world, index, instance)
+        self.repeat_moves(world)
+
+    def repeat_moves(self, world: "Handle") -> None:
+        _native.move(world, np.array([*self.moves], np.uint32), np.array([*self.moves.values()]))
 
     def build(self, report: Report | None = None) -> "Handle":
         world = self.load(report)

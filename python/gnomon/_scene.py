@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from . import _arrays, _native, _runtime
 from ._arrays import Array
 from ._bake import Bake
-from ._errors import ArgumentError
+from ._errors import ArgumentError, GnomonError
 from ._geometry import Mesh, parts_of
 from ._image import Image
 from ._measure import Advice, Comparison
@@ -33,34 +33,16 @@ from ._specs import (
     choose,
     light_list,
 )
+from ._views import HIT, Size, sized
 
 if TYPE_CHECKING:
     from ._native import Handle
 
 CameraLike: TypeAlias = Camera | str
-Size: TypeAlias = tuple[int, int]
 
 _KEPT_SHADOWS = 8
 _GROUNDS = {None: 0, True: 1, False: 2}  # gn_ground
 _NO_POINTS = np.empty((0, 3))
-
-
-def _hit_type() -> np.dtype[Any]:
-    size, offsets = _native.hit_layout()
-    formats = ["3f8", "3f4", "f4", "f4", "f4", "i4", "i4", "i4"]
-    return np.dtype(
-        {"names": [*offsets], "formats": formats, "offsets": [*offsets.values()], "itemsize": size}
-    )
-
-
-_HIT = _hit_type()
-
-
-def _sized(size: Size | None) -> Record:
-    width, height = _native.usual_size() if size is None else _arrays.shaped("size", size, 2)
-    if not (width >= 1 and height >= 1):
-        raise ArgumentError(f"size must be a width and a height of 1 or more, not {size}")
-    return {"width": width, "height": height}
 
 
 def _rgb(name: str, color: ArrayLike | None) -> Array | None:
@@ -88,6 +70,7 @@ class Scene:
         device: Device = "cpu",
         progress: Progress = None,
     ) -> None:
+        parts = tuple(each for part in parts for each in (part if type(part) is list else [part]))
         files = [os.fsdecode(part) for part in parts if isinstance(part, str | bytes | os.PathLike)]
         shapes = [part for part in parts if not isinstance(part, str | bytes | os.PathLike)]
         if len(files) > 1 and up is None:  # the others are turned to the first's axis as they load
@@ -211,12 +194,25 @@ class Scene:
         """Of all instances."""
         return int(self._facts["triangles"])
 
-    def move(self, instance: int, transform: ArrayLike) -> None:
-        """Gives an instance another 4 x 4 transform. Its mesh is not built again."""
-        (row,) = _arrays.transforms("transform", _arrays.shaped("transform", transform, "4", 4))
+    def move(self, instance: int | ArrayLike, transform: ArrayLike) -> None:
+        """Gives an instance another 4 x 4 transform. Its mesh is not built again.
+
+        To move many, give an array of instances and a stack of transforms: a call takes time in
+        proportion to all the scene's instances, however few of them move.
+        """
+        indices = _arrays.indices("instance", _arrays.numbers("instance", instance).ravel())
+        rows = _arrays.transforms("transform", transform)
+        if len(rows) != len(indices):
+            raise ArgumentError(
+                f"{len(indices)} instances need as many transforms, not {len(rows)}"
+            )
         with self._lock:
-            _native.move(self._world, instance, {"transform": row})
-            moves = self._recipe.moves | {instance: {"transform": row}}
+            try:
+                _native.move(self._world, indices, rows)
+            except GnomonError:
+                self._built = None  # some may have moved, so it is built again without them
+                raise
+            moves = self._recipe.moves | dict(zip(indices.tolist(), rows, strict=True))
             self._recipe = replace(self._recipe, moves=moves)
             self._note_change()
 
@@ -225,8 +221,7 @@ class Scene:
         playback = {"playback.time": time, "playback.clip": clip, "playback.shutter": shutter}
         with self._lock:
             _native.pose(self._world, playback | {"playback.shutter": 0})
-            for index, instance in self._recipe.moves.items():
-                _native.move(self._world, index, instance)
+            self._recipe.repeat_moves(self._world)
             self._recipe = replace(self._recipe, playback=playback)
             self._note_change()
 
@@ -303,7 +298,7 @@ class Scene:
         lights = () if light is None else light_list(light)
         shadow = self._prepare(lights, as_technique(technique), progress)
         if focus is not None or camera is not None:
-            view = None if camera is None else {"camera": self._camera(camera), **_sized(size)}
+            view = None if camera is None else {"camera": self._camera(camera), **sized(size)}
             shadow._focus(_NO_POINTS if focus is None else checked_points(focus), view, progress)
         return shadow
 
@@ -373,7 +368,7 @@ class Scene:
     def _find_hits(
         self, view: Record | None, rays: Array, shape: tuple[int, ...], progress: Progress
     ) -> Array:
-        hits = np.zeros(shape, _HIT)
+        hits = np.zeros(shape, HIT)
         with self._lock, Reporter(progress) as report:
             _native.trace(self._world, view, rays, hits, report)
         return hits
@@ -396,7 +391,7 @@ class Scene:
         self, camera: CameraLike, size: Size | None = None, *, progress: Progress = None
     ) -> Array:
         """The surface at each pixel's centre: records as from `trace`, (height, width)."""
-        view = {"camera": self._camera(camera), **_sized(size)}
+        view = {"camera": self._camera(camera), **sized(size)}
         return self._find_hits(view, _NO_POINTS, (view["height"], view["width"]), progress)
 
     @contextlib.contextmanager
@@ -406,15 +401,17 @@ class Scene:
         camera: CameraLike | None,
         size: Size | None,
         ground: bool | None,
-        bounces: int,
         report: Report | None,
+        bounces: int = 0,
+        has_fog: bool = False,
     ) -> Iterator[tuple["Handle", Record]]:
         """A world with a camera, lights and a ground, and the options that were chosen for it."""
-        view, token = _sized(size), self._token
+        view, token = sized(size), self._token
         wishes = {
             "options.aspect": view["width"] / view["height"],
             "options.ground": _GROUNDS[None if ground is None else bool(ground)],
             "options.bounces": bounces,
+            "options.has_fog": has_fog,
             "camera": None if camera is None else self._camera(camera),
             "has_camera": camera is not None,
         }
@@ -473,11 +470,11 @@ class Scene:
             "anisotropy": anisotropy,
         }
         given = {key: value for key, value in given.items() if value is not None}
+        shaded = (bounces, bool(fog)) if TABLES["pass"][number]["name"] == "shaded" else ()
         with (
             Reporter(progress) as report,
-            self._staged(light, camera, size, ground, 0 if number else bounces, report) as staged,
+            self._staged(light, camera, size, ground, report, *shaded) as (world, chosen),
         ):
-            world, chosen = staged
             if TABLES["pass"][number]["needs_lights"] and _native.describe(world)["lights"]:
                 self._open_shutter(world, technique)
                 world = _native.create_lighting(world, world, technique.spec, report)
@@ -504,7 +501,7 @@ class Scene:
         specs = [as_technique(each).spec for each in listed]
         with (
             Reporter(progress) as report,
-            self._staged(light, camera, size, ground, 0, report) as (world, chosen),
+            self._staged(light, camera, size, ground, report) as (world, chosen),
         ):
             options = chosen | {"runs": runs, "truth_samples": truth_samples}
             return Comparison(*_native.compare(world, options, specs, report))

@@ -2,6 +2,7 @@
 
 import copy
 import datetime as dt
+import difflib
 import functools
 import os
 import pathlib
@@ -260,12 +261,16 @@ def _period_options(given: SunOptions) -> Record:
     }
 
 
+def _check_keywords(given: SunOptions) -> None:
+    known = [*SunOptions.__annotations__]
+    for key in given.keys() - known:
+        nearest = difflib.get_close_matches(key.lower(), known, 1)
+        hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from: {', '.join(known)}"
+        raise TypeError(f"unknown keyword {key!r}; {hint}")
+
+
 def _study(site: Any, when: When, wants_each: bool, given: SunOptions) -> SunStudy:
-    for key in given:
-        try:
-            _native.choose("keyword", key, [*SunOptions.__annotations__])
-        except ArgumentError as error:
-            raise TypeError(*error.args) from None
+    _check_keywords(given)
     rasters, inputs, recipe = _sort_inputs(site)
     options = _job_options(given) | {"site.inputs": inputs}
     canopy, points, normals = given.get("canopy"), given.get("points"), given.get("normals")

@@ -198,11 +198,13 @@ FUNCTION(pose)
     PyObject *values;
     posing given = {.technique = gn_technique_default(GN_TECHNIQUE_RAY)};
     given.playback.technique = &given.technique;
-    if (!PyArg_ParseTuple(args, "O&O", handle_from, &world, &values) ||
-        !record_read(values, posing_fields, &given, world->kept) ||
-        !CALL(gn_model_pose(world->model, world->scene, &given.playback)))
+    if (!PyArg_ParseTuple(args, "O&O", handle_from, &world, &values))
         return NULL;
-    Py_RETURN_NONE;
+    PyObject *kept = PyList_New(0);
+    bool is_posed = kept && record_read(values, posing_fields, &given, kept) &&
+                    CALL(gn_model_pose(world->model, world->scene, &given.playback));
+    Py_XDECREF(kept);
+    return is_posed ? Py_NewRef(Py_None) : NULL;
 }
 
 /* A scene's instance has its mesh's origin folded in. */
@@ -216,23 +218,39 @@ static gn_status move_instance(const handle *world, uint32_t index, const gn_tra
             placed.m[row][0] * origin.x + placed.m[row][1] * origin.y + placed.m[row][2] * origin.z;
     TRY(world->scene ? gn_scene_move_instance(world->scene, index, &placed) : GN_OK);
     instance->transform = *transform;
-    return world->scene ? gn_scene_commit(world->scene) : GN_OK;
+    return GN_OK;
 }
 
+static gn_status move_instances(const handle *world, const uint32_t *indices,
+                                const gn_transform *transforms, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(move_instance(world, indices[i], &transforms[i]));
+    return world->scene && count ? gn_scene_commit(world->scene) : GN_OK;
+}
+
+static bool are_instances(const gn_model *model, const uint32_t *indices, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (indices[i] >= model->instance_count)
+            return PyErr_Format(PyExc_IndexError, "there is no instance %u; the scene has %zu",
+                                indices[i], model->instance_count);
+    return true;
+}
+
+/* Takes packed indices, and a gn_transform for each. */
 FUNCTION(move)
 {
     handle *world;
-    Py_ssize_t index;
-    PyObject *values;
-    gn_model_instance given;
-    if (!PyArg_ParseTuple(args, "O&nO", handle_from, &world, &index, &values) ||
-        !record_read(values, instance_fields, &given, NULL))
+    Py_buffer indices, transforms;
+    if (!PyArg_ParseTuple(args, "O&y*y*", handle_from, &world, &indices, &transforms))
         return NULL;
-    if ((size_t)index >= world->model->instance_count)
-        return PyErr_Format(PyExc_IndexError, "the scene has %zu instances, and so none is %zd",
-                            world->model->instance_count, index);
-    return CALL(move_instance(world, (uint32_t)index, &given.transform)) ? Py_NewRef(Py_None)
-                                                                         : NULL;
+    size_t count = (size_t)indices.len / sizeof(uint32_t);
+    bool is_moved = are_instances(world->model, indices.buf, count) &&
+                    CALL(move_instances(world, indices.buf, transforms.buf, count));
+    PyBuffer_Release(&indices);
+    PyBuffer_Release(&transforms);
+    return is_moved ? Py_NewRef(Py_None) : NULL;
 }
 
 FUNCTION(guess_up)
@@ -269,13 +287,12 @@ FUNCTION(describe)
         bodies += model->meshes[i].kind != NULL;
     gn_bounds box = gn_model_bounds(model);
     return Py_BuildValue(
-        "{sN sN sN sN sn sn sn sn sN s((ddd)(ddd))}", "frame", record_write(frame_fields, model),
+        "{sN sN sN sN sn sn sn sN s((ddd)(ddd))}", "frame", record_write(frame_fields, model),
         "lights", records_write(each_light, model->lights, sizeof(gn_light), model->light_count),
         "cameras",
         records_write(camera_fields, model->cameras, sizeof(gn_model_camera), model->camera_count),
         "clips", write_clips(model), "triangles", (Py_ssize_t)triangles, "bodies",
-        (Py_ssize_t)bodies, "instances", (Py_ssize_t)model->instance_count, "meshes",
-        (Py_ssize_t)model->mesh_count, "moves_points",
+        (Py_ssize_t)bodies, "instances", (Py_ssize_t)model->instance_count, "moves_points",
         PyBool_FromLong(gn_model_map_moves_points(&model->map)), "bounds", box.min.x, box.min.y,
         box.min.z, box.max.x, box.max.y, box.max.z);
 }

@@ -6,7 +6,6 @@
 
 #include <Python.h>
 
-#include <gnomon/sun.h>
 #include <gnomon/tools.h>
 
 #define TRY(call)                                                                                  \

@@ -11,10 +11,13 @@ typedef struct staging {
     bool has_camera;
 } staging;
 
-static const field staging_fields[] = {
-    FIELD(staging, options.aspect, DOUBLES), FIELD(staging, options.ground, WORDS),
-    FIELD(staging, options.bounces, WORDS),  FIELD(staging, camera, CAMERA),
-    FIELD(staging, has_camera, SWITCH),      {0}};
+static const field staging_fields[] = {FIELD(staging, options.aspect, DOUBLES),
+                                       FIELD(staging, options.ground, WORDS),
+                                       FIELD(staging, options.bounces, WORDS),
+                                       FIELD(staging, camera, CAMERA),
+                                       FIELD(staging, has_camera, SWITCH),
+                                       FIELD(staging, options.has_fog, SWITCH),
+                                       {0}};
 
 static const field stage_fields[] = {
     FIELD(gn_stage, camera, CAMERA),           FIELD(gn_stage, exposure, DOUBLES),

@@ -11,10 +11,8 @@ static const field option_fields[] = {
 static const field table_fields[] = {
     FIELD(gn_option_table, name, TEXT), FIELD(gn_option_table, help, TEXT), {0}};
 
-static const field pass_fields[] = {FIELD(gn_pass_info, name, TEXT),
-                                    FIELD(gn_pass_info, content, WORDS),
-                                    FIELD(gn_pass_info, needs_lights, SWITCH),
-                                    {0}};
+static const field pass_fields[] = {
+    FIELD(gn_pass_info, name, TEXT), FIELD(gn_pass_info, needs_lights, SWITCH), {0}};
 
 static const field measure_fields[] = {FIELD(gn_measure_info, name, TEXT),
                                        FIELD(gn_measure_info, unit, TEXT),
@@ -141,7 +139,7 @@ FUNCTION(tables)
                                            NULL};
     const gn_advice_words *advice = gn_advice_names();
     return Py_BuildValue("{sN sN sN sN sN sN sN sN sN sN sN sN sN}", "light", lights, "technique",
-                         techniques, "camera", write_table(gn_camera_options(), 0), "pass", passes,
+                         techniques, "slot", write_names(gn_bake_slot_names()), "pass", passes,
                          "measure", measures, "need", needs, "use", write_names(advice->uses),
                          "platform", write_names(advice->platforms), "renderer",
                          write_names(advice->renderers), "basis", write_names(advice->bases),

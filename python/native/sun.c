@@ -213,15 +213,21 @@ FUNCTION(sun_halo)
 }
 
 #define REPORT(member, kind) FIELD(gn_sun_report, member, kind)
-static const field report_fields[] = {
-    REPORT(assumptions, TEXTS),        REPORT(findings, TEXTS),        REPORT(daylight, DOUBLES),
-    REPORT(receivers, TEXT),           REPORT(count, SIZES),           REPORT(cells, SIZES),
-    REPORT(grid.columns, SIZES),       REPORT(grid.rows, SIZES),       REPORT(grid.corner, DOUBLES),
-    REPORT(grid.column_step, DOUBLES), REPORT(grid.row_step, DOUBLES), {0}};
+static const field report_fields[] = {REPORT(assumptions, TEXTS),
+                                      REPORT(findings, TEXTS),
+                                      REPORT(receivers, TEXT),
+                                      REPORT(count, SIZES),
+                                      REPORT(cells, SIZES),
+                                      REPORT(grid.columns, SIZES),
+                                      REPORT(grid.rows, SIZES),
+                                      REPORT(grid.corner, DOUBLES),
+                                      REPORT(grid.column_step, DOUBLES),
+                                      REPORT(grid.row_step, DOUBLES),
+                                      {0}};
 
 static const field site_fields[] = {FIELD(gn_loaded_site, crs, TEXT),
                                     FIELD(gn_loaded_site, to_map, DOUBLES),
-                                    FIELD(gn_loaded_site, site.footing.up, DOUBLES),
+
                                     {0}};
 
 #define LAYER(member, kind) FIELD(gn_sun_layer, member, kind)
@@ -279,7 +285,6 @@ FUNCTION(sun_report)
         record, "layers",
         records_write(layer_fields, report->layers, sizeof(gn_sun_layer), report->layer_count));
     record = record_add(record, "intervals", write_intervals(report));
-    record = record_add(record, "is_instant", PyBool_FromLong(report->period->is_instant));
     return record_add(record, "days", write_days(report->period));
 }
 

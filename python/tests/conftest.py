@@ -30,11 +30,12 @@ def command():
     """Runs the command that was built or installed with the package."""
     in_build = pathlib.Path(gnomon.__file__).parents[2] / "gnomon"
     program = in_build if in_build.is_file() else pathlib.Path(sys.executable).with_name("gnomon")
-    return lambda *words: (
-        subprocess.run(
-            [program, *map(str, words)], check=True, capture_output=True, text=True
-        ).stdout
-    )
+
+    def run(*words, stream="stdout"):
+        words = [program, *map(str, words)]
+        return getattr(subprocess.run(words, check=True, capture_output=True, text=True), stream)
+
+    return run
 
 
 @pytest.fixture(scope="session")

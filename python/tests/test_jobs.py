@@ -4,11 +4,12 @@ import base64
 import io
 import json
 import pickle
+import re
 
 import numpy as np
 import PIL.Image
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import gnomon
 
@@ -28,6 +29,20 @@ def test_pictures_equal_the_commands(command, yard_file, tmp_path, name):
     image = scene.render(size=(48, 32), pass_=name)
     assert_array_equal(shown(image), PIL.Image.open(tmp_path / "a.png"))
     assert_array_equal(shown(pickle.loads(pickle.dumps(image))), shown(image))
+
+
+def test_fog_chooses_the_commands_sun(command, yard_file, tmp_path):
+    command("render", yard_file, "--size", "48x32", "--fog", 0.05, "-o", tmp_path / "a.png")
+    image = gnomon.Scene.load(yard_file).render(size=(48.0, 32.0), fog=0.05)
+    assert_array_equal(shown(image), PIL.Image.open(tmp_path / "a.png"))
+
+
+def test_a_printed_camera_can_be_pasted_back_on_a_stretched_map(command, dsm, tmp_path):
+    dsm.assign_coords(y=dsm.y + 2e6).rio.write_crs(3857).rio.to_raster(tmp_path / "north.tif")
+    words = ("render", tmp_path / "north.tif", "--size", "24x16", "--pass", "depth", "-o")
+    notes = command(*words, tmp_path / "a.npy", stream="stderr")
+    command(*words, tmp_path / "b.npy", *re.search(r"--camera \S+", notes)[0].split())
+    assert_allclose(np.load(tmp_path / "b.npy"), np.load(tmp_path / "a.npy"), rtol=1e-6)
 
 
 def test_images_are_plain_arrays_too(yard, tmp_path):
@@ -76,6 +91,7 @@ def test_bake(command, yard, yard_file, tmp_path):
     assert_array_equal(bake.values, np.load(tmp_path / "mask.npy"))
     assert bake.parts[0].uvs.shape == (len(bake.parts[0].sources), 2)
     assert shown(bake).shape[:2] == (64, 64)
+    bake.save(tmp_path / "painted.glb", slot="color")
     occlusion = yard.bake(into="vertices")
     assert (occlusion.pass_, occlusion.values.shape) == ("ao", (12,))
     occlusion.save(tmp_path / "baked.glb")

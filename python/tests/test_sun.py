@@ -183,3 +183,9 @@ def test_results_show_as_the_commands_map(command, dsm_file, tmp_path, monkeypat
     command("sun", dsm_file, "--when", DAY, "-o", tmp_path / "map.png")
     shown = PIL.Image.open(io.BytesIO(gnomon.sun_hours(dsm_file, DAY)._repr_png_()))
     assert_array_equal(shown, PIL.Image.open(tmp_path / "map.png"))
+
+
+@pytest.mark.parametrize("keyword", ["heigth", "Height"])
+def test_a_mistyped_keyword_is_not_ignored(dsm, keyword):
+    with pytest.raises(TypeError, match="did you mean 'height'"):
+        gnomon.sun_hours(dsm, DAY, **{keyword: 2})

@@ -108,7 +108,7 @@ def test_strided_points_are_not_copied(yard):
         (lambda s: gnomon.Scene.from_mesh(QUAD[0] * np.nan, QUAD[1]), ValueError, "NaN"),
         (lambda s: gnomon.Scene.load("nowhere.glb"), FileNotFoundError, "nowhere.glb"),
         (lambda s: gnomon.Scene(threads=-1), ValueError, "threads"),
-        (lambda s: s.move(7, np.eye(4)), IndexError, "1 instances"),
+        (lambda s: s.move(7, np.eye(4)), IndexError, "the scene has 1"),
         (lambda s: s.render(size=(10**6, 10**6)), ValueError, "65536"),
     ],
 )
@@ -210,6 +210,20 @@ def test_every_kind_casts_pickles_and_renders(part, passes):
     assert_allclose(found, [passes, 1], atol=0.01)
     ask = {"camera": "eye=1.5,0.5,9:target=1.5,0.5,0:ortho=4", "size": (33, 33), "ground": False}
     assert np.ptp(scene.render(**ask, background=0)) > 0.02
+
+
+def test_many_instances_move_at_once_or_not_at_all():
+    plate = [[(-1, -1, 1), (1, -1, 1), (0, 1, 1)]]
+    scene = gnomon.Scene([gnomon.Mesh(plate, transforms=[np.eye(4)] * 3)], up="z")
+    stack = np.array([trimesh.transformations.translation_matrix((x, 0, 0)) for x in (5, 10)])
+    scene.move([2, 0], stack)
+    points, noon = [(x, 0, 0) for x in (0, 5, 10, 15)], "sun:toward=0,0,1"
+    assert scene.visibility(points, noon).tolist() == [0, 0, 0, 1]
+    stack[:, 0, 3] = 15, np.nan
+    with pytest.raises(gnomon.GnomonError):
+        scene.move([1, 2], stack)
+    scene.move([], stack[:0])
+    assert scene.visibility(points, noon).tolist() == [0, 0, 0, 1]
 
 
 def test_moves_reach_queries_pickles_and_pictures():

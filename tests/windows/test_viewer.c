@@ -357,6 +357,17 @@ static void a_refusal_is_shown_and_survived(void **state)
     close_window();
 }
 
+static void materials_may_be_the_only_light(void **state)
+{
+    (void)state;
+    test_write_text("glow.mtl", "newmtl glow\nKe 1 1 1\n");
+    shell("sed -i '1i mtllib glow.mtl\\nusemtl glow' yard.obj");
+    open_window("--bounces 1 --paths 4", 160, 90);
+    assert_non_null(strstr(copy_after("key Tab key c"), "intensity=0"));
+    check_picture(3);
+    close_window();
+}
+
 static void what_is_missing_is_named(void **state)
 {
     (void)state;
@@ -386,6 +397,7 @@ int main(void)
         window_test(the_gpu_shows_them_too),
         window_test(the_truth_is_the_cpus),
         window_test(a_refusal_is_shown_and_survived),
+        window_test(materials_may_be_the_only_light),
         window_test(what_is_missing_is_named),
     };
     return cmocka_run_group_tests(tests, desktop_open, desktop_close);
