@@ -89,7 +89,11 @@ find_program(GNOMON_GDAL_TOOL gdal_rasterize)
 if(GNOMON_TOOLS AND GNOMON_PYTHON AND GNOMON_GDAL_TOOL AND TARGET gnomon-gl AND NOT GNOMON_SANITIZE
    AND NOT GNOMON_TOOLS_DEFINES MATCHES "(JANSSON|WEBP|OPENEXR|ASSIMP|GDAL|ERFA|CAIRO)=0")
     add_test(NAME docs_manual COMMAND ${CMAKE_COMMAND} -E env GNOMON=$<TARGET_FILE:gnomon-cli>
-             ${GNOMON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
+             CC=${CMAKE_C_COMPILER} ${GNOMON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
+
+    # The script compiles this for itself. The target lets editors and clang-tidy see it.
+    add_library(docs-host OBJECT EXCLUDE_FROM_ALL docs/host.c)
+    target_link_libraries(docs-host PRIVATE gnomon)
 else()
     message(STATUS "The manual's commands are not run: that needs a full build, and gdal-bin")
 endif()
