@@ -30,10 +30,9 @@ ADDED = {
 }
 
 
-def commands_of(page):
-    for line in COMMAND.findall(page.read_text().replace("\\\n", " ")):
-        words = shlex.split(line, comments=True)
-        yield words[: words.index(">")] if ">" in words else words
+def commands_in(text):
+    for line in COMMAND.findall(text.replace("\\\n", " ")):
+        yield shlex.split(re.split(" [>|] ", line)[0], comments=True)
 
 
 def examples_in(language):
@@ -102,11 +101,18 @@ class Manual(unittest.TestCase):
         stand_ins.run(GNOMON.with_name("demo-scene"), self.top / "build" / "demo")
         for page in PAGES:
             folder = self.new_folder()
-            for words in commands_of(page):
+            for words in commands_in(page.read_text()):
                 count += 1
                 with self.subTest(page=page.name, command=shlex.join(words)):
                     self.run_command(words, folder)
         self.assertGreater(count, 50)
+
+    def test_the_examples_in_the_help_are_understood(self):
+        names = re.findall(r"^  (\w+)  ", self.succeed([GNOMON, "--help"], self.top), re.MULTILINE)
+        self.assertIn("render", names)
+        for name in names:
+            for words in commands_in(self.succeed([GNOMON, name, "--help"], self.top)):
+                self.succeed([GNOMON, *words[1:], "--help"], self.top)
 
     def test_every_c_example_runs(self):
         folder, examples = self.new_folder(), [*examples_in("c")]
