@@ -24,7 +24,6 @@ macro(gnomon_optional name package header library)
     list(APPEND GNOMON_TOOLS_DEFINES GN_HAVE_${name}=${GNOMON_HAVE_${name}})
 endmacro()
 
-gnomon_optional(JANSSON libjansson-dev jansson.h jansson)
 gnomon_optional(MESHOPT libmeshoptimizer-dev meshoptimizer.h meshoptimizer)
 gnomon_optional(PNG libpng-dev png.h png)
 gnomon_optional(JPEG libjpeg-dev jpeglib.h jpeg)
@@ -65,9 +64,20 @@ gnomon_open_by_name(GLFW)
 include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
+    set(GNOMON_WITH_JANSSON OFF)
     set(GNOMON_WITH_DRACO OFF)
     set(GNOMON_WITH_OPENVDB OFF)
 endif()
+
+# JSON is read by simdjson and written by jansson. GN_HAVE_JANSSON stands for both.
+if(DEFINED GNOMON_WITH_JANSSON AND NOT GNOMON_WITH_JANSSON)
+    set(GNOMON_WITH_SIMDJSON OFF)
+endif()
+gnomon_optional(SIMDJSON libsimdjson-dev simdjson.h simdjson)
+if(NOT GNOMON_HAVE_SIMDJSON)
+    set(GNOMON_WITH_JANSSON OFF)
+endif()
+gnomon_optional(JANSSON libjansson-dev jansson.h jansson)
 gnomon_optional(DRACO libdraco-dev draco/compression/decode.h draco)
 
 # OpenVDB is slower still to load, and has no C interface, so a module links it. Programs find that
@@ -113,23 +123,32 @@ target_compile_definitions(tools-objects PRIVATE ${GNOMON_TOOLS_DEFINES})
 
 gnomon_library(gnomon-tools tools-objects)
 
-# C++ leaves a weak symbol for each inline function that it uses. They are made local, so that the
-# static library defines only gn_ names.
-if(GNOMON_HAVE_DRACO)
+# gnomon_shim(<name> <source> <header folder>): C++ in the library. It leaves a weak symbol for each
+# inline function that it uses. They are made local, so that the static library defines only gn_ names.
+macro(gnomon_shim name source headers)
     enable_language(CXX)
-    gnomon_objects(draco-objects src/formats/gltf/draco.cpp)
-    set_target_properties(draco-objects PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
-    target_include_directories(draco-objects SYSTEM PRIVATE ${GNOMON_DRACO_INCLUDE})
-    target_compile_options(draco-objects PRIVATE -fno-lto -fno-rtti)
-    set(shim ${PROJECT_BINARY_DIR}/draco-shim.o)
-    add_custom_command(OUTPUT ${shim} VERBATIM DEPENDS draco-objects $<TARGET_OBJECTS:draco-objects>
+    gnomon_objects(${name}-objects ${source})
+    set_target_properties(${name}-objects PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
+    target_include_directories(${name}-objects SYSTEM PRIVATE ${headers})
+    target_compile_options(${name}-objects PRIVATE -fno-lto -fno-rtti)
+    set(shim ${PROJECT_BINARY_DIR}/${name}-shim.o)
+    add_custom_command(OUTPUT ${shim} VERBATIM DEPENDS ${name}-objects $<TARGET_OBJECTS:${name}-objects>
         COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gn_* --remove-section=.group
-                $<TARGET_OBJECTS:draco-objects> ${shim})
-    add_custom_target(draco-shim DEPENDS ${shim})
+                $<TARGET_OBJECTS:${name}-objects> ${shim})
+    add_custom_target(${name}-shim DEPENDS ${shim})
     foreach(target gnomon-tools gnomon-tools-static)
         target_sources(${target} PRIVATE ${shim})
-        add_dependencies(${target} draco-shim)
+        add_dependencies(${target} ${name}-shim)
     endforeach()
+endmacro()
+
+if(GNOMON_HAVE_JANSSON)
+    gnomon_shim(json src/formats/reader/json_tree.cpp ${GNOMON_SIMDJSON_INCLUDE})
+endif()
+if(GNOMON_HAVE_DRACO)
+    gnomon_shim(draco src/formats/gltf/draco.cpp ${GNOMON_DRACO_INCLUDE})
+endif()
+if(GNOMON_HAVE_JANSSON OR GNOMON_HAVE_DRACO)
     list(APPEND GNOMON_TOOLS_LIBRARIES stdc++)
 endif()
 

@@ -10,7 +10,7 @@ packages_of() {
         echo build-essential cmake ninja-build pkgconf
         # Optional: file formats.
         echo libassimp-dev libdraco-dev libjansson-dev libjpeg-dev libmeshoptimizer-dev \
-            libopenexr-dev libopenvdb-dev libpng-dev libwebp-dev zlib1g-dev
+            libopenexr-dev libopenvdb-dev libpng-dev libsimdjson-dev libwebp-dev zlib1g-dev
         # Optional: sun studies.
         echo liberfa-dev libgdal-dev tzdata
         # Optional: labelled pictures, the viewer and the GPU device.

@@ -16,7 +16,7 @@ gn_status gn_glb_check_path(gn_context *context, const char *path)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: a GLB file's name must end in .glb",
                        path ? path : "NULL");
     if (!GN_HAVE_JANSSON)
-        return GN_FAIL_WITHOUT(context, path, "writing GLB files", "libjansson-dev");
+        return GN_FAIL_WITHOUT(context, path, "writing GLB files", GN_JSON_PACKAGES);
     return gn_output_check(context, path);
 }
 

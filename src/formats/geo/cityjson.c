@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+#define RECORD_SEPARATOR '\x1e' /* before each part of a sequence, in RFC 7464 */
+
 /* Objects are gathered in one mesh for each colour. */
 static const struct {
     const char *types;
@@ -20,13 +22,13 @@ static const struct {
 
 typedef struct parser {
     gn_reader *reader;
-    json_t *root;
+    const gn_json_value *root;
     double scale[3], translate[3];
     gn_crs crs;
     gn_vec3 *points;
     size_t point_count;
     struct surface {
-        json_t *rings;
+        const gn_json_value *rings;
         size_t first, count; /* the points that its indices count among */
         size_t look;
         const char *object;
@@ -35,9 +37,9 @@ typedef struct parser {
     gn_faces faces;
 } parser;
 
-static gn_status add_points(parser *p, json_t *list, const gn_transform *transform)
+static gn_status add_points(parser *p, const gn_json_value *list, const gn_transform *transform)
 {
-    size_t count = json_array_size(list);
+    size_t count = gn_json_length(list);
     if (p->point_count + count > GN_MAX_MESH_TRIANGLES)
         return GN_READ_FAIL(p->reader, GN_ERROR_LIMIT, "it has over %u vertices",
                             GN_MAX_MESH_TRIANGLES);
@@ -46,38 +48,38 @@ static gn_status add_points(parser *p, json_t *list, const gn_transform *transfo
     p->next.first = p->point_count;
     p->next.count = count;
     for (size_t i = 0; i < count; i++) {
-        gn_vec3 at;
-        if (json_unpack(json_array_get(list, i), "[FFF]", &at.x, &at.y, &at.z) != 0)
+        double at[3];
+        if (!gn_json_unpack(gn_json_item(list, i), at, 3))
             return GN_DAMAGED(p->reader, "vertex %zu must be three numbers", i);
-        p->points[p->point_count++] = gn_transform_point(transform, at);
+        p->points[p->point_count++] = gn_transform_point(transform, (gn_vec3){at[0], at[1], at[2]});
     }
     return GN_OK;
 }
 
 /* A surface is an array of arrays of numbers, however deep it lies. */
-static gn_status add_surfaces(parser *p, json_t *boundaries)
+static gn_status add_surfaces(parser *p, const gn_json_value *boundaries)
 {
     GN_TRY(gn_allowance_spend(p->reader, 1, sizeof *p->surfaces));
-    if (json_is_number(json_array_get(json_array_get(boundaries, 0), 0))) {
+    if (gn_json_is(gn_json_item(gn_json_item(boundaries, 0), 0), GN_JSON_NUMBER)) {
         GN_TRY(GN_RESERVE(p->reader->context, p->surfaces, p->surface_count + 1));
         p->next.rings = boundaries;
         p->surfaces[p->surface_count++] = p->next;
         return GN_OK;
     }
-    for (size_t i = 0; i < json_array_size(boundaries); i++)
-        GN_TRY(add_surfaces(p, json_array_get(boundaries, i)));
+    for (size_t i = 0; i < gn_json_length(boundaries); i++)
+        GN_TRY(add_surfaces(p, gn_json_item(boundaries, i)));
     return GN_OK;
 }
 
-static const char *text_at(json_t *object, const char *key)
+static const char *text_at(const gn_json_value *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    return gn_json_string_or(gn_json_find(object, key), "");
 }
 
-static gn_status index_in(const parser *p, const struct surface *s, json_t *value, size_t *point)
+static gn_status index_in(const parser *p, const struct surface *s, const gn_json_value *value,
+                          size_t *point)
 {
-    double index = json_is_number(value) ? json_number_value(value) : -1;
+    double index = gn_json_number_or(value, -1);
     if (!(index >= 0 && index < (double)s->count))
         return GN_DAMAGED(p->reader, "object '%.80s' names a vertex that does not exist",
                           s->object);
@@ -86,78 +88,74 @@ static gn_status index_in(const parser *p, const struct surface *s, json_t *valu
 }
 
 /* A template, transformed by a 4 x 4 matrix and moved to a vertex. */
-static gn_status add_instance(parser *p, json_t *geometry)
+static gn_status add_instance(parser *p, const gn_json_value *geometry)
 {
-    json_t *all = json_object_get(p->root, "geometry-templates");
-    json_t *matrix = json_object_get(geometry, "transformationMatrix");
-    json_t *shape =
-        json_array_get(json_object_get(all, "templates"),
-                       (size_t)json_integer_value(json_object_get(geometry, "template")));
-    if (!shape || json_array_size(matrix) != 16)
+    const gn_json_value *all = gn_json_find(p->root, "geometry-templates");
+    double number = gn_json_number_or(gn_json_find(geometry, "template"), 0), matrix[16];
+    const gn_json_value *shape = number >= 0 && number < UINT32_MAX
+                                     ? gn_json_item(gn_json_find(all, "templates"), (size_t)number)
+                                     : NULL;
+    if (!shape || !gn_json_unpack(gn_json_find(geometry, "transformationMatrix"), matrix, 16))
         return GN_DAMAGED(p->reader, "object '%.80s' lacks its template or its matrix",
                           p->next.object);
     size_t anchor;
-    GN_TRY(
-        index_in(p, &p->next, json_array_get(json_object_get(geometry, "boundaries"), 0), &anchor));
+    GN_TRY(index_in(p, &p->next, gn_json_item(gn_json_find(geometry, "boundaries"), 0), &anchor));
     gn_transform transform;
-    for (int row = 0; row < 3; row++) {
-        for (size_t column = 0; column < 4; column++)
-            transform.m[row][column] =
-                json_number_value(json_array_get(matrix, 4 * (size_t)row + column));
+    memcpy(transform.m, matrix, sizeof transform.m);
+    for (int row = 0; row < 3; row++)
         transform.m[row][3] += gn_vec3_get(p->points[anchor], row);
-    }
     struct surface owner = p->next;
-    GN_TRY(add_points(p, json_object_get(all, "vertices-templates"), &transform));
-    GN_TRY(add_surfaces(p, json_object_get(shape, "boundaries")));
+    GN_TRY(add_points(p, gn_json_find(all, "vertices-templates"), &transform));
+    GN_TRY(add_surfaces(p, gn_json_find(shape, "boundaries")));
     p->next = owner;
     return GN_OK;
 }
 
 /* Points and lines have none, and a template counts as the most detailed. */
-static double detail_of(json_t *geometry)
+static double detail_of(const gn_json_value *geometry)
 {
     const char *type = text_at(geometry, "type");
     if (!strstr(type, "Surface") && !strstr(type, "Solid"))
         return strcmp(type, "GeometryInstance") == 0 ? INFINITY : NAN;
-    double level = json_number_value(json_object_get(geometry, "lod"));
+    double level = gn_json_number_or(gn_json_find(geometry, "lod"), 0);
     gn_scan_number(text_at(geometry, "lod"), &level, NULL);
     return level;
 }
 
-static gn_status add_object(parser *p, json_t *object)
+static gn_status add_object(parser *p, const gn_json_value *object)
 {
-    json_t *geometries = json_object_get(object, "geometry");
+    const gn_json_value *geometries = gn_json_find(object, "geometry");
     const char *type = text_at(object, "type");
     for (p->next.look = 0;
          p->next.look + 1 < GN_COUNT(looks) && !strstr(looks[p->next.look].types, type);)
         p->next.look++;
     double best = NAN;
-    for (size_t i = 0; i < json_array_size(geometries); i++)
-        best = fmax(best, detail_of(json_array_get(geometries, i)));
-    if (best < 1 && json_array_size(json_object_get(object, "children")))
+    for (size_t i = 0; i < gn_json_length(geometries); i++)
+        best = fmax(best, detail_of(gn_json_item(geometries, i)));
+    if (best < 1 && gn_json_length(gn_json_find(object, "children")))
         return GN_OK; /* the outline of parts that are objects of their own */
-    for (size_t i = 0; i < json_array_size(geometries); i++) {
-        json_t *geometry = json_array_get(geometries, i);
+    for (size_t i = 0; i < gn_json_length(geometries); i++) {
+        const gn_json_value *geometry = gn_json_item(geometries, i);
         if (detail_of(geometry) == best)
             GN_TRY(isinf(best) ? add_instance(p, geometry)
-                               : add_surfaces(p, json_object_get(geometry, "boundaries")));
+                               : add_surfaces(p, gn_json_find(geometry, "boundaries")));
     }
     return GN_OK;
 }
 
-static gn_status add_objects(parser *p, json_t *part)
+static gn_status add_objects(parser *p, const gn_json_value *part)
 {
-    json_t *objects = json_object_get(part, "CityObjects"),
-           *vertices = json_object_get(part, "vertices");
-    if (!json_is_object(objects) || !json_is_array(vertices))
+    const gn_json_value *objects = gn_json_find(part, "CityObjects");
+    const gn_json_value *vertices = gn_json_find(part, "vertices");
+    if (!gn_json_is(objects, GN_JSON_OBJECT) || !gn_json_is(vertices, GN_JSON_ARRAY))
         return GN_DAMAGED(p->reader, "CityJSON needs \"CityObjects\" and \"vertices\"");
     gn_transform unpack = {{{p->scale[0], 0, 0, p->translate[0]},
                             {0, p->scale[1], 0, p->translate[1]},
                             {0, 0, p->scale[2], p->translate[2]}}};
     GN_TRY(add_points(p, vertices, &unpack));
-    for (void *at = json_object_iter(objects); at; at = json_object_iter_next(objects, at)) {
-        p->next.object = json_object_iter_key(at);
-        GN_TRY(add_object(p, json_object_iter_value(at)));
+    for (size_t i = 0; i < objects->count; i++) {
+        p->next.object = objects->items[i].key;
+        GN_TRY(add_object(p, &objects->items[i]));
     }
     return GN_OK;
 }
@@ -170,7 +168,7 @@ static gn_status read_heading(parser *p)
     gn_json_numbers(transform, "scale", p->scale, 3);
     gn_json_numbers(transform, "translate", p->translate, 3);
     GN_TRY(document.status);
-    const char *name = text_at(json_object_get(p->root, "metadata"), "referenceSystem");
+    const char *name = text_at(gn_json_find(p->root, "metadata"), "referenceSystem");
     const char *code = name + strlen(name);
     while (code > name && gn_is_digit(code[-1]))
         code--;
@@ -183,11 +181,11 @@ static gn_status read_heading(parser *p)
 
 static gn_status cut_surface(parser *p, const struct surface *s)
 {
-    for (size_t i = 0; i < json_array_size(s->rings); i++) {
-        json_t *ring = json_array_get(s->rings, i);
-        GN_TRY(gn_allowance_spend(p->reader, 1 + json_array_size(ring), sizeof(uint32_t[3])));
-        for (size_t j = 0, point; j < json_array_size(ring); j++) {
-            GN_TRY(index_in(p, s, json_array_get(ring, j), &point));
+    for (size_t i = 0; i < gn_json_length(s->rings); i++) {
+        const gn_json_value *ring = gn_json_item(s->rings, i);
+        GN_TRY(gn_allowance_spend(p->reader, 1 + gn_json_length(ring), sizeof(uint32_t[3])));
+        for (size_t j = 0, point; j < gn_json_length(ring); j++) {
+            GN_TRY(index_in(p, s, gn_json_item(ring, j), &point));
             GN_TRY(gn_faces_add_corner(p->reader, &p->faces, (uint32_t)point));
         }
         GN_TRY(gn_faces_end_ring(p->reader, &p->faces));
@@ -195,11 +193,11 @@ static gn_status cut_surface(parser *p, const struct surface *s)
     return gn_faces_end_polygon(p->reader, &p->faces);
 }
 
-static gn_status parse(parser *p, json_t *parts)
+static gn_status parse(parser *p, const gn_json_value *parts)
 {
     GN_TRY(read_heading(p));
-    for (size_t i = 0; i < json_array_size(parts); i++)
-        GN_TRY(add_objects(p, json_array_get(parts, i)));
+    for (size_t i = 0; i < gn_json_length(parts); i++)
+        GN_TRY(add_objects(p, gn_json_item(parts, i)));
     GN_TRY(gn_georef_take(p->reader, &p->crs, p->points, p->point_count));
     p->faces.points = p->points;
     for (size_t look = 0; look < GN_COUNT(looks); look++) {
@@ -216,34 +214,18 @@ static gn_status parse(parser *p, json_t *parts)
     return GN_OK;
 }
 
-static gn_status parse_parts(const gn_reader *reader, const char *text, json_t *parts)
+gn_status gn_cityjson_parse(gn_reader *reader, char *text)
 {
-    const char *start = text, *end = text + strlen(text);
-    while (*(text += strspn(text, " \t\r\n\x1e"))) {
-        json_error_t error;
-        json_t *part = json_loadb(text, (size_t)(end - text), JSON_DISABLE_EOF_CHECK, &error);
-        if (!part)
-            return GN_DAMAGED(reader, "line %zu: invalid or truncated JSON: %s",
-                              gn_scan_line_number(start, text) + (size_t)error.line - 1,
-                              error.text);
-        if (json_array_append_new(parts, part) != 0)
-            return GN_READ_FAIL(reader, GN_ERROR_MEMORY, "out of memory while reading its JSON");
-        text += error.position;
-    }
-    return GN_OK;
-}
-
-gn_status gn_cityjson_parse(gn_reader *reader, const char *text)
-{
-    json_t *parts = json_array();
-    parser p = {reader, .scale = {1, 1, 1}};
-    gn_status status = parse_parts(reader, text, parts);
-    p.root = json_array_get(parts, 0);
+    for (char *c = text; (c = strchr(c, RECORD_SEPARATOR));)
+        *c = ' ';
+    gn_json_document parts;
+    gn_status status = gn_json_parse(reader, text, strlen(text), GN_JSON_SEQUENCE, &parts);
+    parser p = {reader, gn_json_item(parts.root, 0), .scale = {1, 1, 1}};
     if (status == GN_OK)
-        status = parse(&p, parts);
+        status = parse(&p, parts.root);
     gn_faces_release(reader->context, &p.faces);
     gn_release(reader->context, p.points);
     gn_release(reader->context, p.surfaces);
-    json_decref(parts);
+    gn_json_release(&parts);
     return status;
 }

@@ -54,8 +54,8 @@ static gn_status gather(editor *e, const gn_gltf_vertices *vertices, gn_json att
 static gn_status rewrite_attributes(editor *e, const gn_gltf_vertices *vertices, gn_json from,
                                     json_t *to, bool is_target)
 {
-    for (void *at = json_object_iter(from.value); at; at = json_object_iter_next(from.value, at)) {
-        const char *name = json_object_iter_key(at);
+    for (size_t i = 0; gn_json_member(from.value, i); i++) {
+        const char *name = gn_json_member(from.value, i)->key;
         size_t components = components_of(from, name), count = e->part->vertex_count;
         if (!json_object_get(to, name)) /* the bake is about to replace it */
             continue;
@@ -185,13 +185,13 @@ static json_t *own_mesh(const editor *e, const gn_gltf_origin *origin)
     json_t *node = json_array_get(json_object_get(glb->root, "nodes"), origin->node);
     json_int_t index = (json_int_t)mesh.index;
     if (!origin->is_last_copy || --e->mesh_users[mesh.index])
-        index = gn_glb_append(glb, glb->root, "meshes", json_deep_copy(mesh.value));
+        index = gn_glb_append(glb, glb->root, "meshes", gn_json_copy(mesh.value));
     if (gn_gltf_extension(original, "EXT_mesh_gpu_instancing").value) {
         json_t *child = json_object();
         gn_glb_place(glb, child, &origin->within_node);
         if (gn_json_has(original, "weights"))
             gn_glb_set(glb, child, "weights",
-                       json_deep_copy(json_object_get(original.value, "weights")));
+                       gn_json_copy(gn_json_find(original.value, "weights")));
         json_int_t child_index = gn_glb_append(glb, glb->root, "nodes", child);
         gn_glb_append(glb, node, "children", json_integer(child_index));
         gn_glb_retract(node, "EXT_mesh_gpu_instancing");

@@ -77,7 +77,7 @@ gn_status gn_glb_edit_open(gn_context *context, const char *source_path, const g
     edit->source = (gn_gltf){.reader = &edit->reader, .is_edited = true};
     GN_TRY(gn_model_create(context, &edit->reader.model));
     GN_TRY(gn_gltf_open(&edit->source, file));
-    json_t *copy = json_deep_copy(edit->source.document.root);
+    json_t *copy = gn_json_copy(edit->source.document.root);
     if (!copy)
         return GN_FAIL(context, GN_ERROR_MEMORY, "out of memory while copying %s", source_path);
     gn_glb_open(context, path, copy, &edit->glb);

@@ -8,6 +8,8 @@
 
 #include <gnomon/glb.h>
 
+#include <jansson.h>
+
 typedef struct gn_glb {
     gn_context *context;
     const char *path; /* for messages */

@@ -8,8 +8,8 @@
 /* Extras may be of any type. */
 gn_json gn_gltf_record(gn_json owner)
 {
-    json_t *record = json_object_get(json_object_get(owner.value, "extras"), GN_GLTF_RECORD);
-    owner.value = json_is_object(record) ? record : NULL;
+    const gn_json_value *record = gn_json_find(gn_json_find(owner.value, "extras"), GN_GLTF_RECORD);
+    owner.value = gn_json_is(record, GN_JSON_OBJECT) ? record : NULL;
     return owner;
 }
 

@@ -1,6 +1,7 @@
-/* The outside of a glTF file: the GLB container, the version and the extensions that it requires.
- */
+/* The outside of a glTF file: its GLB container, its version and the extensions it requires. */
 #include "formats/gltf/gltf.h"
+
+#include "formats/io/bytes.h"
 
 #include <string.h>
 
@@ -50,19 +51,12 @@ void *gn_gltf_allocate(gn_gltf *gltf, size_t count, size_t size)
     return gn_gltf_keep(gltf, block) == GN_OK ? block : NULL;
 }
 
-static uint32_t word_at(const char *bytes)
-{
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 static gn_status open_container(gn_gltf *gltf, const gn_file *file, gn_bytes *json)
 {
     const gn_reader *reader = gltf->reader;
     if (file->size < GLB_HEADER_SIZE)
         return GN_DAMAGED(reader, "the file is truncated: it ends in its header");
-    size_t version = word_at(file->bytes + 4), size = word_at(file->bytes + 8);
+    size_t version = gn_load_u32(file->bytes + 4), size = gn_load_u32(file->bytes + 8);
     if (version != 2)
         return GN_READ_FAIL(reader, GN_ERROR_UNSUPPORTED,
                             "this is GLB version %zu; only version 2 is supported", version);
@@ -72,7 +66,7 @@ static gn_status open_container(gn_gltf *gltf, const gn_file *file, gn_bytes *js
     *json = (gn_bytes){0};
     for (size_t at = GLB_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= size;) {
         const char *header = file->bytes + at;
-        gn_bytes chunk = {(const uint8_t *)header + CHUNK_HEADER_SIZE, word_at(header)};
+        gn_bytes chunk = {(const uint8_t *)header + CHUNK_HEADER_SIZE, gn_load_u32(header)};
         if (chunk.size > size - at - CHUNK_HEADER_SIZE)
             return GN_DAMAGED(reader, "the chunk at byte %zu is truncated", at);
         if (!json->data && memcmp(header + 4, "JSON", 4) == 0)
@@ -101,8 +95,8 @@ static gn_status check_version(gn_json root)
 static gn_status check_extensions(gn_json root)
 {
     for (size_t i = 0; i < gn_json_count(root, "extensionsRequired"); i++) {
-        const char *name =
-            json_string_value(json_array_get(json_object_get(root.value, "extensionsRequired"), i));
+        const char *name = gn_json_string_or(
+            gn_json_item(gn_json_find(root.value, "extensionsRequired"), i), NULL);
         if (!name)
             return GN_JSON_DAMAGED(root, "'extensionsRequired' must hold strings");
         bool known = false;
@@ -124,7 +118,7 @@ static gn_status check_unused(gn_json root)
     for (size_t i = 0; i < GN_COUNT(named); i++)
         for (size_t j = 0; j < gn_json_count(root, named[i]); j++) {
             gn_json element = gn_json_element(root, named[i], j);
-            if (!json_is_null(json_object_get(element.value, "name")))
+            if (!gn_json_is(gn_json_find(element.value, "name"), GN_JSON_NULL))
                 gn_json_string(element, "name", NULL);
         }
     for (size_t i = 0; i < gn_json_count(root, "materials"); i++) {
@@ -151,7 +145,7 @@ gn_status gn_gltf_open(gn_gltf *gltf, const gn_file *file)
     gn_bytes json = {(const uint8_t *)text, file->size - (size_t)(text - file->bytes)};
     if (strncmp(file->bytes, "glTF", 4) == 0)
         GN_TRY(open_container(gltf, file, &json));
-    GN_TRY(gn_json_parse(gltf->reader, (const char *)json.data, json.size, JSON_ALLOW_NUL,
+    GN_TRY(gn_json_parse(gltf->reader, (const char *)json.data, json.size, GN_JSON_ONE,
                          &gltf->document));
     gltf->root = gn_json_root(&gltf->document);
     GN_TRY(check_version(gltf->root));
@@ -175,7 +169,7 @@ gn_status gn_gltf_open(gn_gltf *gltf, const gn_file *file)
 void gn_gltf_close(gn_gltf *gltf)
 {
     gn_context *context = gltf->reader->context;
-    json_decref(gltf->document.root);
+    gn_json_release(&gltf->document);
     gn_armature_release(gltf->armature);
     for (size_t i = 0; i < gltf->block_count; i++)
         gn_release(context, gltf->blocks[i]);

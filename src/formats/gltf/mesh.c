@@ -84,7 +84,7 @@ gn_status gn_gltf_attribute(gn_gltf *gltf, const gn_gltf_vertices *vertices, gn_
                             const char *name, size_t components, float **floats)
 {
 #if GN_HAVE_DRACO
-    bool is_target = attributes.value != json_object_get(vertices->primitive.value, "attributes");
+    bool is_target = attributes.value != gn_json_find(vertices->primitive.value, "attributes");
     if (vertices->draco && !is_target &&
         gn_json_has(gn_json_object(draco_of(vertices->primitive), "attributes"), name))
         return read_draco_attribute(gltf, vertices, attributes, name, components, floats);

@@ -36,4 +36,6 @@ const char *gn_path_extension(const char *path);
             "%s: this build has no support for %s; install %s and build again", (path), (what),    \
             (package))
 
+#define GN_JSON_PACKAGES "libjansson-dev and libsimdjson-dev"
+
 #endif

@@ -27,7 +27,7 @@ typedef struct format {
 static gn_status lack_json(gn_reader *reader)
 {
     return GN_FAIL_WITHOUT(reader->context, reader->path, "glTF, CityJSON and scene files",
-                           "libjansson-dev");
+                           GN_JSON_PACKAGES);
 }
 #define gn_gltf_read lack_json
 #define gn_scene_file_read lack_json

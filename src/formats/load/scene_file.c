@@ -29,8 +29,8 @@ static gn_status check_keys(gn_json root)
                                        "inputs", "lights",  "cameras", NULL};
     gn_relay relay;
     gn_context *context = gn_relay_open(&relay, root.document->reader, "%s", "");
-    for (void *at = json_object_iter(root.value); at; at = json_object_iter_next(root.value, at)) {
-        const char *key = json_object_iter_key(at);
+    for (size_t i = 0; gn_json_member(root.value, i); i++) {
+        const char *key = gn_json_member(root.value, i)->key;
         size_t index;
         GN_TRY(gn_name_find(context, "key", key, keys, &index));
         if (strcmp(key, keys[index]) != 0)
@@ -50,7 +50,7 @@ static gn_status read_choice(gn_json root, const char *key, const char *const *n
 
 static gn_status spec_at(gn_json root, const char *key, size_t index, const char **spec)
 {
-    *spec = json_string_value(json_array_get(json_object_get(root.value, key), index));
+    *spec = gn_json_string_or(gn_json_item(gn_json_find(root.value, key), index), NULL);
     return *spec ? GN_OK
                  : GN_JSON_DAMAGED(root, "%s[%zu] must be a string, as on the command line", key,
                                    index);
@@ -92,10 +92,10 @@ static gn_status read_cameras(gn_reader *reader, gn_json root)
 {
     gn_model *model = reader->model;
     gn_json cameras = gn_json_object(root, "cameras");
-    size_t own = 0, inherited = model->camera_count;
-    for (void *at = json_object_iter(cameras.value); at;
-         at = json_object_iter_next(cameras.value, at), own++) {
-        const char *name = json_object_iter_key(at), *spec = gn_json_string(cameras, name, "");
+    size_t inherited = model->camera_count;
+    for (size_t own = 0; gn_json_member(cameras.value, own); own++) {
+        const char *name = gn_json_member(cameras.value, own)->key,
+                   *spec = gn_json_string(cameras, name, "");
         GN_TRY(root.document->status);
         gn_camera camera;
         gn_relay relay;
@@ -139,14 +139,14 @@ gn_status gn_scene_file_read(gn_reader *reader)
     gn_json_document document = {0};
     gn_status status;
     if (has_type(text, "\"CityJSON\""))
-        status = gn_cityjson_parse(reader, text);
+        status = gn_cityjson_parse(reader, file.bytes + (text - file.bytes));
     else if (has_type(text, "\"Feature") || has_type(text, "\"Topology\""))
         status = gn_footprints_read(reader);
     else
-        status = gn_json_parse(reader, text, strlen(text), JSON_REJECT_DUPLICATES, &document);
+        status = gn_json_parse(reader, text, strlen(text), GN_JSON_STRICT, &document);
     gn_release(reader->context, file.bytes);
     if (status == GN_OK && document.root)
         status = read_scene(reader, gn_json_root(&document));
-    json_decref(document.root);
+    gn_json_release(&document);
     return status;
 }

@@ -88,7 +88,7 @@ gn_status gn_vox_read(gn_reader *reader);
 gn_status gn_png_heights_read(gn_reader *reader);
 gn_status gn_gdal_read(gn_reader *reader);
 gn_status gn_footprints_read(gn_reader *reader);
-gn_status gn_cityjson_parse(gn_reader *reader, const char *text);
+gn_status gn_cityjson_parse(gn_reader *reader, char *text); /* which it may change */
 gn_status gn_assimp_read(gn_reader *reader);
 gn_status gn_scene_file_read(gn_reader *reader);
 
