@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MAX_OPTIONS = 64,
@@ -116,7 +115,7 @@ static gn_status parse_value(gn_context *context, const gn_option_table *table,
                    : GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: '%s' has too long a value",
                              table->name, option->key);
     v->numbers[0] = GN_AUTO;
-    if (option->type == GN_OPTION_AUTO && strcasecmp(text, "auto") == 0)
+    if (option->type == GN_OPTION_AUTO && gn_text_matches(text, "auto"))
         return GN_OK;
     if (option->type == GN_OPTION_CHOICE) {
         size_t index;

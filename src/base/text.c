@@ -5,9 +5,7 @@
 
 #include <gnomon/options.h>
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     LONGEST_NAME = 63
@@ -52,7 +50,7 @@ void gn_text_append(char *text, size_t size, const char *format, ...)
 
 static bool same_letter(char a, char b)
 {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
+    return gn_letter_small(a) == gn_letter_small(b);
 }
 
 /* The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
@@ -78,7 +76,7 @@ gn_status gn_name_find(gn_context *context, const char *what, const char *word,
                        const char *const *names, size_t *index)
 {
     for (*index = 0; names[*index]; ++*index)
-        if (strcasecmp(word, names[*index]) == 0)
+        if (gn_text_matches(word, names[*index]))
             return GN_OK;
 
     char all[GN_SPEC_SIZE] = "";

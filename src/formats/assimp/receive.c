@@ -8,7 +8,6 @@
 
 #include <float.h>
 #include <string.h>
-#include <strings.h>
 
 /* Many times what assimp needs for the slowest and the most tightly packed formats. */
 #define BASE_SECONDS 20
@@ -194,7 +193,7 @@ static gn_status load_library(const gn_reader *reader, gn_assimp_request *reques
 {
 #define ENTRY(name) {#name, &request->name},
     const gn_symbol symbols[] = {GN_ASSIMP_FUNCTIONS(ENTRY)};
-    return gn_library_load(reader, GN_ASSIMP_LIBRARY, "libassimp-dev", symbols, GN_COUNT(symbols));
+    return gn_library_load(reader, GN_ASSIMP_LIBRARY, "libassimp5", symbols, GN_COUNT(symbols));
 }
 
 static gn_status check_extension(const gn_reader *reader, const gn_assimp_request *request)
@@ -227,7 +226,7 @@ gn_status gn_assimp_read(gn_reader *reader)
     GN_TRY(gn_file_measure(reader->context, reader->path, &size));
     GN_TRY(load_library(reader, &request));
     GN_TRY(check_extension(reader, &request));
-    if (strcasecmp(gn_path_extension(reader->path), "dae") == 0 && size <= UINT_MAX / 2)
+    if (gn_path_has_extension(reader->path, "dae") && size <= UINT_MAX / 2)
         GN_TRY(read_collada(reader, &request.collada));
 
     gn_isolated_job job = {gn_assimp_send, &request, "assimp",

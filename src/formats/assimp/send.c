@@ -1,13 +1,14 @@
 /* The side that runs in the child process: assimp's scene, written out as records. */
 #include "formats/assimp/records.h"
 
+#include "base/text.h"
+
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 _Static_assert(sizeof(struct aiVector3D) == sizeof(float[3]), "assimp is built for floats");
 
@@ -184,7 +185,7 @@ static gn_transform restore_root(const sender *s, gn_assimp_end *end)
 {
     const convention *format = conventions;
     while (format->extension &&
-           strcasecmp(format->extension, gn_path_extension(s->assimp->path)) != 0)
+           !gn_text_matches(format->extension, gn_path_extension(s->assimp->path)))
         format++;
     end->up = format->up;
     read_metadata(s->scene->mMetaData, end);

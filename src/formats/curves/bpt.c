@@ -137,9 +137,7 @@ static gn_status read_patches(parser *p)
     if (*p->text)
         return GN_DAMAGED(p->reader, "line %zu: more follows the %zu patches that the file claims",
                           line_of(p), p->count);
-    uint32_t id;
-    GN_TRY(gn_model_take_mesh(p->reader->model, &p->mesh, &id));
-    return gn_model_add_instance(p->reader->model, id, NULL);
+    return gn_reader_show_mesh(p->reader, &p->mesh);
 }
 
 gn_status gn_bpt_read(gn_reader *reader)

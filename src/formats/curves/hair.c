@@ -132,9 +132,7 @@ static gn_status parse(parser *p, const gn_file *file)
     hair->strand_count = p->head.strand_count;
     GN_TRY(read_sizes(p, hair));
     GN_TRY(read_points(p, hair));
-    uint32_t id;
-    GN_TRY(gn_reader_take_mesh(reader, &p->mesh, &id));
-    return gn_model_add_instance(reader->model, id, NULL);
+    return gn_reader_show_mesh(reader, &p->mesh);
 }
 
 gn_status gn_hair_read(gn_reader *reader)

@@ -9,7 +9,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #if GN_HAVE_JANSSON
 #include "formats/glb/edit.h"
@@ -40,16 +39,11 @@ gn_status gn_bake_picture(const gn_bake *bake, const gn_bake_layer *layer, gn_ba
     return GN_OK;
 }
 
-static bool has_extension(const char *path, const char *extension)
-{
-    return path && strcasecmp(gn_path_extension(path), extension) == 0;
-}
-
 gn_status gn_bake_check_path(gn_context *context, const char *path, gn_bake_target target)
 {
-    if (has_extension(path, "glb"))
+    if (gn_path_has_extension(path, "glb"))
         return gn_glb_check_path(context, path);
-    if (!has_extension(path, "png") && !has_extension(path, "exr") && !has_extension(path, "npy"))
+    if (!gn_path_has_extension(path, "png exr npy"))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "%s: a bake's name must end in .glb, .png, .exr or .npy",
                        path ? path : "NULL");
@@ -63,7 +57,7 @@ gn_status gn_bake_check_path(gn_context *context, const char *path, gn_bake_targ
 static gn_status write_layer(const gn_bake *bake, const gn_bake_layer *layer, const char *path)
 {
     gn_context *context = bake->model->context;
-    if (has_extension(path, "png")) {
+    if (gn_path_has_extension(path, "png")) {
         bool is_light = bake->pass == GN_BAKE_LIGHT && layer == &bake->result;
         gn_picture picture;
         gn_status status =
@@ -89,7 +83,7 @@ bool gn_bake_mask_path(const gn_bake *bake, const char *path, size_t light,
 {
     const char *extension = gn_path_extension(path);
     if (bake->pass != GN_BAKE_SHADOW || !bake->masks || light >= bake->light_count || !*extension ||
-        has_extension(path, "glb"))
+        gn_path_has_extension(path, "glb"))
         return false;
     snprintf(name, GN_BAKE_PATH_SIZE, "%.*s-%zu.%s", (int)(extension - 1 - path), path, light + 1,
              extension);
@@ -111,7 +105,7 @@ gn_status gn_bake_write(const gn_bake *bake, const char *path, const gn_bake_out
                        "the bake has no result to write");
     GN_TRY(gn_bake_check_path(bake->model->context, path, bake->target));
 #if GN_HAVE_JANSSON
-    if (has_extension(path, "glb"))
+    if (gn_path_has_extension(path, "glb"))
         return gn_glb_write_bake(bake, path, output ? output : &(gn_bake_output){0});
 #endif
     (void)output;

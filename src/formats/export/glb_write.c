@@ -4,15 +4,13 @@
 
 #include <gnomon/glb.h>
 
-#include <strings.h>
-
 #if GN_HAVE_JANSSON
 #include "formats/glb/glb.h"
 #endif
 
 gn_status gn_glb_check_path(gn_context *context, const char *path)
 {
-    if (!path || strcasecmp(gn_path_extension(path), "glb") != 0)
+    if (!gn_path_has_extension(path, "glb"))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: a GLB file's name must end in .glb",
                        path ? path : "NULL");
     if (!GN_HAVE_JANSSON)

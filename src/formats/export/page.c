@@ -9,7 +9,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <strings.h>
 
 static const char shared_style[] = {
 #include "src/formats/pages/page.css.inc"
@@ -79,8 +78,7 @@ static void begin_item(gn_page *page, const char *key)
 
 bool gn_page_is_path(const char *path)
 {
-    const char *extension = path ? gn_path_extension(path) : "";
-    return strcasecmp(extension, "html") == 0 || strcasecmp(extension, "htm") == 0;
+    return gn_path_has_extension(path, "html htm");
 }
 
 gn_status gn_page_check_path(gn_context *context, const char *path)

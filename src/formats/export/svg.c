@@ -13,7 +13,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <strings.h>
 
 enum {
     BUFFER_SIZE = 1 << 16,
@@ -47,7 +46,7 @@ typedef struct drawing {
 
 bool gn_drawing_is_path(const char *path)
 {
-    return path && strcasecmp(gn_path_extension(path), "svg") == 0;
+    return gn_path_has_extension(path, "svg");
 }
 
 gn_status gn_drawing_check_path(gn_context *context, const char *path)

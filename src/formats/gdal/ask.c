@@ -25,7 +25,7 @@ static gn_status start(const gn_reader *reader, gn_gdal *gdal)
     gn_gdal_calls calls;
 #define SYMBOL(name) {#name, &calls.name},
     const gn_symbol symbols[] = {GN_GDAL_FUNCTIONS(SYMBOL)};
-    GN_TRY(gn_library_load(reader, GN_GDAL_LIBRARY, "libgdal-dev", symbols, GN_COUNT(symbols)));
+    GN_TRY(gn_library_load(reader, GN_GDAL_LIBRARY, "libgdal32", symbols, GN_COUNT(symbols)));
     gdal->job = (gn_isolated_job){gn_gdal_serve, &calls, "GDAL", BASE_SECONDS + gdal->job.seconds,
                                   CHILD_MEMORY};
     gn_status status = gn_child_start(reader, &gdal->job, &gdal->child);

@@ -1,12 +1,12 @@
 #include "formats/geo/height_text.h"
 
+#include "base/text.h"
 #include "formats/gdal/gdal.h"
 #include "formats/io/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #define TALLEST 10000.0 /* metres */
 
@@ -14,16 +14,15 @@ double gn_unit_name_metres(const char *name)
 {
     if (strcasestr(name, "foot") || strcasestr(name, "feet") || strcasestr(name, "ft"))
         return strcasestr(name, "us") ? 1200.0 / 3937 : GN_METRES_PER_FOOT;
-    if (strcasecmp(name, "cm") == 0)
+    if (gn_text_matches(name, "cm"))
         return 0.01;
-    return strcasecmp(name, "m") == 0 || strncasecmp(name, "met", 3) == 0;
+    return gn_text_matches(name, "m") || gn_text_starts_with(name, "met");
 }
 
 bool gn_field_names_match(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++)
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b) &&
-            !(strchr(":_", *a) && strchr(":_", *b)))
+        if (gn_letter_small(*a) != gn_letter_small(*b) && !(strchr(":_", *a) && strchr(":_", *b)))
             return false;
     return *a == *b;
 }

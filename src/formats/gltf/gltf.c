@@ -160,10 +160,11 @@ gn_status gn_gltf_open(gn_gltf *gltf, const gn_file *file)
     gltf->reader->model->up = GN_UP_Y;
     gltf->reader->model->metres_per_unit = 1;
     GN_TRY(gn_armature_create(gltf->reader->context, &gltf->armature));
+    gltf->has_faces = gn_gltf_has_faces(gltf->root);
+    size_t first_material = gltf->reader->model->material_count;
     GN_TRY(gn_gltf_read_bake(gltf));
     GN_TRY(gn_gltf_read_scene(gltf));
-    gn_gltf_attenuate(gltf);
-    return gltf->document.status;
+    return gn_gltf_attenuate(gltf, first_material);
 }
 
 void gn_gltf_close(gn_gltf *gltf)

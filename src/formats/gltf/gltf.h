@@ -85,6 +85,7 @@ typedef struct gn_gltf {
     size_t slot_count;
     void **blocks;
     size_t block_count;
+    bool has_faces;               /* if no primitive has, those of points are clouds */
     const struct gn_baked *baked; /* if the file's bake is being kept apart */
 
     /* A file that is read to be edited gets no looks, but says where everything came from. */
@@ -132,8 +133,7 @@ void gn_gltf_floats(const gn_gltf_accessor *accessor, const uint32_t *chosen, si
                     size_t components, float *floats);
 gn_status gn_gltf_indices(gn_json owner, const gn_gltf_accessor *accessor, uint32_t *indices);
 
-/* Reads the attribute `name` of `attributes` into a new array, or leaves it NULL if it is absent.
- */
+/* Reads `name` of `attributes` into a new array, which stays NULL if there is none. */
 gn_status gn_gltf_attribute(gn_gltf *gltf, const gn_gltf_vertices *vertices, gn_json attributes,
                             const char *name, size_t components, float **floats);
 
@@ -152,7 +152,9 @@ gn_status gn_gltf_read_texture(gn_gltf *gltf, gn_json reference, gn_material *ma
 gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_material *material);
 
 /* Darkens the materials of volumes, once the scene has placed and scaled them. */
-void gn_gltf_attenuate(gn_gltf *gltf);
+gn_status gn_gltf_attenuate(gn_gltf *gltf, size_t first_material);
+
+bool gn_gltf_has_faces(gn_json root);
 gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet,
                             gn_gltf_mesh *made);
 gn_status gn_gltf_deform(gn_gltf *gltf, const gn_gltf_vertices *vertices, const gn_puppet *puppet,

@@ -176,29 +176,29 @@ gn_status gn_gltf_read_material(gn_gltf *gltf, gn_json primitive, gn_gltf_materi
     return GN_OK;
 }
 
-/* The mean scale of the first instance that has the material, or 0 if none has. */
-static double scale_in_use(const gn_model *model, uint32_t material)
+static double mean_scale(const gn_transform *t)
 {
-    for (size_t i = 0; i < model->instance_count; i++) {
-        const gn_transform *t = &model->instances[i].transform;
-        if (model->meshes[model->instances[i].mesh].material != material)
-            continue;
-        gn_vec3 x = {1, 0, 0};
-        return cbrt(fabs(gn_vec3_dot(gn_transform_vector(t, x), gn_transform_normal(t, x))));
-    }
-    return 0;
+    gn_vec3 x = {1, 0, 0};
+    return cbrt(fabs(gn_vec3_dot(gn_transform_vector(t, x), gn_transform_normal(t, x))));
 }
 
-void gn_gltf_attenuate(gn_gltf *gltf)
+/* A material takes the scale of its first instance. */
+gn_status gn_gltf_attenuate(gn_gltf *gltf, size_t first_material)
 {
     gn_model *model = gltf->reader->model;
+    double *scales = gn_gltf_allocate(gltf, model->material_count - first_material, sizeof *scales);
+    if (!scales)
+        return GN_ERROR_MEMORY;
+    for (size_t i = 0; i < model->instance_count; i++) {
+        uint32_t material = model->meshes[model->instances[i].mesh].material;
+        if (material != GN_NONE && scales[material - first_material] == 0)
+            scales[material - first_material] = mean_scale(&model->instances[i].transform);
+    }
     for (size_t i = 0; i < gn_json_count(gltf->root, "materials"); i++) {
         const gn_gltf_material *known = &gltf->materials[i];
-        if (!(known->depth > 0))
-            continue;
-        double depth = known->depth * scale_in_use(model, known->id);
-        for (size_t channel = 0; channel < 3; channel++)
-            model->materials[known->id].transmittance[channel] *=
-                gn_share_of(pow(known->attenuation[channel], depth));
+        for (size_t channel = 0; known->depth > 0 && channel < 3; channel++)
+            model->materials[known->id].transmittance[channel] *= gn_share_of(pow(
+                known->attenuation[channel], known->depth * scales[known->id - first_material]));
     }
+    return gltf->document.status;
 }

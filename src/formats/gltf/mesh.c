@@ -2,12 +2,14 @@
 #include "formats/gltf/gltf.h"
 
 #include "formats/gltf/draco.h"
+#include "formats/points/cloud.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    TRIANGLES = 4, /* the modes before it are points and lines */
+    POINTS,
+    TRIANGLES = 4, /* the modes between are lines */
     TRIANGLE_STRIP,
     TRIANGLE_FAN
 };
@@ -236,9 +238,34 @@ static gn_status note_origin(const builder *b)
     return GN_OK;
 }
 
+static gn_status read_cloud(builder *b, gn_json attributes, gn_cloud_draft *draft)
+{
+    gn_gltf *gltf = b->gltf;
+    gn_gltf_accessor positions;
+    GN_TRY(gn_gltf_accessor_at(gltf, attributes, "POSITION", 3, &positions));
+    draft->count = b->vertices.count = b->vertices.stored_count = positions.count;
+    if (!draft->count)
+        return GN_OK;
+    GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "POSITION", 3, &b->mesh.positions));
+    GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "NORMAL", 3, &draft->normals));
+    if (!gltf->reader->geometry_only)
+        GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "COLOR_0", 3, &draft->colors));
+    GN_TRY(GN_RESERVE(gltf->reader->context, draft->points, draft->count));
+    for (size_t i = 0; i < draft->count; i++)
+        draft->points[i] = gn_vec3_from_floats(b->mesh.positions + 3 * i);
+    return gn_cloud_take(gltf->reader, draft, &(uint32_t){0});
+}
+
 static gn_status read_primitive(builder *b, const gn_puppet *puppet)
 {
     gn_json primitive = b->vertices.primitive, attributes = gn_json_object(primitive, "attributes");
+    if (!b->gltf->has_faces && !b->gltf->is_edited &&
+        gn_json_size(primitive, "mode", TRIANGLES) == POINTS) {
+        gn_cloud_draft draft = {0};
+        gn_status status = read_cloud(b, attributes, &draft);
+        gn_cloud_release(b->gltf->reader->context, &draft);
+        return status;
+    }
     gn_model_mesh *mesh = &b->mesh;
     GN_TRY(find_vertices(b));
     if (!mesh->triangle_count)
@@ -276,6 +303,19 @@ gn_status gn_gltf_visit_vertices(gn_gltf *gltf, gn_json primitive,
         status = visit(data, &b.vertices);
     release_builder(&b);
     return status;
+}
+
+bool gn_gltf_has_faces(gn_json root)
+{
+    const gn_json_value *meshes = gn_json_find(root.value, "meshes");
+    for (size_t i = 0; i < gn_json_length(meshes); i++) {
+        const gn_json_value *primitives = gn_json_find(gn_json_item(meshes, i), "primitives");
+        for (size_t j = 0; j < gn_json_length(primitives); j++)
+            if (gn_json_number_or(gn_json_find(gn_json_item(primitives, j), "mode"), TRIANGLES) >=
+                TRIANGLES)
+                return true;
+    }
+    return false;
 }
 
 gn_status gn_gltf_read_mesh(gn_gltf *gltf, gn_json mesh, const gn_puppet *puppet,

@@ -136,6 +136,8 @@ static gn_status read_skin(const tree *t, gn_json skin, gn_puppet *puppet, bool 
     GN_TRY(gn_gltf_accessor_at(t->gltf, skin, "inverseBindMatrices", 16, &binds));
     if (binds.data && binds.count < count)
         return GN_JSON_DAMAGED(skin, "it has %zu joints but %zu matrices", count, binds.count);
+    if (!count)
+        return GN_OK;
     GN_TRY(gn_allowance_spend(t->gltf->reader, count, 3 * sizeof(gn_transform)));
     puppet->joint_nodes = gn_armature_allocate(armature, count, sizeof *puppet->joint_nodes);
     puppet->binds = puppet->joint_nodes

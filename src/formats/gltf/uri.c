@@ -1,9 +1,10 @@
 /* The URIs of buffers and images (RFC 3986), and the data that they may hold (RFC 2397). */
 #include "formats/gltf/gltf.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -58,7 +59,7 @@ static gn_status decode_data(gn_gltf *gltf, gn_json owner, const char *uri, gn_b
         return GN_ERROR_MEMORY;
     bytes->data = data;
     if ((size_t)(comma - uri) < marker_length ||
-        strncasecmp(comma - marker_length, marker, marker_length) != 0) {
+        !gn_text_matches_up_to(comma - marker_length, marker, marker_length)) {
         bytes->size = decode_percents(comma + 1, (char *)data, length);
         return GN_OK;
     }
@@ -81,9 +82,9 @@ gn_status gn_gltf_resolve_uri(gn_gltf *gltf, gn_json owner, const char *uri, gn_
 {
     *bytes = (gn_bytes){0};
     *path = '\0';
-    if (strncasecmp(uri, "data:", 5) == 0)
+    if (gn_text_starts_with(uri, "data:"))
         return decode_data(gltf, owner, uri, bytes);
-    if (strncasecmp(uri, "file:///", 8) == 0)
+    if (gn_text_starts_with(uri, "file:///"))
         uri += strlen("file://");
     if (is_remote(uri))
         return GN_OK;

@@ -11,7 +11,6 @@
 #include <gnomon/film.h>
 
 #include <string.h>
-#include <strings.h>
 
 #if GN_HAVE_WEBP && GN_HAVE_WEBPMUX
 #include <webp/encode.h>
@@ -259,7 +258,7 @@ gn_status gn_film_writer_finish(gn_film_writer *writer)
 
 bool gn_film_is_path(const char *path)
 {
-    return path && strcasecmp(gn_path_extension(path), "webp") == 0;
+    return gn_path_has_extension(path, "webp");
 }
 
 gn_status gn_film_check_path(gn_context *context, const char *path)

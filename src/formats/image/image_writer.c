@@ -5,8 +5,6 @@
 #include "formats/io/file.h"
 #include "jobs/image.h"
 
-#include <strings.h>
-
 static const gn_image_encoder *const encoders[] = {&gn_png_encoder, &gn_exr_encoder,
                                                    &gn_npy_encoder};
 
@@ -16,7 +14,7 @@ static gn_status find_encoder(gn_context *context, const char *path, const gn_im
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "the image's path is NULL");
     for (size_t i = 0; i < GN_COUNT(encoders); i++) {
         *found = encoders[i];
-        if (strcasecmp(gn_path_extension(path), encoders[i]->extension) != 0)
+        if (!gn_path_has_extension(path, encoders[i]->extension))
             continue;
         if (encoders[i]->missing_package)
             return GN_FAIL_WITHOUT(context, path, "writing this format",

@@ -2,6 +2,7 @@
 #include "formats/io/file.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,26 +16,27 @@ static gn_status cannot_read(gn_context *context, const char *path, const char *
     return GN_FAIL(context, GN_ERROR_FILE, "cannot read %s: %s", path, cause);
 }
 
-static const char *inspect(const char *path, struct stat *about)
+const char *gn_file_inspect(const char *path, gn_file_identity *identity, size_t *size)
 {
-    if (stat(path, about) != 0 || access(path, R_OK) != 0)
+    struct stat about = {0};
+    bool is_readable = stat(path, &about) == 0 && access(path, R_OK) == 0;
+    *identity = (gn_file_identity){about.st_dev, about.st_ino};
+    *size = (size_t)about.st_size;
+    if (!is_readable)
         return strerror(errno);
-    if (S_ISDIR(about->st_mode))
+    if (S_ISDIR(about.st_mode))
         return "it is a folder, not a file";
-    return S_ISREG(about->st_mode) ? NULL : "it is a pipe or a device, not a regular file";
+    return S_ISREG(about.st_mode) ? NULL : "it is a pipe or a device, not a regular file";
 }
 
 const char *gn_file_fault(const char *path)
 {
-    struct stat about;
-    return inspect(path, &about);
+    return gn_file_inspect(path, &(gn_file_identity){0}, &(size_t){0});
 }
 
 gn_status gn_file_measure(gn_context *context, const char *path, size_t *size)
 {
-    struct stat about = {0};
-    const char *fault = inspect(path, &about);
-    *size = (size_t)about.st_size;
+    const char *fault = gn_file_inspect(path, &(gn_file_identity){0}, size);
     return fault ? cannot_read(context, path, fault) : GN_OK;
 }
 
@@ -125,4 +127,15 @@ const char *gn_path_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return dot && !strchr(dot, '/') ? dot + 1 : "";
+}
+
+bool gn_path_has_extension(const char *path, const char *list)
+{
+    const char *extension = path ? gn_path_extension(path) : "";
+    for (size_t length; *list; list += length + (list[length] == ' ')) {
+        length = strcspn(list, " ");
+        if (length == strlen(extension) && gn_text_starts_with(list, extension))
+            return true;
+    }
+    return false;
 }

@@ -8,7 +8,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum {
     MAX_WHOLE_DIGITS = 19, /* fit in 64 bits */
@@ -90,7 +89,7 @@ const char *gn_scan_number(const char *text, double *value, gn_digits *digits)
 {
     const char *first = text + (*text == '-' || *text == '+');
     if (!gn_is_digit(*first) && !(*first == '.' && gn_is_digit(first[1]))) {
-        bool named = strncasecmp(first, "nan", 3) == 0 || strncasecmp(first, "inf", 3) == 0;
+        bool named = gn_text_starts_with(first, "nan") || gn_text_starts_with(first, "inf");
         return named ? scan_slowly(text, value) : NULL;
     }
     decimal number = {0};

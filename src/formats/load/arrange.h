@@ -17,6 +17,7 @@ typedef struct gn_placed_input {
 typedef struct gn_input_list {
     const char *const *inputs;
     size_t count, opened; /* a site's arrays count too, and come first */
+    size_t number;        /* among the lists of the load, from 1 */
     gn_frame frame;
     gn_site_parts *site; /* or NULL */
     gn_placed_input *placed;

@@ -9,8 +9,6 @@
 #include "formats/reader/texture.h"
 
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 enum {
     MAX_NESTING = 16
@@ -36,7 +34,7 @@ static gn_status lack_json(gn_reader *reader)
 #if !GN_HAVE_ASSIMP
 static gn_status lack_assimp(gn_reader *reader)
 {
-    return GN_FAIL_WITHOUT(reader->context, reader->path, "formats other than glTF, OBJ and PLY",
+    return GN_FAIL_WITHOUT(reader->context, reader->path, "the formats that assimp reads",
                            "libassimp-dev");
 }
 #define gn_assimp_read lack_assimp
@@ -65,42 +63,30 @@ static const format formats[] = {
 };
 
 typedef struct loaded_file {
-    dev_t device;
-    ino_t inode;
-    gn_read_keys keys;
-    gn_model *part;       /* NULL while the file is being read */
-    const gn_stack *list; /* of the last list that placed it, and so has its cameras */
+    gn_model *part;
+    size_t list; /* the number of the last that placed it, and so has its cameras */
     bool is_mapped;
-    bool is_stacked; /* it has no part to place again */
 } loaded_file;
 
 typedef struct gn_loader {
     loaded_file *files;
-    size_t file_count;
-    int nesting;
+    size_t file_count, list_count;
+    gn_catalog
+        readings; /* from a file and its keys to its index, if its part can be placed again */
+    gn_file_identity open_files[MAX_NESTING + 1];
+    size_t nesting;
     gn_allowance allowance;
 } gn_loader;
 
-static bool has_extension(const char *path, const char *list)
-{
-    const char *extension = gn_path_extension(path);
-    for (size_t length; *list; list += length + (list[length] == ' ')) {
-        length = strcspn(list, " ");
-        if (length == strlen(extension) && strncasecmp(list, extension, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool gn_path_is_gltf(const char *path)
 {
-    return has_extension(path, GLTF_EXTENSIONS);
+    return gn_path_has_extension(path, GLTF_EXTENSIONS);
 }
 
 static const format *format_of(const char *path)
 {
     const format *found = formats;
-    while (found->extensions && !has_extension(path, found->extensions))
+    while (found->extensions && !gn_path_has_extension(path, found->extensions))
         found++;
     return found;
 }
@@ -125,57 +111,72 @@ static gn_status read_part(gn_reader *reader, gn_model **part)
     return status == GN_OK ? gn_model_split(reader->model, part) : status;
 }
 
+static size_t stacked_count(const gn_stack *stack)
+{
+    return stack->sheet_count + stack->plan_count;
+}
+
+/* Adds a file to the loader, after any that it includes. */
+static gn_status read_file(const gn_reader *user, const char *path, gn_file_identity identity,
+                           const gn_placement *placement)
+{
+    gn_loader *loader = user->loader;
+    for (size_t i = 0; i < loader->nesting; i++)
+        if (memcmp(&loader->open_files[i], &identity, sizeof identity) == 0)
+            return GN_DAMAGED(user, "%s includes itself", path);
+    if (loader->nesting > MAX_NESTING)
+        return GN_READ_FAIL(user, GN_ERROR_LIMIT, "scene files are nested more than %d deep",
+                            MAX_NESTING);
+    gn_reader reader = *user;
+    reader.path = path;
+    reader.up = placement->up;
+    reader.keys = placement->read;
+    GN_TRY(gn_allowance_count_file(&reader, path));
+
+    gn_model *part = NULL;
+    size_t adoptions = user->georef->adoptions;
+    loader->open_files[loader->nesting++] = identity;
+    gn_status status = read_part(&reader, &part);
+    loader->nesting--;
+    if (status == GN_OK)
+        status = GN_RESERVE(user->context, loader->files, loader->file_count + 1);
+    if (status == GN_OK)
+        loader->files[loader->file_count++] =
+            (loaded_file){part, .is_mapped = user->georef->adoptions > adoptions};
+    else
+        gn_model_destroy(part);
+    return status;
+}
+
 /* Gives the file's index in the loader, reading it if it is new. */
 static gn_status load_file(const gn_reader *user, const char *path, const gn_placement *placement,
                            size_t *index)
 {
     gn_loader *loader = user->loader;
-    struct stat about;
-    const char *fault = gn_file_fault(path);
-    if (fault || stat(path, &about) != 0)
-        return GN_READ_FAIL(user, GN_ERROR_FILE, "cannot read %s: %s", path,
-                            fault ? fault : "it has just been removed");
-    for (*index = 0; *index < loader->file_count; ++*index) {
-        const loaded_file *file = &loader->files[*index];
-        if (file->device != about.st_dev || file->inode != about.st_ino)
-            continue;
-        if (!file->part)
-            return GN_DAMAGED(user, "%s includes itself", path);
-        /* NOLINTNEXTLINE(*-suspicious-memory-comparison): a false difference costs only a read */
-        if (!file->is_stacked && memcmp(&file->keys, &placement->read, sizeof file->keys) == 0)
-            return GN_OK;
-    }
-    if (loader->nesting > MAX_NESTING)
-        return GN_READ_FAIL(user, GN_ERROR_LIMIT, "scene files are nested more than %d deep",
-                            MAX_NESTING);
-    gn_reader reader = {user->context,
-                        user->model,
-                        path,
-                        user->geometry_only,
-                        placement->up,
-                        .loader = loader,
-                        .keys = placement->read,
-                        .georef = user->georef,
-                        .stack = user->stack,
-                        .separates_bake = user->separates_bake,
-                        .allowance = user->allowance};
-    if (about.st_size == 0)
-        return GN_DAMAGED(&reader, "the file is empty (0 bytes)");
-    GN_TRY(gn_allowance_count_file(&reader, path));
-    GN_TRY(GN_RESERVE(user->context, loader->files, loader->file_count + 1));
-    loader->files[loader->file_count++] =
-        (loaded_file){about.st_dev, about.st_ino, placement->read, .part = NULL};
+    struct {
+        gn_file_identity identity;
+        gn_read_keys keys;
+    } reading;
+    size_t size, *known;
+    const char *fault = gn_file_inspect(path, &reading.identity, &size);
+    if (fault)
+        return GN_READ_FAIL(user, GN_ERROR_FILE, "cannot read %s: %s", path, fault);
+    if (size == 0)
+        return GN_FAIL(user->context, GN_ERROR_FORMAT, "%s: the file is empty (0 bytes)", path);
+    memcpy(&reading.keys, &placement->read, sizeof reading.keys); /* with their padding */
+    GN_TRY(gn_catalog_enter(user->context, &loader->readings, &reading, sizeof reading, &known));
+    *index = *known;
+    if (*index != GN_UNLISTED)
+        return GN_OK;
 
-    gn_model *part = NULL;
-    size_t adoptions = user->georef->adoptions;
-    size_t stacked = user->stack->sheet_count + user->stack->plan_count;
-    loader->nesting++;
-    gn_status status = read_part(&reader, &part);
-    loader->nesting--;
-    loader->files[*index].part = part;
-    loader->files[*index].is_mapped = user->georef->adoptions > adoptions;
-    loader->files[*index].is_stacked = user->stack->sheet_count + user->stack->plan_count > stacked;
-    return status;
+    size_t stacked = stacked_count(user->stack);
+    GN_TRY(read_file(user, path, reading.identity, placement));
+    *index = loader->file_count - 1;
+    if (stacked_count(user->stack) > stacked) /* a raster or footprints, which are in no part */
+        return GN_OK;
+    GN_TRY(gn_catalog_enter(user->context, &loader->readings, &reading, sizeof reading, &known));
+    *known = *index;
+    return GN_OK;
 }
 
 /* Splits an input into its path and its placement. */
@@ -191,16 +192,17 @@ static gn_status parse_input(const gn_reader *reader, const char *input, char pa
     return gn_placement_split(reader, path, placement);
 }
 
-static gn_status open_file(const gn_reader *reader, const char *path, gn_placed_input *placed)
+static gn_status open_file(const gn_reader *reader, const gn_input_list *list, const char *path,
+                           gn_placed_input *placed)
 {
     size_t index;
     GN_TRY(load_file(reader, path, &placed->placement, &index));
-    const loaded_file *file = &reader->loader->files[index];
+    loaded_file *file = &reader->loader->files[index];
     placed->part = file->part;
     placed->stated = (gn_frame){file->part->up, file->part->metres_per_unit};
     placed->is_mapped = file->is_mapped;
-    placed->is_repeat = file->list == reader->stack;
-    reader->loader->files[index].list = reader->stack;
+    placed->is_repeat = file->list == list->number;
+    file->list = list->number;
     return GN_OK;
 }
 
@@ -261,12 +263,13 @@ static gn_status open_input(const gn_reader *reader, gn_input_list *list, size_t
     placed->name = list->inputs[index - arrays];
     if (index == 0 && !list->frame.up && reader->up)
         placed->placement.up = reader->up;
-    GN_TRY(open_file(reader, path, placed));
+    GN_TRY(open_file(reader, list, path, placed));
     return gn_progress(reader->context, "load", (double)++list->opened / (double)list->count);
 }
 
 static gn_status load_list(gn_reader *reader, gn_input_list *list)
 {
+    list->number = ++reader->loader->list_count;
     list->placed = gn_allocate_zeroed(reader->context, list->count, sizeof *list->placed);
     gn_status status = list->placed ? GN_OK : GN_ERROR_MEMORY;
     for (int round = 0; round < 2; round++)
@@ -277,9 +280,6 @@ static gn_status load_list(gn_reader *reader, gn_input_list *list)
         }
     if (status == GN_OK)
         status = gn_input_list_place(reader, list);
-    for (size_t i = 0; i < reader->loader->file_count; i++)
-        if (reader->loader->files[i].list == reader->stack)
-            reader->loader->files[i].list = NULL;
     gn_release(reader->context, list->placed);
     return status;
 }
@@ -300,7 +300,8 @@ static void release_loader(gn_context *context, gn_loader *loader)
     for (size_t i = 0; i < loader->file_count; i++)
         gn_model_destroy(loader->files[i].part);
     gn_release(context, loader->files);
-    gn_release(context, loader->allowance.files);
+    gn_catalog_release(context, &loader->readings);
+    gn_catalog_release(context, &loader->allowance.files);
 }
 
 gn_status gn_site_read_inputs(gn_site_parts *parts)

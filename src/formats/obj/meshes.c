@@ -95,7 +95,7 @@ static gn_status make_mesh(builder *b, const gn_obj_run *runs, size_t count)
         corners += runs[i].corner_count;
         faces += runs[i].face_count;
     }
-    uint32_t material = runs->material, id;
+    uint32_t material = runs->material;
     b->has_normals = runs->has_normals;
     b->has_uvs = obj->corner_uvs && obj->uv_count && material != GN_NONE &&
                  gn_material_has_texture(&reader->model->materials[material]);
@@ -109,8 +109,7 @@ static gn_status make_mesh(builder *b, const gn_obj_run *runs, size_t count)
     for (size_t i = 0; i < count; i++)
         GN_TRY(add_run(b, &runs[i]));
     GN_TRY(fill_vertices(b, &runs->tiling));
-    GN_TRY(gn_reader_take_mesh(reader, &b->mesh, &id));
-    return gn_model_add_instance(reader->model, id, NULL);
+    return gn_reader_show_mesh(reader, &b->mesh);
 }
 
 static gn_status make_meshes(builder *b)

@@ -3,12 +3,12 @@
  */
 #include "formats/obj/obj.h"
 
+#include "base/text.h"
 #include "formats/reader/allowance.h"
 #include "formats/reader/texture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 typedef struct texture_map {
     char path[PATH_MAX]; /* empty if there is none */
@@ -18,7 +18,7 @@ typedef struct texture_map {
 
 static bool is_keyword(gn_span word, const char *keyword)
 {
-    return word.length == strlen(keyword) && strncasecmp(word.text, keyword, word.length) == 0;
+    return word.length == strlen(keyword) && gn_text_matches_up_to(word.text, keyword, word.length);
 }
 
 static void find_file(const char *base, gn_span name, char path[PATH_MAX])

@@ -2,6 +2,8 @@
  * may name vertices that come later. */
 #include "formats/obj/obj.h"
 
+#include "formats/points/cloud.h"
+
 enum {
     POINT,
     UV,
@@ -26,6 +28,7 @@ typedef struct parser {
         int64_t index;
         const char *place;
     } highest[INDEX_KINDS];
+    bool has_lines, ends_between_statements;
     const char *first_stranger; /* a line that is no statement of the format */
     const char *first_garbled;  /* a word of a vertex that is no number */
 } parser;
@@ -131,8 +134,6 @@ static gn_status read_normal(parser *p)
 {
     gn_obj *obj = &p->obj;
     obj->normal_count++;
-    if (obj->reader->geometry_only)
-        return GN_OK;
     GN_TRY(GN_RESERVE(obj->reader->context, obj->normals, 3 * obj->normal_count));
     /* Exporters print all manner of things for the normal of a face with no area. */
     for (size_t i = 0; i < 3; i++) {
@@ -251,11 +252,10 @@ static gn_status read_face(parser *p)
 /* Comments, and the statements of the format that make no surface. */
 static bool is_harmless(gn_span keyword)
 {
-    static const char *const keywords[] = {"g",     "o",      "s",      "l",          "p",
-                                           "vp",    "mg",     "cstype", "deg",        "bmat",
-                                           "step",  "curv",   "curv2",  "parm",       "end",
-                                           "ctech", "stech",  "bevel",  "c_interp",   "d_interp",
-                                           "lod",   "maplib", "usemap", "shadow_obj", "trace_obj"};
+    static const char *const keywords[] = {
+        "g",        "o",        "s",     "p",      "vp",     "mg",         "cstype",   "deg",
+        "bmat",     "step",     "curv2", "parm",   "end",    "ctech",      "stech",    "bevel",
+        "c_interp", "d_interp", "lod",   "maplib", "usemap", "shadow_obj", "trace_obj"};
     bool found = !keyword.length || *keyword.text == '#';
     for (size_t i = 0; !found && i < GN_COUNT(keywords); i++)
         found = gn_span_is(keyword, keywords[i]);
@@ -270,6 +270,8 @@ static gn_status read_rare_statement(parser *p, gn_span keyword)
     } else if (gn_span_is(keyword, "mtllib")) {
         GN_TRY(GN_RESERVE(obj->reader->context, obj->libraries, obj->library_count + 1));
         obj->libraries[obj->library_count++] = gn_obj_rest(p->at);
+    } else if (gn_span_is(keyword, "l") || gn_span_is(keyword, "curv")) {
+        p->has_lines = true;
     } else if (gn_span_is(keyword, "surf")) {
         return GN_READ_FAIL(obj->reader, GN_ERROR_UNSUPPORTED,
                             "line %zu: free-form surfaces are not supported; export polygons",
@@ -339,12 +341,44 @@ static gn_status finish_colors(gn_obj *obj)
     return GN_OK;
 }
 
+/* Scanning programs save clouds as vertices alone. But so would a mesh begin that was cut short, in
+ * the middle of a line or after texture coordinates. */
+static gn_status read_faceless(parser *p)
+{
+    gn_obj *obj = &p->obj;
+    gn_reader *reader = obj->reader;
+    bool is_asked_for = reader->keys.points != GN_POINTS_AUTO || reader->keys.radius != GN_AUTO;
+    bool is_whole =
+        obj->point_count > 1 && !p->has_lines && !obj->uv_count && p->ends_between_statements;
+    if (!obj->point_count || !(is_asked_for || is_whole)) {
+        reader->loose_points = obj->point_count;
+        return GN_OK;
+    }
+    if (!is_asked_for)
+        gn_reader_report(reader, GN_OK,
+                         "it has no faces, so its %zu vertices are taken as a point cloud",
+                         obj->point_count);
+    gn_cloud_draft draft = {obj->points, obj->point_count, .colors = obj->colors};
+    obj->points = NULL;
+    obj->colors = NULL;
+    if (obj->normal_count == obj->point_count) {
+        draft.normals = obj->normals;
+        obj->normals = NULL;
+    }
+    gn_status status = gn_cloud_add(reader, &draft);
+    gn_cloud_release(reader->context, &draft);
+    return status;
+}
+
 static gn_status parse(parser *p)
 {
     gn_obj *obj = &p->obj;
-    for (p->at = gn_scan_blanks(p->start); *p->at; p->at = gn_obj_next_line(p->at))
+    for (p->at = gn_scan_blanks(p->start); *p->at; p->at = gn_obj_next_line(p->at)) {
+        bool is_vertex = *p->at == 'v';
         if (!gn_obj_ends_line(*p->at))
             GN_TRY(read_statement(p));
+        p->ends_between_statements = *p->at || !is_vertex;
+    }
     if (p->first_stranger && !obj->point_count && !obj->face_count) {
         p->at = p->first_stranger;
         return unexpected(p, "an OBJ statement");
@@ -358,11 +392,9 @@ static gn_status parse(parser *p)
         GN_TRY(check_garbled(p));
     if (obj->colors)
         GN_TRY(finish_colors(obj));
+    if (!obj->face_count)
+        return read_faceless(p);
     obj->reader->model->precision = gn_digits_precision(p->digits);
-    if (!obj->face_count) {
-        obj->reader->loose_points = obj->point_count;
-        return GN_OK;
-    }
     GN_TRY(gn_obj_read_materials(obj));
     return gn_obj_make_meshes(obj);
 }

@@ -1,11 +1,11 @@
 /* The header of a PLY file. */
 #include "formats/ply/ply.h"
 
+#include "base/text.h"
 #include "formats/io/scan.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct parser {
     const gn_reader *reader;
@@ -34,7 +34,7 @@ static gn_status unexpected(const parser *p, const char *expected)
 static size_t find(const char *word, const char *const *names, size_t count)
 {
     size_t index = 0;
-    while (index < count && strcasecmp(word, names[index]) != 0)
+    while (index < count && !gn_text_matches(word, names[index]))
         index++;
     return index;
 }
@@ -92,7 +92,7 @@ static gn_ply_role role_of(const char *name, bool is_list)
                                                         {"vertex_indices", "vertex_index"}};
     for (size_t role = 0; role < GN_PLY_UNUSED; role++)
         for (size_t i = 0; i < GN_COUNT(names[role]) && names[role][i]; i++)
-            if (strcasecmp(name, names[role][i]) == 0 && is_list == (role == GN_PLY_CORNERS))
+            if (gn_text_matches(name, names[role][i]) && is_list == (role == GN_PLY_CORNERS))
                 return (gn_ply_role)role;
     return GN_PLY_UNUSED;
 }
@@ -102,7 +102,7 @@ static gn_status read_property(parser *p)
     gn_ply_header *header = p->header;
     if (!header->element_count)
         return unexpected(p, "an element");
-    gn_ply_property property = {.is_list = strcasecmp(next_word(p), "list") == 0};
+    gn_ply_property property = {.is_list = gn_text_matches(next_word(p), "list")};
     if (property.is_list) {
         next_word(p);
         GN_TRY(type_of_word(p, &property.length_type));
@@ -120,7 +120,7 @@ static gn_status read_property(parser *p)
 
 static void read_comment(parser *p)
 {
-    if (strcasecmp(next_word(p), "TextureFile") != 0)
+    if (!gn_text_matches(next_word(p), "TextureFile"))
         return;
     char name[PATH_MAX];
     const char *text = gn_scan_blanks(p->at);
@@ -131,13 +131,13 @@ static void read_comment(parser *p)
 /* Lines of other kinds are remarks: old exporters write them without the word "comment". */
 static gn_status read_line(parser *p)
 {
-    if (strcasecmp(p->word, "format") == 0)
+    if (gn_text_matches(p->word, "format"))
         return read_format(p);
-    if (strcasecmp(p->word, "element") == 0)
+    if (gn_text_matches(p->word, "element"))
         return read_element(p);
-    if (strcasecmp(p->word, "property") == 0)
+    if (gn_text_matches(p->word, "property"))
         return read_property(p);
-    if (strcasecmp(p->word, "comment") == 0)
+    if (gn_text_matches(p->word, "comment"))
         read_comment(p);
     return GN_OK;
 }
@@ -177,9 +177,9 @@ gn_status gn_ply_read_header(const gn_reader *reader, const gn_file *file, gn_pl
 {
     parser p = {.reader = reader, .header = header, .start = gn_file_text(file)};
     p.at = p.start + strspn(p.start, "\r\n");
-    if (strcasecmp(next_word(&p), "ply") != 0)
+    if (!gn_text_matches(next_word(&p), "ply"))
         return GN_DAMAGED(reader, "this is not a PLY file: it does not start with 'ply'");
-    for (next_line(&p); strcasecmp(next_word(&p), "end_header") != 0; next_line(&p)) {
+    for (next_line(&p); !gn_text_matches(next_word(&p), "end_header"); next_line(&p)) {
         if (!*p.at)
             return GN_DAMAGED(reader, "the file is truncated: its header has no 'end_header'");
         GN_TRY(read_line(&p));

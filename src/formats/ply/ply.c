@@ -9,7 +9,6 @@
 #include "formats/reader/texture.h"
 
 #include <string.h>
-#include <strings.h>
 
 typedef struct parser {
     gn_reader *reader;
@@ -264,7 +263,7 @@ static gn_status read_rows(parser *p, bool with_faces)
 {
     const gn_ply_property *properties = p->header.properties + p->element->first_property;
     const gn_ply_element *element = p->element;
-    bool is_strip = strcasecmp(element->name, "tristrips") == 0;
+    bool is_strip = gn_text_matches(element->name, "tristrips");
     for (p->row = 0; p->row < element->count; p->row++) {
         for (size_t i = 0; i < element->property_count; i++)
             GN_TRY(with_faces && properties[i].role == GN_PLY_CORNERS
@@ -277,7 +276,7 @@ static gn_status read_rows(parser *p, bool with_faces)
 
 static bool holds_faces(const gn_ply_element *element)
 {
-    return strcasecmp(element->name, "face") == 0 || strcasecmp(element->name, "tristrips") == 0;
+    return gn_text_matches(element->name, "face") || gn_text_matches(element->name, "tristrips");
 }
 
 /* Faces need their vertices, so any that come first are read in a second pass. */
@@ -285,7 +284,7 @@ static gn_status read_elements(parser *p)
 {
     const gn_ply_header *header = &p->header;
     size_t count = header->element_count, vertices = 0;
-    while (vertices < count && strcasecmp(header->elements[vertices].name, "vertex") != 0)
+    while (vertices < count && !gn_text_matches(header->elements[vertices].name, "vertex"))
         vertices++;
     for (size_t step = 0; step < count + vertices; step++) {
         if (step % count == 0)
@@ -296,7 +295,7 @@ static gn_status read_elements(parser *p)
         bool has_faces = holds_faces(p->element);
         if (has_faces && !has_roles(p->element, GN_PLY_CORNERS, GN_PLY_CORNERS))
             return GN_DAMAGED(p->reader, "its faces have no list 'vertex_indices'");
-        if (strcasecmp(p->element->name, "vertex") == 0)
+        if (gn_text_matches(p->element->name, "vertex"))
             GN_TRY(read_vertices(p));
         else if (p->element->property_count)
             GN_TRY(read_rows(p, has_faces && step >= vertices));
@@ -338,9 +337,7 @@ static gn_status parse(parser *p, const gn_file *file)
         GN_TRY(gn_textures_add_material(reader, gn_material_plain(),
                                         (gn_texture_source){.name = p->header.texture},
                                         (gn_texture_source){0}, &mesh->material));
-    uint32_t id;
-    GN_TRY(gn_reader_take_mesh(reader, mesh, &id));
-    return gn_model_add_instance(reader->model, id, NULL);
+    return gn_reader_show_mesh(reader, mesh);
 }
 
 gn_status gn_ply_read(gn_reader *reader)

@@ -122,17 +122,16 @@ static gn_status fill_mesh(const gn_reader *reader, gn_cloud_draft *draft, gn_mo
     return GN_OK;
 }
 
-gn_status gn_cloud_add(const gn_reader *reader, gn_cloud_draft *draft)
+gn_status gn_cloud_take(const gn_reader *reader, gn_cloud_draft *draft, uint32_t *id)
 {
     gn_model_mesh mesh = {.material = GN_NONE, .kind = &gn_cloud_kind};
     gn_status status = fill_mesh(reader, draft, &mesh);
-    uint32_t id;
     if (status == GN_OK)
-        status = gn_reader_take_mesh(reader, &mesh, &id);
+        status = gn_reader_take_mesh(reader, &mesh, id);
     gn_model_mesh_release(reader->context, &mesh);
     GN_TRY(status);
 
-    gn_model_mesh *taken = &reader->model->meshes[id];
+    gn_model_mesh *taken = &reader->model->meshes[*id];
     gn_cloud_body *cloud = taken->body;
     gn_bounds centres = gn_balls_bounds(taken->positions, NULL, cloud->count);
     if (gn_vec3_length(gn_bounds_size(cloud->bounds)) >
@@ -141,5 +140,12 @@ gn_status gn_cloud_add(const gn_reader *reader, gn_cloud_draft *draft)
         taken->positions = NULL;
         taken->vertex_count = 0;
     }
+    return GN_OK;
+}
+
+gn_status gn_cloud_add(const gn_reader *reader, gn_cloud_draft *draft)
+{
+    uint32_t id;
+    GN_TRY(gn_cloud_take(reader, draft, &id));
     return gn_model_add_instance(reader->model, id, NULL);
 }

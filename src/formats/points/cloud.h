@@ -14,6 +14,9 @@ typedef struct gn_cloud_draft {
 /* Adds the cloud to the reader's model. It may take arrays from the draft, which the caller
  * releases afterwards in any case. */
 gn_status gn_cloud_add(const gn_reader *reader, gn_cloud_draft *draft);
+
+/* Likewise, but adds no instance of it. */
+gn_status gn_cloud_take(const gn_reader *reader, gn_cloud_draft *draft, uint32_t *id);
 void gn_cloud_release(gn_context *context, gn_cloud_draft *draft);
 
 /* Makes linear colours of ones that run to 1, 255 or 65535, as the largest suggests: LAS asks for

@@ -48,8 +48,7 @@ gn_status gn_laz_decode(const gn_reader *reader, size_t count, gn_file *points)
     request job = {reader->path, .count = count};
 #define ENTRY(name) {#name, &job.name},
     const gn_symbol symbols[] = {FUNCTIONS(ENTRY)};
-    GN_TRY(gn_library_load(reader, GN_LASZIP_LIBRARY, "LASzip (liblaszip-dev)", symbols,
-                           GN_COUNT(symbols)));
+    GN_TRY(gn_library_load(reader, GN_LASZIP_LIBRARY, "LASzip", symbols, GN_COUNT(symbols)));
     GN_TRY(gn_isolate(reader,
                       &(gn_isolated_job){send_points, &job, "LASzip",
                                          BASE_SECONDS + SECONDS_PER_POINT * (double)count, MEMORY},

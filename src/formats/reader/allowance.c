@@ -1,18 +1,11 @@
 #include "formats/reader/allowance.h"
 
-#include <sys/stat.h>
-
 #define GIBIBYTE 0x1p30
 #define BASE_GIBIBYTES 2
 #define BYTES_PER_FILE_BYTE 1024
 
 /* Reading even a small file again takes as long as making so many bytes. */
 #define LEAST_READING ((size_t)1 << 18)
-
-typedef struct gn_counted_file {
-    dev_t device;
-    ino_t inode;
-} gn_counted_file;
 
 gn_status gn_allowance_spend(const gn_reader *reader, size_t count, size_t size)
 {
@@ -32,15 +25,15 @@ gn_status gn_allowance_spend(const gn_reader *reader, size_t count, size_t size)
 gn_status gn_allowance_count_file(const gn_reader *reader, const char *path)
 {
     gn_allowance *allowance = reader->allowance;
-    struct stat about;
-    if (!allowance || stat(path, &about) != 0) /* the reading will say why */
+    gn_file_identity identity;
+    size_t size, *counted;
+    if (!allowance || gn_file_inspect(path, &identity, &size)) /* the reading will say why */
         return GN_OK;
-    size_t size = (size_t)about.st_size;
-    for (size_t i = 0; i < allowance->file_count; i++)
-        if (allowance->files[i].inode == about.st_ino && allowance->files[i].device == about.st_dev)
-            return gn_allowance_spend(reader, 1, LEAST_READING + size);
-    GN_TRY(GN_RESERVE(reader->context, allowance->files, allowance->file_count + 1));
-    allowance->files[allowance->file_count++] = (gn_counted_file){about.st_dev, about.st_ino};
+    GN_TRY(
+        gn_catalog_enter(reader->context, &allowance->files, &identity, sizeof identity, &counted));
+    if (*counted != GN_UNLISTED)
+        return gn_allowance_spend(reader, 1, LEAST_READING + size);
+    *counted = size;
     allowance->file_bytes += (double)size;
     return GN_OK;
 }

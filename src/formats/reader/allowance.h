@@ -4,12 +4,12 @@
 #ifndef GN_FORMATS_ALLOWANCE_H
 #define GN_FORMATS_ALLOWANCE_H
 
+#include "formats/io/catalog.h"
 #include "formats/reader/reader.h"
 
 typedef struct gn_allowance {
     double spent, file_bytes;
-    struct gn_counted_file *files; /* the load releases them */
-    size_t file_count;
+    gn_catalog files; /* the load releases it */
 } gn_allowance;
 
 /* Call it before making `count` things of `size` bytes. It fails once the allowance is used up. */

@@ -10,7 +10,8 @@ typedef struct gn_symbol {
 } gn_symbol;
 
 /* The library stays loaded. Call this before gn_isolate, since a child process cannot take the
- * loader's locks safely. `package` is what the user is told to install. */
+ * loader's locks safely. `package` is what to install: the one that holds the library, not
+ * its headers. */
 gn_status gn_library_load(const gn_reader *reader, const char *file, const char *package,
                           const gn_symbol *symbols, size_t count);
 

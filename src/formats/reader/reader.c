@@ -72,9 +72,8 @@ static bool find_in_any_case(char path[PATH_MAX], size_t kept)
 {
     char pattern[4 * PATH_MAX], *end = pattern;
     for (const char *c = path; *c; c++) {
-        char small = (char)(*c | 0x20);
-        if ((size_t)(c - path) >= kept && small >= 'a' && small <= 'z')
-            end += sprintf(end, "[%c%c]", small, small ^ 0x20);
+        if ((size_t)(c - path) >= kept && gn_is_letter(*c))
+            end += sprintf(end, "[%c%c]", *c, *c ^ ('a' ^ 'A'));
         else
             end += sprintf(end, strchr("\\*?[", *c) ? "\\%c" : "%c", *c);
     }
@@ -124,6 +123,13 @@ gn_status gn_reader_take_mesh(const gn_reader *reader, gn_model_mesh *mesh, uint
     zero_unless_finite(mesh->second_uvs, 2 * mesh->vertex_count);
     zero_unless_finite(mesh->colors, 3 * mesh->vertex_count);
     return gn_model_take_mesh(reader->model, mesh, id);
+}
+
+gn_status gn_reader_show_mesh(const gn_reader *reader, gn_model_mesh *mesh)
+{
+    uint32_t id;
+    GN_TRY(gn_reader_take_mesh(reader, mesh, &id));
+    return gn_model_add_instance(reader->model, id, NULL);
 }
 
 bool gn_transform_is_usable(const gn_transform *transform)

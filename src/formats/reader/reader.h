@@ -124,6 +124,9 @@ void gn_path_find(const char *base, const char *name, char path[PATH_MAX]);
 /* Takes a mesh with checked positions and indices. Other values that are not finite become 0. */
 gn_status gn_reader_take_mesh(const gn_reader *reader, gn_model_mesh *mesh, uint32_t *id);
 
+/* Likewise, and shows it once, where it stands. */
+gn_status gn_reader_show_mesh(const gn_reader *reader, gn_model_mesh *mesh);
+
 /* Whether every number is finite, and small enough for a scene. */
 bool gn_transform_is_usable(const gn_transform *transform);
 

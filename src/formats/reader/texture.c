@@ -24,7 +24,6 @@ typedef struct gn_queued_texture {
 
 typedef struct gn_queued_mask {
     uint32_t material, color, mask;
-    uint32_t merged;
 } queued_mask;
 
 static gn_status report_lost(const gn_reader *reader, const queued_texture *queued)
@@ -85,10 +84,10 @@ gn_status gn_textures_add(gn_reader *reader, const gn_texture_source *source, ui
     *id = GN_NONE;
     if (!source->name || (reader->geometry_only && source->use == GN_TEXTURE_COLOR))
         return GN_OK;
-    for (size_t i = 0; i < queue->texture_count; i++) {
-        queued_texture *known = &queue->textures[i];
-        if (strcmp(known->name, source->name) != 0)
-            continue;
+    size_t size = strlen(source->name) + 1, *index;
+    GN_TRY(gn_catalog_enter(reader->context, &queue->names, source->name, size, &index));
+    if (*index != GN_UNLISTED) {
+        queued_texture *known = &queue->textures[*index];
         *id = known->id;
         if (source->use <= known->use)
             return GN_OK;
@@ -96,10 +95,11 @@ gn_status gn_textures_add(gn_reader *reader, const gn_texture_source *source, ui
         return known->status == GN_OK ? GN_OK : report_lost(reader, known);
     }
     GN_TRY(GN_RESERVE(reader->context, queue->textures, queue->texture_count + 1));
-    char *name = gn_duplicate(reader->context, source->name, strlen(source->name) + 1, 1);
+    char *name = gn_duplicate(reader->context, source->name, size, 1);
     if (!name)
         return GN_ERROR_MEMORY;
-    queued_texture *queued = &queue->textures[queue->texture_count++];
+    *index = queue->texture_count++;
+    queued_texture *queued = &queue->textures[*index];
     *queued = (queued_texture){.name = name, .id = GN_NONE, .use = source->use};
     GN_TRY(open_texture(reader, source, queued));
     *id = queued->id;
@@ -128,7 +128,7 @@ gn_status gn_textures_add_material(gn_reader *reader, gn_material material, gn_t
 
 /* Opacity is the mask's alpha or, if it has none, its grey level. The result has the mask's size,
  * so that shadows are the same whether or not colours are loaded. */
-static gn_status merge_mask(const gn_reader *reader, queued_mask *queued)
+static gn_status merge_mask(const gn_reader *reader, const queued_mask *queued)
 {
     gn_model *model = reader->model;
     uint8_t white[4] = {255, 255, 255, 255};
@@ -148,18 +148,20 @@ static gn_status merge_mask(const gn_reader *reader, queued_mask *queued)
             merged.rgba[texel + 3] = mask.rgba[texel + channel];
         }
     }
-    return gn_model_take_texture(model, &merged, &queued->merged);
+    return gn_model_take_texture(model, &merged, NULL);
 }
 
 static gn_status merge_masks(const gn_reader *reader, gn_texture_queue *queue)
 {
     for (queued_mask *mask = queue->masks; mask != queue->masks + queue->mask_count; mask++) {
-        const queued_mask *first = queue->masks;
-        while (first->mask != mask->mask || first->color != mask->color)
-            first++;
-        if (first == mask)
+        const uint32_t pair[] = {mask->color, mask->mask};
+        size_t *merged;
+        GN_TRY(gn_catalog_enter(reader->context, &queue->pairs, pair, sizeof pair, &merged));
+        if (*merged == GN_UNLISTED) {
+            *merged = reader->model->texture_count;
             GN_TRY(merge_mask(reader, mask));
-        reader->model->materials[mask->material].texture = first->merged;
+        }
+        reader->model->materials[mask->material].texture = (uint32_t)*merged;
     }
     return GN_OK;
 }
@@ -210,4 +212,6 @@ void gn_textures_release(gn_reader *reader)
     }
     gn_release(reader->context, queue->textures);
     gn_release(reader->context, queue->masks);
+    gn_catalog_release(reader->context, &queue->names);
+    gn_catalog_release(reader->context, &queue->pairs);
 }

@@ -2,6 +2,7 @@
 #ifndef GN_FORMATS_TEXTURE_H
 #define GN_FORMATS_TEXTURE_H
 
+#include "formats/io/catalog.h"
 #include "formats/reader/reader.h"
 
 typedef enum gn_texture_use {
@@ -23,6 +24,8 @@ typedef struct gn_texture_queue {
     size_t texture_count;
     struct gn_queued_mask *masks;
     size_t mask_count;
+    gn_catalog names; /* to indices of textures */
+    gn_catalog pairs; /* from the ids of a colour and a mask to that of the two merged */
 } gn_texture_queue;
 
 /* Gives GN_NONE for a texture that is not needed, or that cannot be read and is no cutout. */

@@ -7,7 +7,6 @@
 #include "formats/io/file.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 static const char style[] = {
 #include "src/formats/pages/compare.css.inc"
@@ -108,7 +107,7 @@ gn_status gn_comparison_check_path(gn_context *context, const char *path)
 {
     if (gn_page_is_path(path))
         return gn_page_check_path(context, path);
-    if (path && strcasecmp(gn_path_extension(path), "png") == 0)
+    if (gn_path_has_extension(path, "png"))
         return gn_sheet_check_path(context, path);
     return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: a report's name must end in .html or .png",
                    path ? path : "NULL");

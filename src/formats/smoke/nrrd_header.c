@@ -2,10 +2,9 @@
  * fastest axis first. Fields that say nothing of where the samples lie are passed over. */
 #include "formats/smoke/nrrd.h"
 
+#include "base/text.h"
 #include "formats/io/scan.h"
 #include "formats/load/placement.h"
-
-#include <strings.h>
 
 typedef enum field {
     TYPE,
@@ -82,7 +81,7 @@ static bool is_among(const char *word, const char *spellings)
 {
     size_t length = strlen(word);
     for (const char *bar = spellings; bar && bar[1]; bar = strchr(bar + 1, '|'))
-        if (strncasecmp(bar + 1, word, length) == 0 && bar[1 + length] == '|')
+        if (gn_text_matches_up_to(bar + 1, word, length) && bar[1 + length] == '|')
             return true;
     return false;
 }
@@ -197,7 +196,7 @@ static bool is_node_centred(const parser *p, int axis)
     const char *word = p->values[CENTERS] ? p->values[CENTERS] : "";
     for (int i = 0; i < axis; i++)
         word = gn_scan_blanks(word + strcspn(word, " \t"));
-    return strncasecmp(word, "node", 4) == 0;
+    return gn_text_starts_with(word, "node");
 }
 
 /* The older way to place samples, along x, y and z. An axis's ends are its first and last samples

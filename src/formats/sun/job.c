@@ -8,7 +8,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #define CACHE_SHARE 8                 /* GDAL gets one part in so many of the memory */
@@ -22,7 +21,7 @@ static const gn_sun_format *find_format(const char *path)
 {
     for (size_t i = 0; i < GN_COUNT(formats); i++)
         for (size_t j = 0; j < 2 && formats[i]->extensions[j]; j++)
-            if (strcasecmp(gn_path_extension(path), formats[i]->extensions[j]) == 0)
+            if (gn_path_has_extension(path, formats[i]->extensions[j]))
                 return formats[i];
     return NULL;
 }

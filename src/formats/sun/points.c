@@ -6,7 +6,6 @@
 
 #include <float.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     CHECKED_POINTS = 100000 /* more come from a program, which need not be warned */
@@ -171,7 +170,7 @@ static gn_status check_table(gn_context *context, const char *path)
 {
     static const char *const vectors[] = {"gpkg", "shp", "geojson", "json", "fgb", "kml", "gml"};
     for (size_t i = 0; i < GN_COUNT(vectors); i++)
-        if (strcasecmp(gn_path_extension(path), vectors[i]) == 0)
+        if (gn_path_has_extension(path, vectors[i]))
             return GN_FAIL(context, GN_ERROR_FORMAT,
                            "--points takes a table, which this makes (with AS_XYZ if they have "
                            "heights): ogr2ogr -lco GEOMETRY=AS_XY points.csv %s; then name their "

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "formats/io/scan.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -160,8 +159,7 @@ static field field_at(const record *line, size_t column)
 /* Reads a cell that holds one number, with a decimal point or comma, and says which in `mark`. */
 static bool parse_number(field cell, double *value, gn_digits *digits, char *mark)
 {
-    /* Nordic spreadsheets write the typographer's minus. Its last byte stands in for the plain one.
-     */
+    /* Nordic spreadsheets write the typographer's minus. Its last byte becomes the plain one. */
     bool has_wide_minus = cell.end - cell.start > 3 && memcmp(cell.start, "\u2212", 3) == 0;
     cell.start += has_wide_minus ? 2 : 0;
     size_t length = (size_t)(cell.end - cell.start);
@@ -209,8 +207,8 @@ static void reduce_name(field cell, char name[NAME_SIZE])
     for (const char *c = cell.start; c < cell.end && !strchr("([", *c); c++) {
         if (*c == '_')
             before_unit = length;
-        else if (isalnum((unsigned char)*c) && length + 1 < NAME_SIZE)
-            name[length++] = (char)tolower((unsigned char)*c);
+        else if ((gn_is_letter(*c) || gn_is_digit(*c)) && length + 1 < NAME_SIZE)
+            name[length++] = gn_letter_small(*c);
     }
     if (is_among(name + before_unit, units))
         name[before_unit] = '\0';

@@ -1,6 +1,7 @@
 /* EnergyPlus weather files: eight lines of heading, then a record for each hour, or part of one. A
  * record is named by the hour that it ends, in the file's standard time, and holds the mean power
  * over its length. Typical years mix their records' years, so dates are matched without them. */
+#include "base/text.h"
 #include "formats/io/scan.h"
 #include "formats/reader/reader.h"
 #include "jobs/solar/assumptions.h"
@@ -8,7 +9,6 @@
 #include "jobs/solar/sun.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum {
     DAYS = 366, /* dates are numbered as in a leap year */
@@ -89,7 +89,7 @@ static size_t split(const weather *w, const char *line, double fields[MOST_FIELD
 
 static bool starts_with(const char *line, const char *word)
 {
-    return strncasecmp(line + (*line == '"'), word, strlen(word)) == 0;
+    return gn_text_starts_with(line + (*line == '"'), word);
 }
 
 static gn_status read_location(weather *w)

@@ -3,14 +3,7 @@
 
 #include "base/memory.h"
 
-#include <strings.h>
-
 typedef gn_status table_writer(gn_output_file *file, const gn_table_results *results);
-
-static bool has_extension(const char *path, const char *extension)
-{
-    return strcasecmp(gn_path_extension(path), extension) == 0;
-}
 
 /* Text goes by many names (.csv, .tsv, .txt, .xyz), so whatever is not .npy is read as text. */
 gn_status gn_table_read_places(gn_context *context, const char *path, gn_place_labels *labels,
@@ -18,7 +11,7 @@ gn_status gn_table_read_places(gn_context *context, const char *path, gn_place_l
 {
     *table = NULL;
     gn_file file;
-    bool is_array = has_extension(path, "npy");
+    bool is_array = gn_path_has_extension(path, "npy");
     GN_TRY((is_array ? gn_file_read : gn_file_read_text)(context, path, &file));
     gn_status status = GN_ERROR_MEMORY;
     gn_table *made = gn_allocate_zeroed(context, 1, sizeof *made);
@@ -55,8 +48,8 @@ static gn_status find_writer(gn_context *context, const char *path, table_writer
 {
     if (!path)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "the table's path is NULL");
-    *writer = has_extension(path, "npy") ? gn_npy_write_table : gn_csv_write_table;
-    if (!has_extension(path, "npy") && !has_extension(path, "csv"))
+    *writer = gn_path_has_extension(path, "npy") ? gn_npy_write_table : gn_csv_write_table;
+    if (!gn_path_has_extension(path, "npy csv"))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: a table's name must end in .csv or .npy",
                        path);
     return GN_OK;

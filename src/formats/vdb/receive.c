@@ -85,7 +85,7 @@ gn_status gn_vdb_read(gn_reader *reader)
     gn_isolated_job job = {NULL, reader->path, "OpenVDB",
                            BASE_SECONDS + SECONDS_PER_BYTE * (double)size,
                            BASE_MEMORY + MEMORY_PER_BYTE * size};
-    GN_TRY(gn_library_load(reader, GN_VDB_MODULE, "libopenvdb-dev",
+    GN_TRY(gn_library_load(reader, GN_VDB_MODULE, "libopenvdb10.0",
                            &(gn_symbol){"gn_vdb_send", (void *)&job.run}, 1));
     gn_file output;
     gn_status status = gn_isolate(reader, &job, &output);

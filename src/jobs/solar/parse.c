@@ -8,7 +8,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\u2212"
@@ -24,7 +23,7 @@ static void skip_spaces(const char **text)
 
 static bool take(const char **text, const char *word)
 {
-    bool is_there = strncasecmp(*text, word, strlen(word)) == 0;
+    bool is_there = gn_text_starts_with(*text, word);
     *text += is_there ? strlen(word) : 0;
     return is_there;
 }
@@ -206,7 +205,7 @@ static double take_unit(const char **text)
         length++;
     *text += length;
     for (size_t i = 0; length && i < GN_COUNT(units); i++)
-        if (strncasecmp(*text - length, units[i].name, length) == 0)
+        if (gn_text_matches_up_to(*text - length, units[i].name, length))
             return units[i].seconds;
     return 0;
 }

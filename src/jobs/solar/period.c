@@ -11,7 +11,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #define HALF_DAY (GN_DAY / 2)
 #define DEFAULT_STEP "5m"
@@ -105,7 +104,7 @@ static gn_status set_clock(plan *p, const char *name)
     int offset = stated->offset;
     period->clock_name = clock->zone.name;
     p->has_zone = name || stated->has_offset;
-    clock->is_solar = name ? strcasecmp(name, "solar") == 0 : !p->has_zone;
+    clock->is_solar = name ? gn_text_matches(name, "solar") : !p->has_zone;
     if (clock->is_solar)
         clock->zone =
             (gn_zone){"solar time", (int)(period->place.longitude / 360 * GN_DAY), NULL, 0};

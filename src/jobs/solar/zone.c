@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MOST_BYTES = 16384,
@@ -175,7 +174,8 @@ static bool descend(char path[PATH_MAX], char *name, size_t length)
     DIR *folder = *name == '.' ? NULL : opendir(path);
     bool is_found = false;
     for (struct dirent *entry; folder && !is_found && (entry = readdir(folder));) {
-        is_found = strlen(entry->d_name) == length && strncasecmp(entry->d_name, name, length) == 0;
+        is_found =
+            strlen(entry->d_name) == length && gn_text_matches_up_to(entry->d_name, name, length);
         if (is_found) {
             memcpy(name, entry->d_name, length);
             gn_text_append(path, PATH_MAX, "/%s", entry->d_name);
