@@ -23,9 +23,7 @@ static const char *const refused[][2] = {
     {"FBX/transparentTest", "out of range"}, /* its zero bytes have become spaces */
     {"PLY/pond.0", "truncated"},             /* its CR LF pairs have become LF */
     {"OFF/invalid", "damaged"},
-    {"OBJ/point_cloud", "no faces"},
     {"OBJ/testline", "no faces"},
-    {"OBJ/testpoints", "no faces"},
     {"glTF2/BoxWithInfinites", "infinite"},
     {"glTF2/IncorrectVertexArrays/", "whole triangles"},
     {"glTF2/IndexOutOfRange/", "out of range"},
@@ -42,6 +40,7 @@ static const struct {
     gn_bounds bounds;
 } known[] = {
     {"OBJ/box_UTF16BE.obj", {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}},
+    {"OBJ/point_cloud.obj", {{-0.275607, -0.965401, 2.54153}, {-0.207717, -0.953997, 2.55411}}},
     {"Collada/cube_UTF16LE.dae", {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}},
     {"Collada/library_animation_clips.dae", {{-1, -1, -2.92897}, {1, 7, 1}}},
     {"Collada/cameras.dae", {{1, 1, 1}, {0, 0, 0}}},
@@ -106,6 +105,8 @@ static const char *check(const char *path)
                        ? NULL
                        : "it is not refused as it should be";
     gn_bounds all = gn_bounds_empty(), expected = bounds_by_assimp(path, &all);
+    if (status == GN_OK && loaded()->mesh_count && loaded()->meshes->kind) /* a point cloud */
+        expected = all;
     for (size_t i = 0; i < GN_COUNT(known); i++)
         if (strcmp(name, known[i].path) == 0)
             expected = known[i].bounds;

@@ -59,8 +59,45 @@ static void unrolls_strips_and_fans(void **state)
     ADD_ARRAY(round_about, 4, "SCALAR", UNSIGNED_BYTE);
     assert_vector(area_vector(load_glb(MESH_WITH(",'mode':5") "," ONE_NODE)), 0, 0, 1);
     assert_vector(area_vector(load_glb(MESH_WITH(",'mode':6,'indices':1") "," ONE_NODE)), 0, 0, 1);
-    assert_fails(try_glb(MESH_WITH(",'mode':0") "," ONE_NODE), GN_ERROR_UNSUPPORTED,
+    assert_fails(try_glb(MESH_WITH(",'mode':1") "," ONE_NODE), GN_ERROR_UNSUPPORTED,
                  "4 points but no faces");
+}
+
+static void takes_points_as_a_cloud_where_there_are_no_faces(void **state)
+{
+    (void)state;
+    start_with_triangle();
+    assert_bounds(load_glb(MESH_WITH(",'mode':0") ",'nodes':[{'mesh':0,'translation':[0,0,5]}]"), 0,
+                  0, 5, 2, 1, 5);
+    assert_non_null(loaded()->meshes->kind);
+    assert_survives_allocation_failures("a.GLB");
+    load_glb(ONE_NODE ",'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':0},"
+                      "{'attributes':{'POSITION':0}}]}]");
+    assert_int_equal(loaded()->mesh_count, 1);
+    assert_null(loaded()->meshes->kind);
+}
+
+static void reads_json_as_it_is_written(void **state)
+{
+    (void)state;
+    start_with_triangle();
+    char keys[2048] =
+        MESH ",'nodes':[{'m\\u0065sh':0,'name':'a\\u0000b','scale':[3,3,3],'scale':[1,1,1],"
+             "'extras':[null,true,340282346638528859811704183484516925440,{},[]],"
+             "'translation':[0.27781745930520227684092879831533,-0.0,1E+1]}]";
+    for (int i = 0; i < 50; i++) /* so many are found by bisection */
+        gn_text_append(keys, sizeof keys, ",'%c%d':0", 'z' - i % 26, i);
+    assert_bounds(load_glb(keys), 0.2778175, 0, 10, 2.2778175, 1, 10);
+
+    static const char *const damaged[] = {"} {",           "}}",
+                                          "} 5",           ",}",
+                                          ",\"a\":nul}",   ",\"a\":[1 2]}",
+                                          ",\"a\":1e999}", ",\"a\":\"\xFF\"}",
+                                          ",\"a\":[{]}}",  "} {}"};
+    for (size_t i = 0; i < GN_COUNT(damaged); i++) {
+        snprintf(keys, sizeof keys, "{\"asset\":\n{\"version\":\"2.0\"}%s", damaged[i]);
+        assert_fails(try_load(test_write_text("b.gltf", keys)), GN_ERROR_FORMAT, "line 2, column");
+    }
 }
 
 static void copies_only_the_vertices_in_use(void **state)
@@ -310,6 +347,8 @@ int main(void)
         cmocka_unit_test(finds_its_buffer_anywhere_but_on_a_network),
         cmocka_unit_test(composes_nodes_and_shares_meshes),
         cmocka_unit_test(unrolls_strips_and_fans),
+        cmocka_unit_test(takes_points_as_a_cloud_where_there_are_no_faces),
+        cmocka_unit_test(reads_json_as_it_is_written),
         cmocka_unit_test(copies_only_the_vertices_in_use),
         cmocka_unit_test(reads_quantised_and_sparse_accessors),
         cmocka_unit_test(places_gpu_instances),

@@ -208,6 +208,24 @@ static void write_repeats(const char *path, const char *input, int count)
     assert_int_equal(fclose(file), 0);
 }
 
+static void reads_each_of_many_files_once(void **state)
+{
+    (void)state;
+    enum {
+        FILES = 70
+    };
+    char names[2 * FILES][16];
+    const char *inputs[2 * FILES];
+    for (size_t i = 0; i < GN_COUNT(inputs); i++) {
+        snprintf(names[i], sizeof names[i], "%s%zu.obj", i < FILES ? "" : "./", i % FILES);
+        inputs[i] = i < FILES ? test_write_text(names[i], WEDGE) : names[i];
+    }
+    assert_ok(try_load_all(inputs, GN_COUNT(inputs), NULL));
+    assert_int_equal(loaded()->mesh_count, FILES);
+    for (size_t i = 0; i < GN_COUNT(inputs); i++)
+        assert_int_equal(loaded()->instances[i].mesh, i % FILES);
+}
+
 static void limits_what_small_files_expand_to(void **state)
 {
     (void)state;
@@ -265,6 +283,7 @@ int main(void)
         cmocka_unit_test(nests_scenes_with_their_lights_and_cameras),
         cmocka_unit_test(names_the_fault_in_a_scene),
         cmocka_unit_test(limits_nesting),
+        cmocka_unit_test(reads_each_of_many_files_once),
         cmocka_unit_test(limits_what_small_files_expand_to),
         cmocka_unit_test(reads_no_pipe_that_a_file_names),
 #endif

@@ -145,9 +145,20 @@ static void names_the_line_and_the_cause(void **state)
     assert_fails(try_obj(TRIANGLE "f 1 2"), GN_ERROR_FORMAT, "the file ends");
     assert_fails(try_obj("v 1 2\n"), GN_ERROR_FORMAT, "line 1: expected a number");
     assert_fails(try_obj("<html>\n"), GN_ERROR_FORMAT, "not '<html>'");
-    assert_fails(try_obj(TRIANGLE), GN_ERROR_UNSUPPORTED, "3 points but no faces");
+    assert_fails(try_obj(TRIANGLE "l 1 2 3\n"), GN_ERROR_UNSUPPORTED, "3 points but no faces");
     assert_fails(try_obj(TRIANGLE "surf 0 1 0 1 1 2 3\n"), GN_ERROR_UNSUPPORTED, "free-form");
     assert_fails(try_obj(TRIANGLE "V 1 1 1\nf 1 2 3\n"), GN_OK, "line 4: passing over 'V'");
+}
+
+static void takes_vertices_alone_as_a_cloud(void **state)
+{
+    (void)state;
+    assert_fails(try_obj(TRIANGLE), GN_OK, "3 vertices are taken as a point cloud");
+    assert_bounds(loaded(), 0, 0, 0, 2, 1, 0);
+    assert_non_null(loaded()->meshes->kind);
+    assert_survives_allocation_failures("a.obj");
+    assert_fails(try_obj(TRIANGLE "v 1 1 0.2"), GN_ERROR_UNSUPPORTED, "no faces"); /* cut short */
+    assert_bounds(load("a.obj:radius=1"), -1, -1, -1, 3, 2, 1.2);
 }
 
 static void groups_faces_by_material(void **state)
@@ -232,6 +243,7 @@ int main(void)
         cmocka_unit_test(leaves_a_window_open),
         cmocka_unit_test(takes_nothing_as_ordinary),
         cmocka_unit_test(names_the_line_and_the_cause),
+        cmocka_unit_test(takes_vertices_alone_as_a_cloud),
         cmocka_unit_test(groups_faces_by_material),
         cmocka_unit_test(reads_vertex_colours),
         cmocka_unit_test(fails_only_where_a_shadow_would_change),

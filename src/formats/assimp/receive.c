@@ -174,6 +174,8 @@ static gn_status receive_end(receiver *r)
         return GN_DAMAGED(r->reader, "%.*s", (int)sizeof end.fault, end.fault);
     r->reader->model->up = end.up;
     r->reader->model->metres_per_unit = end.metres_per_unit;
+    if (!r->reader->model->instance_count && !r->reader->loose_points)
+        gn_reader_report(r->reader, GN_OK, "assimp finds no surfaces in it");
     note_rounding(r->reader);
     return GN_OK;
 }

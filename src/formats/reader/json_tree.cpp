@@ -6,6 +6,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <new>
 #include <vector>
@@ -69,6 +70,16 @@ gn_json_value keep_items(builder &b, size_t first, gn_json_kind kind)
     return made;
 }
 
+/* simdjson 3.0 checks every number, but gets the value wrong if 20 digits or more follow "0.". */
+double read_number(ondemand::value value)
+{
+    std::string_view token = value.raw_json_token();
+    double number = value.get_double();
+    if (token.size() > 20)
+        std::from_chars(token.data(), token.data() + token.size(), number);
+    return number;
+}
+
 gn_json_value read_value(builder &b, ondemand::value value, int depth);
 
 gn_json_value read_object(builder &b, ondemand::object object, int depth)
@@ -108,7 +119,7 @@ gn_json_value read_value(builder &b, ondemand::value value, int depth)
         return made;
     }
     case ondemand::json_type::number:
-        made.number = value.get_double();
+        made.number = read_number(value);
         made.kind = GN_JSON_NUMBER;
         return made;
     case ondemand::json_type::boolean:
