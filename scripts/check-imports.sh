@@ -19,7 +19,7 @@ for folder in src/*/; do
         status=1
     fi
 done
-if grep -rnE "#include \"(\.\./)*(src/)?($above)/" $(ls -d cli examples include python viewer 2>/dev/null); then
+if grep -rnE "#include \"(\.\./)*(src/)?($above)/" cli examples include python viewer; then
     echo "A front end or a public header imports a private one." >&2
     status=1
 fi

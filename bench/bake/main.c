@@ -142,8 +142,8 @@ static void time_scene(bench_report *report, const bench_options *options, const
     double raw = bench_time(&(bench_task){NULL, run, &j, 1}, options->seconds);
 
     char section[sizeof report->rows->section];
-    snprintf(section, sizeof section, "%s, %u thread%s", gn_simd_name(gn_context_simd(context)),
-             threads, threads > 1 ? "s" : "");
+    snprintf(section, sizeof section, "%s, %s", gn_simd_name(gn_context_simd(context)),
+             bench_threads_name(threads));
     printf("%s, %s: %zu charts cover %.0f%%, laid out in %.0f ms\n"
            "    Gnomon %.1f ms for %zu texels; %.1f ms with wall guards, anti-aliasing and "
            "stitching\n",
@@ -167,9 +167,8 @@ int main(int argc, char **argv)
                            : i >= BAKED_SCENES)
             continue;
         bench_scene scene = bench_scene_load(&options, i);
-        time_scene(&report, &options, &scene, i, options.threads ? options.threads : 1);
-        if (!options.threads && bench_core_count() > 1)
-            time_scene(&report, &options, &scene, i, bench_core_count());
+        for (uint32_t threads = 0; bench_next_threads(&options, &threads);)
+            time_scene(&report, &options, &scene, i, threads);
         bench_scene_free(&scene);
     }
     return bench_report_finish(&report);

@@ -53,10 +53,7 @@ static void run_gnomon(void *data, size_t frame)
 {
     const run *r = data;
     gn_light light = light_of(r, frame);
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(r->scene, &light, &r->technique, &shadow));
-    bench_require(gn_shadow_query(shadow, r->receivers, r->visibility));
-    gn_shadow_destroy(shadow);
+    bench_query(r->scene, &light, &r->technique, r->receivers, r->visibility);
 }
 
 static void run_peer(void *data, size_t frame)
@@ -264,9 +261,9 @@ static void run_scene(session *s, bool is_timed)
     printf("%s, %zu triangles\n", s->scene.name, s->scene.triangle_count);
     s->view = bench_receivers_create(&s->scene, NULL);
     s->view.camera = &s->scene.camera;
-    run_on_threads(s, s->options.threads ? s->options.threads : 1, is_timed, true);
-    if (!s->options.threads && bench_core_count() > 1)
-        run_on_threads(s, bench_core_count(), is_timed, false);
+    bool is_first = true;
+    for (uint32_t threads = 0; bench_next_threads(&s->options, &threads); is_first = false)
+        run_on_threads(s, threads, is_timed, is_first);
     free((void *)s->ground.positions);
     bench_receivers_free(&s->view);
     bench_scene_free(&s->scene);

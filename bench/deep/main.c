@@ -186,9 +186,8 @@ int main(int argc, char **argv)
     s.spans = bench_allocate(PIXELS, sizeof *s.spans);
     s.points = bench_allocate(MARCH_POINTS * PIXELS, sizeof *s.points);
     find_spans(&s);
-    run_works(&s, s.options.threads ? s.options.threads : 1);
-    if (!s.options.threads && bench_core_count() > 1)
-        run_works(&s, bench_core_count());
+    for (uint32_t threads = 0; bench_next_threads(&s.options, &threads);)
+        run_works(&s, threads);
     free(s.spans);
     free(s.points);
     gn_model_destroy(model);

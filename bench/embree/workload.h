@@ -38,10 +38,20 @@ static inline void workload_query(const gn_scene *scene, const gn_light *light,
 {
     gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
     technique.samples = SOFT_SAMPLES;
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(scene, light, &technique, &shadow));
-    bench_require(gn_shadow_query(shadow, receivers, visibility));
-    gn_shadow_destroy(shadow);
+    bench_query(scene, light, &technique, receivers, visibility);
+}
+
+/* The least agreement of any frame. Each array holds the results of all frames in turn. */
+static inline double workload_agreement(const workload *work, const float *ours,
+                                        const float *theirs, double within)
+{
+    double least = 1;
+    for (size_t i = 0; i < work->frame_count; i++) {
+        size_t first = i * workload_receiver_count(work);
+        least = fmin(least, bench_agreement(&work->frames[i].receivers, ours + first,
+                                            theirs + first, within));
+    }
+    return least;
 }
 
 #endif

@@ -67,14 +67,6 @@ static gn_vec3 toward(double azimuth, double elevation)
                      sin(gn_radians(elevation))};
 }
 
-static void query(const gn_scene *scene, const frame *current, float *visibility)
-{
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(scene, &current->light, NULL, &shadow));
-    bench_require(gn_shadow_query(shadow, &current->receivers, visibility));
-    gn_shadow_destroy(shadow);
-}
-
 typedef struct gnomon_run {
     const gn_scene *scene;
     const workload *work;
@@ -84,8 +76,9 @@ typedef struct gnomon_run {
 static void run_frame(void *data, size_t index)
 {
     const gnomon_run *run = data;
-    query(run->scene, &run->work->frames[index],
-          run->visibility + index * workload_receiver_count(run->work));
+    const frame *current = &run->work->frames[index];
+    workload_query(run->scene, &current->light, &current->receivers,
+                   run->visibility + index * workload_receiver_count(run->work));
 }
 
 /* A view from the south-west that the subject fills, and suns from the west to the south-east. */
@@ -115,11 +108,8 @@ static bool compare(const bench_options *options, const subject *self, const gno
     float *theirs = bench_allocate(FRAMES * count, sizeof *theirs);
     embree_peer *peer = embree_peer_create(self->context, &self->triangles);
     embree_timing timing = embree_peer_time(peer, run->work, options->seconds, theirs);
-    double agreement = 1, bytes = (double)embree_peer_memory(peer);
-    for (size_t i = 0; i < FRAMES; i++)
-        agreement =
-            fmin(agreement, bench_agreement(&run->work->frames[i].receivers,
-                                            run->visibility + i * count, theirs + i * count, 0));
+    double agreement = workload_agreement(run->work, run->visibility, theirs, 0);
+    double bytes = (double)embree_peer_memory(peer);
     double speed = timing.seconds / seconds, saving = bytes / (double)self->bytes;
     printf("  Embree %7.2f ms %7.2f MB  %5.2fx%s in 1/%.0f of the memory%s  agree %.4f%%%s  (%s)",
            1e3 * timing.seconds, bytes / 1e6, speed, mark(speed >= SPEED_TARGET), saving,
@@ -205,7 +195,7 @@ static bool check_file(const bench_options *options, const char *path)
                     NULL};
     float *ours = bench_allocate(sample.receivers.width, sizeof *ours);
     float *theirs = bench_allocate(sample.receivers.width, sizeof *theirs);
-    query(self.scene, &sample, ours);
+    workload_query(self.scene, &sample.light, &sample.receivers, ours);
     embree_peer_reference(peer, &sample.light, &sample.receivers, 1, 0, theirs);
     double share = bench_agreement(&sample.receivers, ours, theirs, 0);
     printf("agree      %-28s %8.4f%%%s\n", strrchr(path, '/') + 1, 100 * share,
@@ -239,9 +229,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < sizeof subjects / sizeof *subjects; i++) {
         if (!bench_is_chosen(options.works, work_names[i]))
             continue;
-        agrees &= time_subject(&options, i, options.threads ? options.threads : 1);
-        if (!options.threads && bench_core_count() > 1)
-            agrees &= time_subject(&options, i, bench_core_count());
+        for (uint32_t threads = 0; bench_next_threads(&options, &threads);)
+            agrees &= time_subject(&options, i, threads);
     }
     for (uint32_t side = 64; side <= 1024 && bench_is_chosen(options.works, "edits"); side *= 4)
         time_edits(&options, side);

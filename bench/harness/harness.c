@@ -62,6 +62,29 @@ uint32_t bench_core_count(void)
     return cores;
 }
 
+bool bench_next_threads(const bench_options *options, uint32_t *threads)
+{
+    uint32_t last = *threads;
+    *threads = options->threads ? options->threads : last ? bench_core_count() : 1;
+    return *threads > last;
+}
+
+const char *bench_threads_name(uint32_t threads)
+{
+    static char name[24];
+    snprintf(name, sizeof name, "%u thread%s", threads, threads > 1 ? "s" : "");
+    return name;
+}
+
+void bench_query(const gn_scene *scene, const gn_light *light, const gn_technique *technique,
+                 const gn_receivers *receivers, float *visibility)
+{
+    gn_shadow *shadow;
+    bench_require(gn_shadow_create(scene, light, technique, &shadow));
+    bench_require(gn_shadow_query(shadow, receivers, visibility));
+    gn_shadow_destroy(shadow);
+}
+
 static void print_names(const char *option, const char *const *names)
 {
     printf("  %-16s only these, with commas between:", option);

@@ -35,6 +35,16 @@ gn_context *bench_context_create(uint32_t threads, gn_simd simd);
 
 uint32_t bench_core_count(void);
 
+/* Steps from 0 through the numbers of threads to time: that of --threads, or else one and all. */
+bool bench_next_threads(const bench_options *options, uint32_t *threads);
+
+/* "1 thread" or "2 threads", valid until the next call. */
+const char *bench_threads_name(uint32_t threads);
+
+/* One frame: makes a shadow, queries it and destroys it. `technique` may be NULL for `ray`. */
+void bench_query(const gn_scene *scene, const gn_light *light, const gn_technique *technique,
+                 const gn_receivers *receivers, float *visibility);
+
 /* In seconds. */
 double bench_now(void);
 

@@ -111,8 +111,7 @@ static void compare(session *s, const gnomon_run *run, size_t row, uint32_t thre
     free(truth);
 
     char section[64];
-    snprintf(section, sizeof section, "Times as fast as llvmpipe: %u thread%s", threads,
-             threads > 1 ? "s" : "");
+    snprintf(section, sizeof section, "Times as fast as llvmpipe: %s", bench_threads_name(threads));
     bench_target target = {rows[row].target, WORST_RATIO};
     bench_report_row(&s->report, section, rows[row].title, target)->ratios[s->scene_index] =
         their_seconds / seconds;
@@ -192,9 +191,8 @@ int main(int argc, char **argv)
         bench_scene scene = bench_scene_load(&s.options, s.scene_index);
         printf("%s, %zu triangles\n", scene.name, scene.triangle_count);
         gn_receivers view = bench_receivers_create(&scene, NULL);
-        time_scene(&s, &scene, &view, s.options.threads ? s.options.threads : 1);
-        if (!s.options.threads && bench_core_count() > 1)
-            time_scene(&s, &scene, &view, bench_core_count());
+        for (uint32_t threads = 0; bench_next_threads(&s.options, &threads);)
+            time_scene(&s, &scene, &view, threads);
         if (strcmp(scene.name, "munich") == 0 && bench_is_chosen(s.options.works, "street"))
             compare_at_street_level(&s, scene);
         bench_receivers_free(&view);

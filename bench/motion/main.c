@@ -191,8 +191,7 @@ static void measure(bench_report *report, const bench_options *options, const be
     set_up(&t, context, options, scene, &rows[row_index]);
     double seconds = bench_time(&(bench_task){NULL, run_gnomon, &t, 1}, options->seconds);
     bench_write_picture(options, scene->name, work_names[row_index], &t.work.receivers, t.ours);
-    char section[32];
-    snprintf(section, sizeof section, "%u thread%s", threads, threads > 1 ? "s" : "");
+    const char *section = bench_threads_name(threads);
     printf("  %-28s %-10s %7.1f ms", rows[row_index].title, section, 1e3 * seconds);
     if (options->has_peer) {
         embree_timing peer =

@@ -137,12 +137,7 @@ static void run_frame(void *data, size_t index)
 static void check_agreement(session *s, const workload *work, const float *ours,
                             const float *theirs)
 {
-    double least = 1;
-    for (size_t i = 0; i < work->frame_count; i++) {
-        size_t first = i * workload_receiver_count(work);
-        least = fmin(least, bench_agreement(&work->frames[i].receivers, ours + first,
-                                            theirs + first, SAMPLING_NOISE));
-    }
+    double least = workload_agreement(work, ours, theirs, SAMPLING_NOISE);
     printf("  agree %.4f%%%s", 100 * least,
            bench_report_check(&s->report, least >= LEAST_AGREEMENT));
 }
@@ -221,8 +216,8 @@ static void compare(session *s, const setting *on, embree_peer *peer, work_kind 
     free(theirs);
 
     char section[64];
-    snprintf(section, sizeof section, "Times as fast as Embree: %s, %u thread%s",
-             gn_simd_name(gn_context_simd(run->context)), on->threads, on->threads > 1 ? "s" : "");
+    snprintf(section, sizeof section, "Times as fast as Embree: %s, %s",
+             gn_simd_name(gn_context_simd(run->context)), bench_threads_name(on->threads));
     bench_target target =
         on->is_held_back ? (bench_target){1, 1} : (bench_target){rows[kind].target, WORST_RATIO};
     record(s, section, rows[kind].title, target, timing.seconds / seconds);

@@ -36,10 +36,7 @@ static void run_frame(void *data, size_t index)
 {
     const session *s = data;
     const frame *current = &s->work.frames[index];
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(s->built, &current->light, &s->technique, &shadow));
-    bench_require(gn_shadow_query(shadow, &current->receivers, s->ours));
-    gn_shadow_destroy(shadow);
+    bench_query(s->built, &current->light, &s->technique, &current->receivers, s->ours);
 }
 
 static int compare_floats(const void *a, const void *b)
@@ -83,8 +80,7 @@ static void time_work(session *s, embree_peer *peer, size_t work, const char *se
 static void time_scene(session *s)
 {
     uint32_t threads = s->options.threads ? s->options.threads : bench_core_count();
-    char section[32];
-    snprintf(section, sizeof section, "%u thread%s", threads, threads > 1 ? "s" : "");
+    const char *section = bench_threads_name(threads);
     gn_context *context = bench_context_create(threads, s->options.simd);
     gn_scene *built = bench_scene_build(context, &s->scene, NULL);
     embree_peer *peer = s->options.has_peer ? embree_peer_create(context, &s->scene) : NULL;

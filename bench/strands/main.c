@@ -154,13 +154,8 @@ static void run_frame(void *data, size_t index)
 {
     const gnomon_run *run = data;
     const frame *current = &run->work->frames[index];
-    gn_technique technique = gn_technique_default(GN_TECHNIQUE_RAY);
-    technique.samples = SOFT_SAMPLES;
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(run->scene, &current->light, &technique, &shadow));
-    bench_require(gn_shadow_query(shadow, &current->receivers,
-                                  run->visibility + index * workload_receiver_count(run->work)));
-    gn_shadow_destroy(shadow);
+    workload_query(run->scene, &current->light, &current->receivers,
+                   run->visibility + index * workload_receiver_count(run->work));
 }
 
 static double time_gnomon(gn_context *context, const subject *s, bool are_separate, gnomon_run *run,
@@ -209,11 +204,8 @@ static void compare(bench_report *report, const bench_options *options, gn_conte
     for (size_t i = s->normals ? 0 : 1; i < (s->normals ? 1 : GN_COUNT(peers)); i++) {
         embree_timing timing =
             time_embree(context, s, peers[i].type, work, options->seconds, theirs);
-        double least = 1, ratio = timing.seconds / ours;
-        for (size_t f = 0; f < work->frame_count; f++)
-            least =
-                fmin(least, bench_agreement(&work->frames[f].receivers, run->visibility + f * count,
-                                            theirs + f * count, SAMPLING_NOISE));
+        double least = workload_agreement(work, run->visibility, theirs, SAMPLING_NOISE);
+        double ratio = timing.seconds / ours;
         printf("    Embree's %-20s %8.2f ms %6.2fx (target %.1f, %s)  agree %.4f%%%s  (%s)\n",
                peers[i].name, 1e3 * timing.seconds, ratio, TARGET,
                ratio >= TARGET ? "met" : "MISSED", 100 * least,
@@ -250,8 +242,8 @@ static void time_work(bench_report *report, const bench_options *options, const 
         .visibility = bench_allocate(work.frame_count * view.width * view.height, sizeof(float))};
     double cloud = s->normals ? time_gnomon(context, s, false, &run, options->seconds) : 0;
     double ours = time_gnomon(context, s, true, &run, options->seconds);
-    printf("  %s sun, %s, %u thread%s: Gnomon %.2f ms", is_soft ? "2-degree" : "hard",
-           gn_simd_name(gn_context_simd(context)), threads, threads > 1 ? "s" : "", 1e3 * ours);
+    printf("  %s sun, %s, %s: Gnomon %.2f ms", is_soft ? "2-degree" : "hard",
+           gn_simd_name(gn_context_simd(context)), bench_threads_name(threads), 1e3 * ours);
     printf(s->normals ? ", or %.2f ms as a cloud\n" : "\n", 1e3 * cloud);
     if (options->has_peer)
         compare(report, options, context, s, &run, ours);
@@ -273,9 +265,8 @@ int main(int argc, char **argv)
         subject s = subject_load(&options, &recipes[i]);
         printf("%s, %zu %s\n", s.floor.name, s.normals ? s.count : s.segment_count,
                s.normals ? "discs" : "segments");
-        time_work(&report, &options, &s, options.threads ? options.threads : 1, is_soft);
-        if (!options.threads && bench_core_count() > 1)
-            time_work(&report, &options, &s, bench_core_count(), is_soft);
+        for (uint32_t threads = 0; bench_next_threads(&options, &threads);)
+            time_work(&report, &options, &s, threads, is_soft);
         subject_free(&s);
     }
     return bench_report_finish(&report);

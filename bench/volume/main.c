@@ -38,10 +38,7 @@ static void run_frame(void *data, size_t frame)
 {
     (void)frame;
     const frame_job *job = data;
-    gn_shadow *shadow;
-    bench_require(gn_shadow_create(job->scene, &job->light, &job->technique, &shadow));
-    bench_require(gn_shadow_query(shadow, job->receivers, job->visibility));
-    gn_shadow_destroy(shadow);
+    bench_query(job->scene, &job->light, &job->technique, job->receivers, job->visibility);
 }
 
 static void print_result(session *s, const char *who, double seconds, double least)
@@ -90,8 +87,7 @@ static void time_work(session *s, const gn_scene *scene, size_t work, uint32_t t
                      work ? bench_scene_lamp(&s->scene, 0) : bench_scene_sun(&s->scene, 0, 0),
                      gn_technique_default(GN_TECHNIQUE_RAY), &s->receivers, s->exact};
     run_frame(&job, 0);
-    char section[32];
-    snprintf(section, sizeof section, "%u thread%s", threads, threads > 1 ? "s" : "");
+    const char *section = bench_threads_name(threads);
     printf("  %-10s %-6s", section, work_names[work]);
     time_gnomon(s, &job, GN_VOLUME_ZPASS);
     double ours = time_gnomon(s, &job, GN_VOLUME_ZFAIL);
@@ -127,9 +123,8 @@ int main(int argc, char **argv)
         s.receivers = bench_receivers_create(&s.scene, NULL);
         s.receivers.camera = &s.scene.camera;
         printf("%s, %zu triangles\n", s.scene.name, s.scene.triangle_count);
-        time_threads(&s, s.options.threads ? s.options.threads : 1);
-        if (!s.options.threads && bench_core_count() > 1)
-            time_threads(&s, bench_core_count());
+        for (uint32_t threads = 0; bench_next_threads(&s.options, &threads);)
+            time_threads(&s, threads);
         bench_receivers_free(&s.receivers);
         bench_scene_free(&s.scene);
     }
