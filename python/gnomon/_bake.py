@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._errors import ArgumentError
 from ._image import Image, picture, png_from
 from ._runtime import Path, Record
 from ._specs import TABLES, Light, choose
@@ -68,6 +69,8 @@ class Bake:
 
     def save(self, path: Path, *, slot: Literal["auto", "occlusion", "color"] = "auto") -> None:
         """Writes the scene with its bake as .glb, or the texture as .png, .exr or .npy."""
+        if self._source and os.path.exists(path) and os.path.samefile(path, self._source):
+            raise ArgumentError(f"{os.fspath(path)} is the input; give the output another name")
         output = {"source": self._source, "slot": choose("slot", slot)}
         _native.write_bake(self._handle, os.fsencode(path), output)
 

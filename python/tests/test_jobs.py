@@ -96,6 +96,9 @@ def test_bake(command, yard, yard_file, tmp_path):
     assert (occlusion.pass_, occlusion.values.shape) == ("ao", (12,))
     occlusion.save(tmp_path / "baked.glb")
     assert gnomon.Scene.load(tmp_path / "baked.glb").triangle_count == 14
+    again = gnomon.Scene.load(tmp_path / "baked.glb").bake(into="vertices")
+    with pytest.raises(ValueError, match="is the input"):
+        again.save(tmp_path / "baked.glb")
 
 
 def test_animation_and_its_shutter(tmp_path):
