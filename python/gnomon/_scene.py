@@ -371,6 +371,8 @@ class Scene:
         hits = np.zeros(shape, HIT)
         with self._lock, Reporter(progress) as report:
             _native.trace(self._world, view, rays, hits, report)
+        if stretch := self._facts["frame"]["map.stretch"]:  # which `visibility` applies again
+            hits["position"][..., 2] /= stretch
         return hits
 
     def trace(
@@ -384,7 +386,9 @@ class Scene:
         ends = _arrays.numbers("origins", origins), _arrays.numbers("directions", directions)
         _arrays.check_vectors("origins", ends[0].shape)
         _arrays.check_vectors("directions", ends[1].shape)
-        rays = _arrays.packed(np.concatenate(np.broadcast_arrays(*ends), axis=-1), np.float64)
+        starts = np.array(ends[0], np.float64, order="C")
+        _native.import_points(self._world, starts)
+        rays = _arrays.packed(np.concatenate(np.broadcast_arrays(starts, ends[1]), axis=-1), float)
         return self._find_hits(None, rays, rays.shape[:-1], progress)
 
     def view(

@@ -259,3 +259,15 @@ def test_the_gpu_agrees(yard_mesh, floor):
     except gnomon.UnsupportedError as error:
         pytest.skip(str(error))
     assert_array_equal(scene.visibility(floor, LOW_SUN), cube_shadow(floor))
+
+
+def test_hits_can_be_queried_on_a_map_that_stretches_heights(dsm, tmp_path):
+    dsm.assign_coords(y=dsm.y + 2e6).rio.write_crs(3857).rio.to_raster(tmp_path / "north.tif")
+    with pytest.warns(gnomon.GnomonWarning, match="stretches"):
+        scene = gnomon.Scene.load(tmp_path / "north.tif")
+    roof = np.array((500061, 8651409, 20))
+    hit = scene.trace(roof + (0, 0, 1), (0, 0, -1))
+    assert_allclose(hit["position"], roof, rtol=0, atol=1e-3)
+    camera = gnomon.Camera(roof + (0, 0, 90), roof, up=(0, 1, 0))
+    hits = scene.view(camera, (33, 33))
+    assert_allclose(hits["position"][16, 16], roof, rtol=0, atol=1e-3)
