@@ -124,9 +124,9 @@ static void describe_work(json *out, const char *key, gn_work work)
 
 static void describe_candidate(json *out, const gn_advice *advice, const gn_candidate *candidate)
 {
-    json_string(out, "spec", candidate->spec);
+    json_text(out, "spec", candidate->spec);
     if (*candidate->why)
-        json_string(out, "reason", candidate->why);
+        json_text(out, "reason", candidate->why);
     if (!candidate->is_measured)
         return;
     if (advice->basis == GN_ADVICE_TIMED)
@@ -140,13 +140,13 @@ static void describe_candidate(json *out, const gn_advice *advice, const gn_cand
 static void describe_question(json *out, const gn_advice *advice)
 {
     const gn_advise_options *settled = &advice->settled;
-    json_string(out, "basis", gn_advice_names()->bases[advice->basis]);
-    json_string(out, "device", *advice->device ? advice->device : NULL);
-    json_string(out, "use", gn_advice_names()->uses[settled->use]);
-    json_string(out, "platform", gn_advice_names()->platforms[settled->platform]);
+    json_text(out, "basis", gn_advice_names()->bases[advice->basis]);
+    json_text(out, "device", *advice->device ? advice->device : NULL);
+    json_text(out, "use", gn_advice_names()->uses[settled->use]);
+    json_text(out, "platform", gn_advice_names()->platforms[settled->platform]);
     json_open(out, "needs", '[');
     for (uint32_t rest = settled->needs; rest; rest &= rest - 1)
-        json_string(out, NULL, gn_need_name((gn_need)(rest & -rest)));
+        json_text(out, NULL, gn_need_name((gn_need)(rest & -rest)));
     json_close(out, ']');
     if (settled->budget_ms > 0)
         json_number(out, "budget_ms", settled->budget_ms);
@@ -162,11 +162,11 @@ static void print_json(const gn_advice *advice)
     json_open(&out, NULL, '{');
     describe_candidate(&out, advice, &advice->choice);
     json_bool(&out, "meets_all", advice->meets_all);
-    json_string(&out, "command", advice->command);
+    json_text(&out, "command", advice->command);
     describe_question(&out, advice);
     json_open(&out, "reasons", '[');
     for (size_t i = 0; i < advice->reason_count; i++)
-        json_string(&out, NULL, advice->reasons[i]);
+        json_text(&out, NULL, advice->reasons[i]);
     json_close(&out, ']');
     json_open(&out, "rejected", '[');
     for (size_t i = 0; i < advice->rejected_count; i++) {
@@ -178,11 +178,11 @@ static void print_json(const gn_advice *advice)
     json_open(&out, "patents", '[');
     for (size_t i = 0; i < advice->patent_count; i++) {
         json_open(&out, NULL, '{');
-        json_string(&out, "number", advice->patents[i].number);
-        json_string(&out, "subject", advice->patents[i].subject);
-        json_string(&out, "holder", advice->patents[i].holder);
-        json_string(&out, "status", advice->patents[i].status);
-        json_string(&out, "note", "a pointer, not legal advice");
+        json_text(&out, "number", advice->patents[i].number);
+        json_text(&out, "subject", advice->patents[i].subject);
+        json_text(&out, "holder", advice->patents[i].holder);
+        json_text(&out, "status", advice->patents[i].status);
+        json_text(&out, "note", "a pointer, not legal advice");
         json_close(&out, '}');
     }
     json_close(&out, ']');

@@ -83,8 +83,8 @@ static void describe(const gn_bake *bake)
 {
     json out = {0};
     json_open(&out, NULL, '{');
-    json_string(&out, "pass", gn_bake_pass_names()[bake->pass]);
-    json_string(&out, "into", gn_bake_target_names()[bake->target]);
+    json_text(&out, "pass", gn_bake_pass_names()[bake->pass]);
+    json_text(&out, "into", gn_bake_target_names()[bake->target]);
     json_number(&out, "size", (double)bake->size);
     json_number(&out, "instances", (double)bake->part_count);
     json_number(&out, "points", (double)bake->point_count);
@@ -97,7 +97,7 @@ static void describe(const gn_bake *bake)
     for (size_t i = 0; i < bake->light_count; i++) {
         char spec[GN_SPEC_SIZE];
         format_light(bake->model, bake->lights[i], spec);
-        json_string(&out, NULL, spec);
+        json_text(&out, NULL, spec);
     }
     json_close(&out, ']');
     json_close(&out, '}');

@@ -64,7 +64,7 @@ static void print_table(const gn_comparison *comparison)
 static void describe_measurement(json *out, const gn_measurement *entry)
 {
     json_open(out, NULL, '{');
-    json_string(out, "spec", entry->spec);
+    json_text(out, "spec", entry->spec);
     json_number(out, "prepare_ms", entry->prepare_ms);
     json_number(out, "query_ms", entry->query_ms);
     json_number(out, "runs", entry->runs);
@@ -83,11 +83,11 @@ static void print_json(const gn_comparison *comparison)
     const gn_measurement *first = comparison->measurements, *end = first + comparison->count;
     json out = {0};
     json_open(&out, NULL, '{');
-    json_string(&out, "scene", comparison->subject.name);
+    json_text(&out, "scene", comparison->subject.name);
     json_number(&out, "width", (double)comparison->subject.width);
     json_number(&out, "height", (double)comparison->subject.height);
-    json_string(&out, "device", comparison->device);
-    json_string(&out, "truth_spec", comparison->truth_spec);
+    json_text(&out, "device", comparison->device);
+    json_text(&out, "truth_spec", comparison->truth_spec);
     json_number(&out, "truth_ms", comparison->truth_ms);
     json_open(&out, "techniques", '[');
     for (const gn_measurement *entry = first; entry < end; entry++)
@@ -99,8 +99,8 @@ static void print_json(const gn_comparison *comparison)
         if (!*entry->refusal)
             continue;
         json_open(&out, NULL, '{');
-        json_string(&out, "spec", entry->spec);
-        json_string(&out, "reason", entry->refusal);
+        json_text(&out, "spec", entry->spec);
+        json_text(&out, "reason", entry->refusal);
         json_close(&out, '}');
     }
     json_close(&out, ']');

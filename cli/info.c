@@ -162,27 +162,27 @@ static void print_model(const gn_model *model, bool is_up_guessed)
 
 static void describe_machine(json *out, const gn_context *context)
 {
-    json_string(out, "version", GN_VERSION);
+    json_text(out, "version", GN_VERSION);
     json_number(out, "threads", gn_context_threads(context));
-    json_string(out, "simd", gn_simd_name(gn_context_simd(context)));
+    json_text(out, "simd", gn_simd_name(gn_context_simd(context)));
     json_open(out, "simd_available", '[');
     for (gn_simd tier = GN_SIMD_BASELINE; tier <= GN_SIMD_AVX512; tier++)
         if (gn_simd_is_available(tier))
-            json_string(out, NULL, gn_simd_name(tier));
+            json_text(out, NULL, gn_simd_name(tier));
     json_close(out, ']');
     json_open(out, "devices", '[');
-    json_string(out, NULL, "cpu");
+    json_text(out, NULL, "cpu");
     gpu_facts gpu = find_gpu();
     if (gpu.exists)
-        json_string(out, NULL, "gpu");
+        json_text(out, NULL, "gpu");
     json_close(out, ']');
     if (!gpu.exists) {
-        json_string(out, "gpu", NULL);
+        json_text(out, "gpu", NULL);
         return;
     }
     json_open(out, "gpu", '{');
-    json_string(out, "renderer", gpu.renderer);
-    json_string(out, "version", gpu.version);
+    json_text(out, "renderer", gpu.renderer);
+    json_text(out, "version", gpu.version);
     json_bool(out, "software", gpu.is_software);
     json_close(out, '}');
 }
@@ -195,14 +195,14 @@ static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
         json_number(out, tallies[i].key, (double)tallies[i].count);
     gn_bounds box = gn_model_bounds(model);
     if (box.min.x > box.max.x) {
-        json_string(out, "bounds", NULL);
+        json_text(out, "bounds", NULL);
     } else {
         json_open(out, "bounds", '{');
         json_vector(out, "min", box.min);
         json_vector(out, "max", box.max);
         json_close(out, '}');
     }
-    json_string(out, "up", up_name(model->up));
+    json_text(out, "up", up_name(model->up));
     json_bool(out, "up_is_guessed", is_up_guessed);
     json_number(out, "metres_per_unit", model->metres_per_unit > 0 ? model->metres_per_unit : NAN);
 
@@ -210,15 +210,15 @@ static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
     json_open(out, "lights", '[');
     for (size_t i = 0; i < model->light_count; i++) {
         format_light(model, model->lights[i], spec);
-        json_string(out, NULL, spec);
+        json_text(out, NULL, spec);
     }
     json_close(out, ']');
     json_open(out, "cameras", '[');
     for (size_t i = 0; i < model->camera_count; i++) {
         format_camera(model, model->cameras[i].camera, spec);
         json_open(out, NULL, '{');
-        json_string(out, "name", model->cameras[i].name);
-        json_string(out, "spec", spec);
+        json_text(out, "name", model->cameras[i].name);
+        json_text(out, "spec", spec);
         json_close(out, '}');
     }
     json_close(out, ']');
@@ -226,7 +226,7 @@ static void describe_model(json *out, const gn_model *model, bool is_up_guessed)
     for (size_t i = 0; i < gn_model_clip_count(model); i++) {
         gn_clip clip = gn_model_clip(model, i);
         json_open(out, NULL, '{');
-        json_string(out, "name", clip.name);
+        json_text(out, "name", clip.name);
         json_number(out, "start", clip.start);
         json_number(out, "end", clip.end);
         json_close(out, '}');
@@ -243,7 +243,7 @@ static void describe(const gn_context *context, const arguments *given, const gn
     if (model) {
         json_open(&out, "files", '[');
         for (size_t i = 0; i < given->scene_count; i++)
-            json_string(&out, NULL, given->scenes[i]);
+            json_text(&out, NULL, given->scenes[i]);
         json_close(&out, ']');
         describe_model(&out, model, is_up_guessed);
     }

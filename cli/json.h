@@ -14,16 +14,11 @@ typedef struct json {
 void json_open(json *out, const char *key, char bracket);
 void json_close(json *out, char bracket);
 
-/* NULL, and a number that is not finite, print as null. */
+/* NULL, and a number that is not finite, print as null. These names must differ from jansson's,
+ * such as json_string, or they would take its place in the library. */
 void json_text(json *out, const char *key, const char *text);
 void json_number(json *out, const char *key, double number);
 void json_bool(json *out, const char *key, bool truth);
 void json_vector(json *out, const char *key, gn_vec3 vector);
-
-/* Not a symbol: it would take the place of jansson's, with which the library writes glTF. */
-static inline void json_string(json *out, const char *key, const char *text)
-{
-    json_text(out, key, text);
-}
 
 #endif

@@ -55,21 +55,21 @@ static void json_time(json *out, const char *key, const gn_period *period, doubl
 {
     char text[GN_TIME_SIZE];
     gn_period_format_time(period, time, text);
-    json_string(out, key, text);
+    json_text(out, key, text);
 }
 
 static void json_lines(json *out, const char *key, const char *const *lines, size_t count)
 {
     json_open(out, key, '[');
     for (size_t i = 0; i < count; i++)
-        json_string(out, NULL, lines[i]);
+        json_text(out, NULL, lines[i]);
     json_close(out, ']');
 }
 
 static void json_layer(json *out, const gn_sun_layer *layer)
 {
     json_open(out, layer->name, '{');
-    json_string(out, "unit", gn_measure_describe(layer->measure)->unit);
+    json_text(out, "unit", gn_measure_describe(layer->measure)->unit);
     json_number(out, "mean", layer->mean);
     json_number(out, "min", layer->min);
     json_number(out, "max", layer->max);
@@ -95,7 +95,7 @@ static void json_point(json *out, const gn_sun_report *results, size_t stages, s
     json_vector(out, "position", point->position);
     json_open(out, "labels", '{');
     for (size_t label = 0; label < results->label_count; label++)
-        json_string(out, results->label_names[label], point->labels[label]);
+        json_text(out, results->label_names[label], point->labels[label]);
     json_close(out, '}');
     for (size_t layer = 0; layer < results->layer_count; layer++)
         json_number(out, results->layers[layer].name, results->values[layer * results->count + i]);
@@ -114,9 +114,9 @@ static void json_point(json *out, const gn_sun_report *results, size_t stages, s
 
 static void json_study(json *out, const gn_sun_report *results, const gn_sun_options *options)
 {
-    json_string(out, "crs", results->site->crs_name);
+    json_text(out, "crs", results->site->crs_name);
     json_open(out, "receivers", '{');
-    json_string(out, "kind", results->receivers);
+    json_text(out, "kind", results->receivers);
     json_number(out, "count", (double)results->counted);
     json_number(out, "area", results->area);
     json_close(out, '}');

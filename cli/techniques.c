@@ -36,7 +36,7 @@ static void describe_capabilities(json *out, const char *key, uint32_t set)
 {
     json_open(out, key, '[');
     for (; set; set &= set - 1)
-        json_string(out, NULL, gn_capability_name((gn_capability)(set & -set)));
+        json_text(out, NULL, gn_capability_name((gn_capability)(set & -set)));
     json_close(out, ']');
 }
 
@@ -50,19 +50,19 @@ static void describe_key(json *out, const gn_option *key)
                                         [GN_OPTION_CHOICE] = "choice",
                                         [GN_OPTION_TEXT] = "text"};
     json_open(out, NULL, '{');
-    json_string(out, "key", key->key);
-    json_string(out, "type", types[key->type]);
-    json_string(out, "default", key->preset);
+    json_text(out, "key", key->key);
+    json_text(out, "type", types[key->type]);
+    json_text(out, "default", key->preset);
     if (key->type == GN_OPTION_CHOICE) {
         json_open(out, "choices", '[');
         for (const char *const *choice = key->choices; *choice; choice++)
-            json_string(out, NULL, *choice);
+            json_text(out, NULL, *choice);
         json_close(out, ']');
     } else {
         json_number(out, "min", key->min);
         json_number(out, "max", key->max);
     }
-    json_string(out, "help", key->help);
+    json_text(out, "help", key->help);
     json_close(out, '}');
 }
 
@@ -70,13 +70,13 @@ static void describe_technique(json *out, gn_technique_kind kind)
 {
     const gn_technique_info *technique = gn_technique_describe(kind);
     json_open(out, NULL, '{');
-    json_string(out, "name", technique->table.name);
-    json_string(out, "help", technique->table.help);
+    json_text(out, "name", technique->table.name);
+    json_text(out, "help", technique->table.help);
     describe_capabilities(out, "capabilities", technique->capabilities);
     json_open(out, "devices", '[');
-    json_string(out, NULL, "cpu");
+    json_text(out, NULL, "cpu");
     if (gpu_capabilities(kind))
-        json_string(out, NULL, "gpu");
+        json_text(out, NULL, "gpu");
     json_close(out, ']');
     describe_capabilities(out, "gpu_capabilities", gpu_capabilities(kind));
     json_open(out, "keys", '[');
