@@ -87,6 +87,6 @@ void note_missing_output_flag(const command *chosen, const arguments *given)
     if (output < 0 || given->values[output] || given->scene_count < 2)
         return;
     const char *last = given->scenes[given->scene_count - 1];
-    if (!strchr(last, '=') && access(last, F_OK) != 0)
+    if (strchr(last, '.') && !strchr(last, '=') && access(last, F_OK) != 0)
         NOTE("if %s is to be the output, put -o before it", last);
 }
