@@ -80,6 +80,8 @@ static void one_instant_has_many_spellings(void **state)
                                                {"2027-03-21 9:00", "America/New York"},
                                                {"2027-03-21T06", "-7"},
                                                {"2027-03-21 13:00 UTC"},
+                                               {"2027/03/21 13:00Z"},
+                                               {"2027.3.21T13:00Z"},
                                                {"2027-03-21T15:00", "GMT+2"}};
     for (size_t i = 0; i < GN_COUNT(spellings); i++) {
         assert_ok(TRY_PERIOD(OSLO, spellings[i][0], spellings[i][1]));
@@ -89,6 +91,21 @@ static void one_instant_has_many_spellings(void **state)
     double seconds;
     assert_ok(gn_duration_parse(models_context(), "x", "1h 30 min", &seconds));
     assert_near(seconds, 5400, 0);
+}
+
+static void ranges_and_places_have_many_spellings(void **state)
+{
+    (void)state;
+    static const char *const ranges[] = {"2027-12-30..2028", "2027/12/30/2028", "2027.12.30..2028",
+                                         "2027-12-30 to 2028-12", "2027-12-30\u20132028"};
+    for (size_t i = 0; i < GN_COUNT(ranges); i++) {
+        assert_ok(TRY_PERIOD("S33.87 W 70.5", ranges[i], .step = "12h"));
+        assert_int_equal(period->day_count, 368);
+    }
+    assert_near(period->place.latitude, -33.87, 0);
+    assert_near(period->place.longitude, -70.5, 0);
+    assert_ok(TRY_PERIOD(OSLO, "2027/2028", .step = "12h"));
+    assert_int_equal(period->day_count, 731);
 }
 
 static void unclear_times_are_refused(void **state)
@@ -235,6 +252,7 @@ int main(void)
 #if GN_HAVE_ERFA
         cmocka_unit_test(the_sun_stands_where_it_is_known_to),
         cmocka_unit_test(one_instant_has_many_spellings),
+        cmocka_unit_test(ranges_and_places_have_many_spellings),
         cmocka_unit_test(unclear_times_are_refused),
         cmocka_unit_test(zones_agree_with_the_c_library),
         cmocka_unit_test(steps_fill_their_hours),

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define EN_DASH "\u2013"
 #define MINUS_SIGN "\u2212"
 
 enum {
@@ -122,6 +123,23 @@ static bool take_time_on(const char **text, double midnight, gn_stamp *stamp)
     return true;
 }
 
+/* Between the parts of 2027-03-21, 2027/03/21 or 2027.03.21; but not of 2027/2028 or 2027..2028. */
+static bool take_date_mark(const char **text, char mark)
+{
+    bool is_there = **text == mark && mark && strchr("-/.", mark);
+    size_t digits = is_there ? strspn(*text + 1, DIGITS) : 0;
+    is_there &= mark == '-' || digits == 1 || digits == 2;
+    *text += is_there;
+    return is_there;
+}
+
+/* ISO 8601 itself joins the ends of a range with a slash. */
+static bool take_range_mark(const char **text)
+{
+    return take_spaced(text, "..") || take_spaced(text, "/") || take_spaced(text, "to") ||
+           take_spaced(text, EN_DASH);
+}
+
 /* Gives the fault, or NULL. */
 static const char *take_stamp(const char **text, gn_stamp *stamp)
 {
@@ -129,7 +147,8 @@ static const char *take_stamp(const char **text, gn_stamp *stamp)
     bool is_packed = strspn(*text, DIGITS) == strlen("20270321");
     if (!take_digits(text, 4, 4, &year))
         return "a date starts with its year";
-    for (; parts < 3 && (is_packed || take(text, "-")); parts++)
+    char mark = **text;
+    for (; parts < 3 && (is_packed || take_date_mark(text, mark)); parts++)
         if (!take_digits(text, 1, 2, parts == 1 ? &month : &day))
             return "a number is missing from the date";
     if (year < GN_FIRST_YEAR || year > GN_LAST_YEAR)
@@ -139,7 +158,9 @@ static const char *take_stamp(const char **text, gn_stamp *stamp)
         .to = gn_midnight_of(year + (parts == 1), month + (parts == 2), day + (parts == 3))};
     if (gn_date_of(stamp->from).tm_mon != month - 1)
         return "there is no such date";
-    bool has_time = parts == 3 && (take_spaced(text, "T") || isdigit((unsigned char)**text));
+    skip_spaces(text);
+    bool has_time = parts == 3 && strncasecmp(*text, "to", 2) != 0 &&
+                    (take_spaced(text, "T") || isdigit((unsigned char)**text));
     return has_time && !take_time_on(text, stamp->from, stamp) ? "there is no such time of day"
                                                                : NULL;
 }
@@ -161,7 +182,7 @@ gn_status gn_when_parse(gn_context *context, const char *text, gn_when *when)
     skip_spaces(&rest);
     const char *fault = take_stamp(&rest, &when->first);
     when->last = when->first;
-    when->is_range = !fault && take_spaced(&rest, "..");
+    when->is_range = !fault && take_range_mark(&rest);
     if (when->is_range)
         fault = take_last(&rest, when);
     if (!fault && !is_at_end(rest))
@@ -179,7 +200,7 @@ gn_status gn_between_parse(gn_context *context, const char *text, double between
 {
     const char *rest = text;
     skip_spaces(&rest);
-    if (!take_time(&rest, &between[0]) || !(take_spaced(&rest, "..") || take_spaced(&rest, "-")) ||
+    if (!take_time(&rest, &between[0]) || !(take_range_mark(&rest) || take_spaced(&rest, "-")) ||
         !take_time(&rest, &between[1]) || !is_at_end(rest))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "--between needs two times of day, as in 09:00..15:00, not '%.80s'", text);
@@ -231,11 +252,12 @@ gn_status gn_duration_parse(gn_context *context, const char *what, const char *t
     return GN_OK;
 }
 
-/* Degrees, with optional minutes and seconds, and a sign or one of two compass letters. */
+/* Degrees, with optional minutes and seconds, and a sign or, at either end, a compass letter. */
 static bool take_angle(const char **text, const char *positive, const char *negative, double *angle)
 {
     skip_spaces(text);
-    int sign = take_sign(text);
+    int sign = take_spaced(text, negative) ? -1 : take_spaced(text, positive);
+    sign = sign ? sign : take_sign(text);
     if (!take_decimal(text, angle))
         return false;
     static const char *const marks[2][2] = {{"'", "\u2032"}, {"\"", "\u2033"}};

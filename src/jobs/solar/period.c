@@ -145,11 +145,16 @@ static gn_status find_ends(plan *p, const char *text)
     return GN_OK;
 }
 
+static gn_status refuse_steps(const gn_period *period)
+{
+    return GN_FAIL(period->context, GN_ERROR_LIMIT,
+                   "the period has more than %u steps; give a longer --step", GN_MAX_MOMENTS);
+}
+
 static gn_status add_moment(gn_period *period, double start, double seconds, double clock)
 {
     if (period->moment_count == GN_MAX_MOMENTS)
-        return GN_FAIL(period->context, GN_ERROR_LIMIT,
-                       "the period has more than %u steps; give a longer --step", GN_MAX_MOMENTS);
+        return refuse_steps(period);
     GN_TRY(GN_RESERVE(period->context, period->moments, period->moment_count + 1));
     period->moments[period->moment_count++] =
         (gn_moment){.start = start,
@@ -287,8 +292,7 @@ static gn_status add_moments(plan *p, const gn_period_options *options)
         GN_TRY(gn_between_parse(context, options->between, p->between));
     double share = p->has_between ? (p->between[1] - p->between[0]) / GN_DAY : 1;
     if ((p->to - p->from) * share / step > GN_MAX_MOMENTS)
-        return GN_FAIL(context, GN_ERROR_LIMIT,
-                       "the period has more than %u steps; give a longer --step", GN_MAX_MOMENTS);
+        return refuse_steps(period);
     period->step = step;
     GN_TRY(add_days(p));
     if (period->moment_count == 0)
@@ -320,8 +324,11 @@ static gn_status describe(const plan *p)
     gn_period_format_time(period, period->moments[0].start, from);
     gn_period_format_time(period, last->start + last->seconds, to);
     bool is_solar_day = !p->is_listed && !p->has_between && !gn_stamp_is_instant(&p->when.first);
-    if (is_solar_day && period->clock->is_solar && !gn_stamp_is_instant(&p->when.last))
-        format_reading(p->when.last.to, to); /* a solar day is some seconds off 24 hours */
+    if (is_solar_day && period->clock->is_solar) { /* it is some seconds off 24 hours long */
+        format_reading(p->when.first.from, from);
+        if (!gn_stamp_is_instant(&p->when.last))
+            format_reading(p->when.last.to, to);
+    }
     if (period->is_instant)
         GN_TRY(gn_assumptions_add(context, list, "the time is %s (%s)", from, period->clock_name));
     else
