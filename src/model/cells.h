@@ -13,6 +13,12 @@ static inline gn_vec3 gn_grid_point(const gn_grid *grid, double column, double r
     return gn_vec3_step(gn_vec3_step(grid->corner, grid->column_step, column), grid->row_step, row);
 }
 
+/* The middle of a cell, at a height of 0. */
+static inline gn_vec3 gn_grid_centre(const gn_grid *grid, size_t column, size_t row)
+{
+    return gn_grid_point(grid, (double)column + 0.5, (double)row + 0.5);
+}
+
 static inline gn_cells gn_grid_cells(const gn_grid *grid)
 {
     return (gn_cells){0, 0, grid->columns, grid->rows};
@@ -40,6 +46,38 @@ static inline gn_transform gn_grid_lay_out(const gn_grid *grid, gn_heights *fiel
         placement.m[axis][1] = gn_vec3_get(grid->row_step, axis) / field->row_step;
     }
     return placement;
+}
+
+/* The map from x and y to columns and rows, counted from the first cell's outer corner. */
+gn_transform gn_grid_locator(const gn_grid *grid);
+gn_grid gn_grid_transform(const gn_grid *grid, const gn_transform *transform);
+gn_bounds gn_grid_bounds(const gn_grid *grid);
+
+/* Whether the cells of `grid` are cells of `other`, or would be if that went on. If so, `offset`
+ * gets the column and row of the first in `other`. */
+bool gn_grid_is_aligned(const gn_grid *grid, const gn_grid *other, ptrdiff_t offset[2]);
+
+/* Zeros stand for the whole grid. */
+gn_cells gn_cells_or_all(gn_cells cells, const gn_grid *grid);
+
+/* The cells of `within` whose centres are in a box of columns and rows. */
+gn_cells gn_cells_in_box(gn_bounds box, gn_cells within);
+gn_bounds gn_cells_box(gn_cells cells, double lowest, double highest);
+
+/* The cells of `within` that lie under any part of a box of x and y. They may be none. */
+gn_cells gn_cells_under(const gn_grid *grid, gn_bounds box, gn_cells within);
+
+/* Along x and y only. */
+static inline gn_bounds gn_bounds_widen(gn_bounds box, double by)
+{
+    gn_vec3 margin = {by, by, 0};
+    return (gn_bounds){gn_vec3_sub(box.min, margin), gn_vec3_add(box.max, margin)};
+}
+
+static inline gn_bounds gn_bounds_move(gn_bounds box, gn_vec3 toward, double length)
+{
+    return (gn_bounds){gn_vec3_step(box.min, toward, length),
+                       gn_vec3_step(box.max, toward, length)};
 }
 
 #endif

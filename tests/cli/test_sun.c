@@ -172,7 +172,7 @@ static void the_ground_is_the_top_of_a_slab_and_of_its_paving(void **state)
     add_box("plot.obj", (gn_vec3){0, 0, 9}, (gn_vec3){20, 20, 10});
     add_box("plot.obj", (gn_vec3){0, 0, 10}, (gn_vec3){20, 4, 10.1});
     add_box("plot.obj", (gn_vec3){8, 8, 10}, (gn_vec3){12, 12, 13});
-    const char *json = succeed("sun plot.obj --spacing 1 --json" PLACE NOON);
+    const char *json = succeed("sun plot.obj --spacing 1 --memory 1MB --json" PLACE NOON);
     assert_near(figure(json, "receivers/area"), 400 - 16, 1e-6);
     assert_near(figure(json, "visibility/mean"), (400 - 16 - 12.0) / (400 - 16), 1e-6);
 }
@@ -333,8 +333,16 @@ static void a_map_and_a_film_show_the_shadow(void **state)
     }
     assert_near(143 * shaded / (sunny + shaded), 1, 0.02);
 
-    succeed("sun yard.obj --spacing 0.25 --between 11:58..12:02 --tz solar -o day.webp" PLACE DAY);
+    /* The page's other view sees a wall that loses far more than the ground. */
+    add_box("screen.obj", (gn_vec3){-1, -1, 0}, (gn_vec3){2, -0.9, 3});
+#define SCREEN "sun yard.obj --proposed screen.obj --area -5,3,5,5 --spacing 1 --step 2h" PLACE DAY
+    succeed(SCREEN " -o alone.png");
+    succeed(SCREEN " -o both.png -o both.html");
     size_t size;
+    const char *alone = test_sandbox_get("alone.png", &size);
+    assert_memory_equal(test_sandbox_get("both.png", NULL), alone, size);
+
+    succeed("sun yard.obj --spacing 0.25 --between 11:58..12:02 --tz solar -o day.webp" PLACE DAY);
     const char *film = test_sandbox_get("day.webp", &size);
     WebPBitstreamFeatures features;
     assert_int_equal(WebPGetFeatures((const uint8_t *)film, size, &features), VP8_STATUS_OK);

@@ -215,6 +215,8 @@ static void footprints_become_closed_prisms(void **state)
     (void)state;
     load(write_footprints("\"height\":\"32'9.7\\\"\"", "\"building:levels\":2"));
     assert_near(surface_area(loaded()), 2 * (368 + 6) + 112 * 10 + 12 * 6, 0.01);
+    load(write_footprints("\"height\":\"1000 centimetres\"", "\"height\":\"6000mm\""));
+    assert_near(surface_area(loaded()), 2 * (368 + 6) + 112 * 10 + 12 * 6, 0.01);
     assert_near(gn_vec3_length(area_vector(loaded())), 0, 1e-3);
 
     write_footprints("\"roof\":\"12,5 m\"", "\"roof\":\"tall\"");

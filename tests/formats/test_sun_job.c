@@ -246,6 +246,64 @@ static void a_loss_is_the_difference_of_two_studies_in_any_memory(void **state)
     gn_sun_job_destroy(job);
 }
 
+/* Most of these receivers lie where the fin's shadow never comes, and are not studied again. */
+static void a_proposal_gives_what_a_study_of_the_new_site_gives(void **state)
+{
+    size_t count = 120 * 120;
+    study *town = begin(state, 120, 120, 1);
+    raise_sun(town, 35);
+    fill(town, town->heights, (gn_cells){30, 50, 30, 4}, 9);
+    test_write_text("fin.obj", "v 70 -60 0\nv 80 -64 0\nv 75 -60 12\nf 1 2 3\n");
+    const char *fin[] = {"fin.obj:up=z"};
+    town->options.site.inputs = town->options.proposed = fin;
+    town->options.period = (gn_period_options){"2027-03-21", .step = "2h"};
+    town->options.receivers = "ground";
+    town->options.spacing = 1;
+    town->options.memory = 1000000;
+    town->options.site.input_count = 1;
+    assert_ok(try_to_run(town));
+
+    town->options.site.input_count = 0;
+    town->options.proposed_count = 1;
+    gn_sun_job *job;
+    assert_ok(gn_sun_job_create(town->context, &town->options, &job));
+    assert_ok(gn_sun_job_run(job, NULL));
+    assert_memory_equal(gn_sun_job_report(job)->values + count, town->results,
+                        count * sizeof(float));
+    assert_true(gn_sun_job_report(job)->layers[GN_SUN_LOSS].nonzero > 0.01);
+    gn_sun_job_destroy(job);
+}
+
+static gn_status read_ramp(void *user, gn_cells cells, float *heights, size_t row_length)
+{
+    *(size_t *)user += 1;
+    for (size_t row = 0; row < cells.rows; row++)
+        for (size_t column = 0; column < cells.columns; column++)
+            heights[row * row_length + column] =
+                (float)(cells.column + column + 3 * (cells.row + row));
+    return GN_OK;
+}
+
+static void points_in_no_order_are_stood_on_a_large_raster_in_few_reads(void **state)
+{
+    enum {
+        COUNT = 4000
+    };
+    size_t reads = 0;
+    gn_site site = {.grid = {50000, 50000, {-0.5, -0.5, 0}, {1, 0, 0}, {0, 1, 0}},
+                    .surface = {read_ramp, &reads}};
+    gn_vec3 *points = test_sandbox_allocate(COUNT * sizeof *points);
+    double *heights = test_sandbox_allocate(COUNT * sizeof *heights);
+    test_random random = {3};
+    for (size_t i = 0; i < COUNT; i++) /* in four far clusters, by turns */
+        points[i] = (gn_vec3){test_uniform(&random, 0, 300) + (i & 1 ? 40000 : 0),
+                              test_uniform(&random, 0, 200) + (i & 2 ? 40000 : 0), 0};
+    assert_ok(gn_site_surface_heights(*state, &site, points, COUNT, heights));
+    assert_int_equal(reads, 4);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_near(heights[i], points[i].x + 3 * points[i].y, 0.05);
+}
+
 static void heights_above_the_ground_are_not_taken_for_a_surface(void **state)
 {
     study *town = begin(state, 21, 100, 1);
@@ -427,6 +485,8 @@ int main(void)
         sandboxed_test(a_ridge_shades_five_kilometres),
         sandboxed_test(tiles_and_areas_give_what_one_run_gives),
         sandboxed_test(a_loss_is_the_difference_of_two_studies_in_any_memory),
+        sandboxed_test(a_proposal_gives_what_a_study_of_the_new_site_gives),
+        sandboxed_test(points_in_no_order_are_stood_on_a_large_raster_in_few_reads),
         sandboxed_test(heights_above_the_ground_are_not_taken_for_a_surface),
         sandboxed_test(the_usual_marks_are_nodata_though_the_file_does_not_say_so),
         sandboxed_test(terrain_beyond_the_grid_casts_shade_or_is_refused),

@@ -1,7 +1,6 @@
 /* Sheets as parts of a model: height fields, and boxes of foliage. */
 #include "formats/geo/stack.h"
 #include "formats/raster/raster.h"
-#include "jobs/study/region.h"
 #include "model/canopy.h"
 #include "model/grids.h"
 
@@ -125,9 +124,7 @@ static gn_status add_foliage(const gn_reader *reader, const gn_sheet *sheet, con
 static gn_status add_cells(const gn_reader *reader, const gn_sheet *sheet, gn_cells cells,
                            const gn_transform *to_model)
 {
-    gn_grid grid = {cells.columns, cells.rows,
-                    gn_grid_point(&sheet->grid, (double)cells.column, (double)cells.row),
-                    sheet->grid.column_step, sheet->grid.row_step};
+    gn_grid grid = gn_grid_part(&sheet->grid, cells);
     return (gn_sheet_is_solid(sheet) ? add_field : add_foliage)(reader, sheet, &grid, to_model);
 }
 

@@ -1,3 +1,4 @@
+/* Reads heights as people write them. */
 #include "formats/geo/height_text.h"
 
 #include "base/text.h"
@@ -12,11 +13,20 @@
 
 double gn_unit_name_metres(const char *name)
 {
+    static const struct {
+        const char *symbol, *stem; /* the stem takes either spelling, and the plural */
+        double metres;
+    } metric[] = {{"m", "met", 1},
+                  {"dm", "decimet", 0.1},
+                  {"cm", "centimet", 0.01},
+                  {"mm", "millimet", 0.001}};
     if (strcasestr(name, "foot") || strcasestr(name, "feet") || strcasestr(name, "ft"))
         return strcasestr(name, "us") ? 1200.0 / 3937 : GN_METRES_PER_FOOT;
-    if (gn_text_matches(name, "cm"))
-        return 0.01;
-    return gn_text_matches(name, "m") || gn_text_starts_with(name, "met");
+    for (size_t i = 0; i < GN_COUNT(metric); i++)
+        if (strcasecmp(name, metric[i].symbol) == 0 ||
+            strncasecmp(name, metric[i].stem, strlen(metric[i].stem)) == 0)
+            return metric[i].metres;
+    return 0;
 }
 
 bool gn_field_names_match(const char *a, const char *b)

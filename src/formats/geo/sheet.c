@@ -9,53 +9,10 @@ enum {
     MOST_RESAMPLED = 1 << 15, /* at once, to stay in the cache */
     MOST_CELLS = 1 << 20,     /* read at once */
     CELLS_PER_POINT = 1024,   /* that are cheaper to read than to pass over */
+    BAND_ROWS = 256,          /* of windows about scattered points */
     LATTICE = 16, /* cells between those that are converted exactly to a foreign system */
     OUTLINE = 8   /* steps along a foreign sheet's side */
 };
-
-#define ALIGNED_WITHIN 1e-3 /* of a cell */
-
-gn_transform gn_grid_locator(const gn_grid *grid)
-{
-    gn_transform from_cells = {{{grid->column_step.x, grid->row_step.x, 0, grid->corner.x},
-                                {grid->column_step.y, grid->row_step.y, 0, grid->corner.y},
-                                {0, 0, 1, 0}}};
-    return gn_transform_invert(&from_cells);
-}
-
-gn_grid gn_grid_transform(const gn_grid *grid, const gn_transform *transform)
-{
-    gn_grid moved = {grid->columns, grid->rows, gn_transform_point(transform, grid->corner),
-                     gn_transform_vector(transform, grid->column_step),
-                     gn_transform_vector(transform, grid->row_step)};
-    moved.corner.z = moved.column_step.z = moved.row_step.z = 0;
-    return moved;
-}
-
-gn_bounds gn_grid_bounds(const gn_grid *grid)
-{
-    gn_bounds box = gn_bounds_empty();
-    for (size_t i = 0; i < 4; i++)
-        box = gn_bounds_include(box, gn_grid_point(grid, i & 1 ? (double)grid->columns : 0,
-                                                   i & 2 ? (double)grid->rows : 0));
-    return box;
-}
-
-bool gn_grid_is_aligned(const gn_grid *grid, const gn_grid *other, ptrdiff_t offset[2])
-{
-    gn_transform locator = gn_grid_locator(other);
-    gn_grid seen = gn_grid_transform(grid, &locator);
-    gn_vec3 whole = {round(seen.corner.x), round(seen.corner.y), 0};
-    double error =
-        gn_vec3_length(gn_vec3_sub(seen.corner, whole)) +
-        gn_vec3_length(gn_vec3_sub(seen.column_step, (gn_vec3){1, 0, 0})) * (double)grid->columns +
-        gn_vec3_length(gn_vec3_sub(seen.row_step, (gn_vec3){0, 1, 0})) * (double)grid->rows;
-    if (!(error < ALIGNED_WITHIN && gn_vec3_length(whole) < INT_MAX))
-        return false;
-    offset[0] = (ptrdiff_t)whole.x;
-    offset[1] = (ptrdiff_t)whole.y;
-    return true;
-}
 
 /* Square cells, north up, as fine as the sheet's shorter side. */
 static gn_status cover(const gn_reader *reader, gn_sheet *sheet)
@@ -104,6 +61,14 @@ gn_status gn_sheet_place(const gn_reader *reader, gn_sheet *sheet, const gn_tran
     return GN_OK;
 }
 
+/* Terrain reaches a little past its edge, and a foreign sheet's sides may bulge past its grid. */
+gn_bounds gn_sheet_reach(const gn_sheet *sheet)
+{
+    gn_bounds box = gn_grid_bounds(&sheet->grid);
+    double cell = gn_vec3_length(sheet->grid.column_step) + gn_vec3_length(sheet->grid.row_step);
+    return gn_bounds_widen(box, sheet->is_foreign ? gn_vec3_length(gn_bounds_size(box)) : cell);
+}
+
 static gn_status fetch_values(const gn_reader *reader, const gn_sheet *sheet, gn_cells cells,
                               float *heights, size_t row_length, const float **values,
                               size_t *stride)
@@ -133,14 +98,18 @@ static gn_status fetch(const gn_reader *reader, const gn_sheet *sheet, gn_cells 
     const float *values;
     size_t stride;
     GN_TRY(fetch_values(reader, sheet, cells, heights, row_length, &values, &stride));
-    float nodata = (float)sheet->keys.nodata;
     bool is_on_earth = reader->georef->is_site;
+    float nodata = (float)sheet->keys.nodata, mark = is_on_earth ? -9999 : nodata;
+    float least = is_on_earth ? -32767 : -(float)GN_MAX_COORDINATE;
     double scale = sheet->scale, lift = sheet->lift;
     for (size_t row = 0; row < cells.rows; row++, values += stride, heights += row_length)
         for (size_t i = 0; i < cells.columns; i++) {
-            bool is_height = (values[i] != nodata) & (fabsf(values[i]) <= (float)GN_MAX_COORDINATE);
-            is_height &= !(is_on_earth & ((values[i] == -9999) | (values[i] <= -32767)));
-            heights[i] = is_height ? (float)(values[i] * scale + lift) : NAN;
+            float value = values[i];
+            value = value != nodata ? value : NAN;
+            value = value != mark ? value : NAN;
+            value = value > least ? value : NAN;
+            value = value <= (float)GN_MAX_COORDINATE ? value : NAN;
+            heights[i] = (float)(value * scale + lift);
         }
     return GN_OK;
 }
@@ -172,12 +141,6 @@ static double clamp(double value, double most)
     return value < most ? value : most;
 }
 
-/* Counts from the first cell's centre. */
-static gn_vec3 among_centres(const sampler *s, gn_vec3 at)
-{
-    return (gn_vec3){clamp(at.x - 0.5, s->last.x), clamp(at.y - 0.5, s->last.y), 0};
-}
-
 /* Beside a hole, the nearest cell stands in. */
 static float interpolate(const sampler *s, gn_cells window, const float *values, gn_vec3 at)
 {
@@ -193,35 +156,60 @@ static float interpolate(const sampler *s, gn_cells window, const float *values,
     return first[(u >= 0.5f ? right : 0) + (v >= 0.5f ? down : 0)];
 }
 
-/* `points` are columns and rows. They are halved until the window about them is worth reading. */
-static gn_status sample_cells(const gn_reader *reader, const gn_sheet *sheet, const gn_vec3 *points,
-                              size_t count, float *heights)
+/* Moves the points that lie before `limit` on an axis to the front, and counts them. */
+static size_t partition(gn_vec3 *points, size_t count, int axis, double limit)
 {
-    sampler s = sampler_of(sheet);
+    size_t before = 0;
+    for (size_t i = 0; i < count; i++)
+        if (gn_vec3_get(points[i], axis) < limit) {
+            gn_vec3 moved = points[before];
+            points[before++] = points[i];
+            points[i] = moved;
+        }
+    return before;
+}
+
+/* The points are halved in space until the window about them is worth reading, and into bands of
+ * rows first, as files are stored. A point's z is its place among the heights. */
+static gn_status sample_window(const gn_reader *reader, const gn_sheet *sheet, gn_vec3 *points,
+                               size_t count, float *heights)
+{
     gn_bounds box = gn_bounds_empty();
-    for (size_t i = 0; i < count; i++) {
-        heights[i] = NAN;
-        if (is_on(&s, points[i]))
-            box = gn_bounds_include(box, points[i]);
-    }
-    if (gn_bounds_is_empty(box))
-        return GN_OK;
-    gn_vec3 low = among_centres(&s, box.min), high = among_centres(&s, box.max);
-    gn_cells window = {(size_t)low.x, (size_t)low.y, (size_t)(ceil(high.x) - floor(low.x)) + 1,
-                       (size_t)(ceil(high.y) - floor(low.y)) + 1};
-    size_t area = window.columns * window.rows, half = count / 2;
-    if (area > (size_t)16 * MOST_CELLS || area > CELLS_PER_POINT * count) {
-        GN_TRY(sample_cells(reader, sheet, points, half, heights));
-        return sample_cells(reader, sheet, points + half, count - half, heights + half);
+    for (size_t i = 0; i < count; i++)
+        box = gn_bounds_include(box, points[i]);
+    gn_cells window = {(size_t)box.min.x, (size_t)box.min.y,
+                       (size_t)(ceil(box.max.x) - floor(box.min.x)) + 1,
+                       (size_t)(ceil(box.max.y) - floor(box.min.y)) + 1};
+    size_t area = window.columns * window.rows;
+    if (area > MOST_CELLS || area > CELLS_PER_POINT * count) {
+        int axis = window.rows > gn_size_min(window.columns, BAND_ROWS);
+        size_t half = partition(points, count, axis, gn_vec3_get(gn_bounds_centre(box), axis));
+        GN_TRY(sample_window(reader, sheet, points, half, heights));
+        return sample_window(reader, sheet, points + half, count - half, heights);
     }
     float *values = gn_allocate(reader->context, area, sizeof *values);
     gn_status status =
         values ? fetch(reader, sheet, window, values, window.columns) : GN_ERROR_MEMORY;
+    sampler s = sampler_of(sheet);
     for (size_t i = 0; status == GN_OK && i < count; i++)
-        if (is_on(&s, points[i]))
-            heights[i] = interpolate(&s, window, values, among_centres(&s, points[i]));
+        heights[(ptrdiff_t)points[i].z] = interpolate(&s, window, values, points[i]);
     gn_release(reader->context, values);
     return status;
+}
+
+/* `points` are columns and rows, and are overwritten. */
+static gn_status sample_cells(const gn_reader *reader, const gn_sheet *sheet, gn_vec3 *points,
+                              size_t count, float *heights)
+{
+    sampler s = sampler_of(sheet);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        heights[i] = NAN;
+        if (is_on(&s, points[i])) /* from here on, it counts from the first cell's centre */
+            points[kept++] = (gn_vec3){clamp(points[i].x - 0.5, s.last.x),
+                                       clamp(points[i].y - 0.5, s.last.y), (double)i};
+    }
+    return kept ? sample_window(reader, sheet, points, kept, heights) : GN_OK;
 }
 
 static gn_status find_cells(const gn_reader *reader, const gn_sheet *sheet, gn_vec3 *points,

@@ -27,16 +27,10 @@ typedef struct gn_sheet {
     gn_transform to_map; /* into the first input's system, undoing the placement */
 } gn_sheet;
 
-/* The map from x and y to columns and rows, counted from the first cell's outer corner. */
-gn_transform gn_grid_locator(const gn_grid *grid);
-gn_grid gn_grid_transform(const gn_grid *grid, const gn_transform *transform);
-gn_bounds gn_grid_bounds(const gn_grid *grid);
-
-/* Whether the cells of `grid` are cells of `other`, or would be if that went on. If so, `offset`
- * gets the column and row of the first in `other`. */
-bool gn_grid_is_aligned(const gn_grid *grid, const gn_grid *other, ptrdiff_t offset[2]);
-
 gn_status gn_sheet_place(const gn_reader *reader, gn_sheet *sheet, const gn_transform *placement);
+
+/* A box of x and y outside which a placed sheet has no heights. */
+gn_bounds gn_sheet_reach(const gn_sheet *sheet);
 
 /* Writes packed rows of z for cells of any grid, with NaN where the sheet has none. */
 gn_status gn_sheet_read(const gn_reader *reader, const gn_sheet *sheet, const gn_grid *grid,

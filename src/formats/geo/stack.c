@@ -72,28 +72,57 @@ static gn_status read_sheet(const gn_reader *reader, const gn_sheet *sheet, cons
                        : gn_sheet_sample(reader, sheet, spots->points, spots->count, heights);
 }
 
+/* Each of a survey's many tiles covers only a few of the cells. */
+static gn_spots narrow_to(const gn_sheet *sheet, const gn_spots *spots)
+{
+    if (!spots->grid)
+        return *spots;
+    return gn_spots_of(spots->grid,
+                       gn_cells_under(spots->grid, gn_sheet_reach(sheet), spots->cells));
+}
+
+static void merge(const gn_spots *part, const float *more, combiner combine, const gn_spots *whole,
+                  float *heights)
+{
+    size_t columns = part->grid ? part->cells.columns : part->count;
+    heights += (part->cells.row - whole->cells.row) * whole->cells.columns +
+               (part->cells.column - whole->cells.column);
+    for (size_t row = 0; row < part->count / columns; row++) {
+        float *line = heights + row * whole->cells.columns;
+        for (size_t i = 0; i < columns; i++)
+            line[i] = combine(line[i], *more++);
+    }
+}
+
 /* Combines the sheets of one role. */
 static gn_status gather(const gn_reader *reader, gn_role role, bool with_proposed, combiner combine,
                         const gn_spots *spots, float *heights)
 {
     const gn_stack *stack = reader->stack;
-    float *next = NULL;
-    size_t count = 0;
+    float *more = NULL;
+    bool is_begun = false;
     gn_status status = GN_OK;
     for (size_t i = 0; status == GN_OK && i < stack->sheet_count; i++) {
         const gn_sheet *sheet = &stack->sheets[i];
         if (sheet->keys.role != role || (sheet->is_proposed && !with_proposed))
             continue;
-        if (count++)
-            status = GN_RESERVE(reader->context, next, spots->count + 1);
-        if (status == GN_OK)
-            status = read_sheet(reader, sheet, spots, next ? next : heights);
-        for (size_t j = 0; status == GN_OK && next && j < spots->count; j++)
-            heights[j] = combine(heights[j], next[j]);
+        gn_spots part = narrow_to(sheet, spots);
+        if (part.count == 0)
+            continue;
+        if (!is_begun && part.count == spots->count) {
+            status = read_sheet(reader, sheet, spots, heights);
+        } else {
+            fill(heights, is_begun ? 0 : spots->count, NAN);
+            status = GN_RESERVE(reader->context, more, part.count);
+            if (status == GN_OK)
+                status = read_sheet(reader, sheet, &part, more);
+            if (status == GN_OK)
+                merge(&part, more, combine, spots, heights);
+        }
+        is_begun = true;
     }
-    if (count == 0)
-        fill(heights, spots->count, NAN);
-    gn_release(reader->context, next);
+    fill(heights, is_begun ? 0 : spots->count, NAN);
+    gn_release(reader->context, more);
     return status;
 }
 
@@ -134,7 +163,8 @@ static gn_status add_to_surface(const gn_reader *reader, const gn_spots *spots, 
     memcpy(ground, heights, spots->count * sizeof *ground);
     for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
          sheet++) {
-        if (!sheet->is_proposed || sheet->keys.role > GN_ROLE_TERRAIN)
+        if (!sheet->is_proposed || sheet->keys.role > GN_ROLE_TERRAIN ||
+            narrow_to(sheet, spots).count == 0)
             continue;
         GN_TRY(read_sheet(reader, sheet, spots, other));
         for (size_t i = 0; i < spots->count; i++)
@@ -176,7 +206,8 @@ static gn_status add_crowns(const gn_reader *reader, const gn_sheet *only, const
     for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
          sheet++) {
         const gn_read_keys *keys = &sheet->keys;
-        if (keys->role != GN_ROLE_CANOPY || (only && sheet != only))
+        if (keys->role != GN_ROLE_CANOPY || (only && sheet != only) ||
+            narrow_to(sheet, spots).count == 0)
             continue;
         GN_TRY(read_sheet(reader, sheet, spots, crowns));
         float gap = keys->gap == GN_AUTO ? 0 : (float)(keys->gap * stack->z_per_metre);
@@ -210,10 +241,12 @@ static gn_status probe_others(const gn_reader *reader, const gn_sheet *sheet,
                               const gn_vec3 points[PROBES], float lowest[PROBES])
 {
     const gn_stack *stack = reader->stack;
+    gn_spots all = gn_spots_of(&sheet->grid, gn_grid_cells(&sheet->grid));
     fill(lowest, PROBES, NAN);
     for (const gn_sheet *other = stack->sheets; other < stack->sheets + stack->sheet_count;
          other++) {
-        if (other == sheet || other->is_proposed || other->keys.role > GN_ROLE_TERRAIN)
+        if (other == sheet || other->is_proposed || other->keys.role > GN_ROLE_TERRAIN ||
+            narrow_to(other, &all).count == 0)
             continue;
         float heights[PROBES];
         GN_TRY(gn_sheet_sample(reader, other, points, PROBES, heights));

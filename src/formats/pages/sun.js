@@ -174,10 +174,11 @@ function histogram(layer) {
 
 function ramp(layer) {
   const stops = layer.colors.slice(0, data.paints.top + 1).filter((_, paint) => paint % 10 === 0);
-  const marks = layer.ticks.map(([share, label]) =>
+  const { ticks, rule } = data.views[state.view].legends[layerIndex()];
+  const marks = ticks.map(([share, label]) =>
     furnishStyle(html("span", {}, label), { left: percent(share) }));
-  if (layer.passing !== null && layer.rule <= 1)
-    marks.push(furnishStyle(html("b"), { left: percent(layer.rule) }));
+  if (layer.passing !== null && rule <= 1)
+    marks.push(furnishStyle(html("b"), { left: percent(rule) }));
   return furnishStyle(html("div", { class: "ramp" }, marks),
     { background: `linear-gradient(to right, ${stops.map(css)})` });
 }
@@ -265,7 +266,7 @@ function readingAt(x, y) {
   const first = state.measure ?? 0;
   const lines = STAGES.slice(0, layersPerMeasure).flatMap((name, stage) => {
     const paint = view.layers[first + stage][row * view.width + column];
-    const reading = data.layers[first + stage].readings[paint];
+    const reading = view.legends[first + stage].readings[paint];
     return reading ? [`${stageCount === 2 ? name : data.layers[first].title}: \u2248 ${reading}`] : [];
   });
   return lines.join("\n");

@@ -103,6 +103,16 @@ static gn_bounds bound_proposed_rasters(const gn_loaded_site *site)
     return box;
 }
 
+static gn_bounds bound_proposed_models(const gn_loaded_site *site)
+{
+    if (!site || site->first_proposed_instance >= site->model->instance_count)
+        return gn_bounds_empty();
+    gn_model proposed = *site->model;
+    proposed.instances += site->first_proposed_instance;
+    proposed.instance_count -= site->first_proposed_instance;
+    return gn_model_bounds(&proposed);
+}
+
 static gn_status load_sites(gn_sun_job *job)
 {
     const gn_sun_options *options = &job->options;
@@ -150,6 +160,8 @@ static gn_status survey_sites(gn_sun_job *job)
     for (size_t stage = 0; stage < job->stage_count; stage++)
         GN_TRY(gn_plot_survey(job->sites[stage], gn_site_surface_heights,
                               job->sites[0]->crs ? level / scale : level, &job->plots[stage]));
+    job->proposed_models =
+        gn_plot_bounds_to_plan(&job->plots[0], bound_proposed_models(job->sites[1]));
     job->area = gn_bounds_empty();
     for (size_t i = 0; i < 4 && has_area; i += 2) {
         gn_vec3 corner = {area[i], is_y_up ? 0 : area[i + 1], is_y_up ? area[i + 1] : 0};
@@ -215,6 +227,9 @@ static gn_status choose_receivers(gn_sun_job *job, unsigned needs)
                        "a GeoTIFF holds a grid, and these receivers are %s; write a .csv or .glb "
                        "file instead",
                        job->report.receivers);
+    if (!isnan(job->bearing) && job->target != GN_SUN_ON_SURFACES && job->plots[0].has_raster)
+        return GN_FAIL(job->context, GN_ERROR_ARGUMENT,
+                       "a raster is shown only as a plan; leave out --view");
     job->wants_plan = needs & GN_SUN_NEEDS_MESH && is_grid;
     job->wants_view = needs & GN_SUN_NEEDS_VIEW;
     job->wants_all_views = needs & GN_SUN_NEEDS_ALL_VIEWS;

@@ -239,7 +239,7 @@ static gn_status draw_map(sheet *map, const char *path)
     for (size_t panel = 0; panel < map->panel_count; panel++) {
         const gn_sun_layer *layer = &job->layers[first + panel];
         gn_sun_key key;
-        gn_sun_key_make(job, first + panel, &key);
+        gn_sun_key_make(job, map->view, first + panel, &key);
         gn_sun_paint_layer(job, map->view, first + panel, &key, map->paints);
         draw_panel(map, panel, gn_sun_layer_scenery(layer), &key);
         draw_points(map, panel, first + panel, &key);
@@ -319,7 +319,7 @@ static gn_status draw_film(sheet *map, const char *path)
         .quality = FILM_QUALITY};
     GN_TRY(gn_film_writer_create(job->context, path, &options, &map->film));
     gn_sun_key key;
-    gn_sun_key_make(job, 0, &key);
+    gn_sun_key_make(job, NULL, 0, &key);
     for (size_t frame = 0; frame < job->frame_count; frame++) {
         GN_TRY(gn_progress(job->context, "film", (double)frame / (double)job->frame_count));
         GN_TRY(draw_frame(map, frame, &key));

@@ -217,7 +217,7 @@ static gn_status write_model(builder *build, const char *path)
 static gn_status write_glb(const gn_sun_job *job, gn_sun_output *output)
 {
     builder build = {.job = job};
-    gn_sun_key_make(job, job->shown_layer, &build.key);
+    gn_sun_key_make(job, NULL, job->shown_layer, &build.key);
     gn_srgb_tabulate(&build.srgb);
     gn_status status = write_model(&build, output->path);
     gn_model_destroy(build.model);

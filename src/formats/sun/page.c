@@ -88,11 +88,19 @@ static void put_layer(const author *out, size_t index)
     char share[GN_PHRASE_SIZE];
     gn_sun_phrase_share(out->job, layer->nonzero, share);
     gn_page_string(page, "nonzero", share);
-    gn_page_number(page, "rule", (out->job->report.required - key->low) / (key->high - key->low));
     gn_page_open(page, "colors", '[');
     for (size_t paint = 0; paint < GN_PAINT_COUNT; paint++)
         gn_page_number(page, NULL, key->colors[paint]);
     gn_page_close(page, ']');
+    gn_page_close(page, '}');
+}
+
+/* Each view has its own, so that a tall wall's loss does not wash out that of the ground. */
+static void put_legend(const author *out, const gn_sun_layer *layer, const gn_sun_key *key)
+{
+    gn_page *page = out->page;
+    gn_page_open(page, NULL, '{');
+    gn_page_number(page, "rule", (out->job->report.required - key->low) / (key->high - key->low));
     gn_page_open(page, "readings", '[');
     for (int paint = 0; paint <= GN_PAINT_TOP; paint++)
         put_value(page, NULL, layer, key->low + (key->high - key->low) * paint / GN_PAINT_TOP);
@@ -207,9 +215,16 @@ static gn_status put_view(author *out, const gn_sun_view *view)
         GN_TRY(put_scenery(out, &view->stages[stage], pixels));
     gn_page_close(out->page, ']');
     GN_TRY(GN_RESERVE(job->context, out->paints, pixels));
+    gn_sun_key keys[GN_MAX_SUN_LAYERS];
+    gn_page_open(out->page, "legends", '[');
+    for (size_t layer = 0; layer < job->report.layer_count; layer++) {
+        gn_sun_key_make(job, view, layer, &keys[layer]);
+        put_legend(out, &job->layers[layer], &keys[layer]);
+    }
+    gn_page_close(out->page, ']');
     gn_page_open(out->page, "layers", '[');
     for (size_t layer = 0; layer < job->report.layer_count; layer++) {
-        gn_sun_paint_layer(job, view, layer, &out->keys[layer], out->paints);
+        gn_sun_paint_layer(job, view, layer, &keys[layer], out->paints);
         GN_TRY(put_plane(out, NULL, out->paints, pixels));
     }
     gn_page_close(out->page, ']');
@@ -288,7 +303,7 @@ static gn_status compose(author *out, const char *path)
     put_facts(out, site);
     gn_page_open(out->page, "layers", '[');
     for (size_t layer = 0; layer < job->report.layer_count; layer++) {
-        gn_sun_key_make(job, layer, &out->keys[layer]);
+        gn_sun_key_make(job, NULL, layer, &out->keys[layer]);
         put_layer(out, layer);
     }
     gn_page_close(out->page, ']');

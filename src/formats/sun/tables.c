@@ -142,11 +142,6 @@ static bool has_normals(const gn_sun_job *job)
     return job->files->has_normals || job->target == GN_SUN_ON_SURFACES;
 }
 
-static bool is_judged(const gn_sun_job *job, const gn_sun_layer *layer)
-{
-    return layer->measure == job->judged && layer->stage != GN_SUN_LOSS;
-}
-
 static void put_stage_names(printer *out, const char *name)
 {
     put_text(out, name);
@@ -225,7 +220,7 @@ static void put_results(printer *out, const gn_sun_band *band, size_t i)
         put_number(out, band->values[layer * band->count + i], true);
     for (size_t layer = 0; layer < job->report.layer_count; layer++) {
         float value = band->values[layer * band->count + i];
-        if (is_judged(job, &job->layers[layer]))
+        if (gn_sun_is_judged(job, &job->layers[layer]))
             put_number(out, isnan(value) ? NAN : (double)gn_sun_passes(job, value), true);
     }
     for (size_t stage = 0; job->lists_intervals && stage < job->stage_count; stage++)

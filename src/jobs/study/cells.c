@@ -81,7 +81,7 @@ static const float *height_at(const gatherer *self, size_t x, size_t y)
 static gn_status read_heights(gatherer *self, gn_cells tile)
 {
     const gn_site *site = self->site;
-    gn_bounds box = gn_cells_widen(gn_cells_box(tile, 0, 0), 1);
+    gn_bounds box = gn_bounds_widen(gn_cells_box(tile, 0, 0), 1);
     gn_cells read = gn_cells_in_box(box, gn_cells_or_all(site->known, &site->grid));
     self->row_length = tile.columns + 2;
     for (size_t i = 0; i < self->row_length * (tile.rows + 2); i++)

@@ -28,9 +28,12 @@ typedef struct gn_crowd_sink {
     void *user;
     size_t most_receivers;
     bool needs_normals;
+
+    /* If not NULL, points are left out unless this wants a box about them. */
+    bool (*wants)(void *user, const gn_region *region, gn_bounds box);
 } gn_crowd_sink;
 
-/* Both hand over all of the study's receivers, once each. */
+/* Both hand over the study's receivers, once each. */
 gn_status gn_gather_cells(gn_context *context, const gn_site *site, const gn_study_options *options,
                           const gn_crowd_sink *sink);
 gn_status gn_gather_points(gn_context *context, const gn_site *site, const gn_receivers *points,

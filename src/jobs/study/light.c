@@ -99,7 +99,7 @@ static void aim(const gn_light_finder *finder, const gn_crowd *crowd, rays *aime
     const gn_footing *footing = &crowd->region.footing;
     gn_transform axes = gn_grid_axes(grid), to_cells = gn_transform_invert(&axes);
     gn_bounds starts = gn_transform_bounds(&to_cells, crowd->bounds);
-    aimed->starts = aimed->covered = gn_cells_widen(starts, 1);
+    aimed->starts = aimed->covered = gn_bounds_widen(starts, 1);
     for (size_t i = 0; i < finder->count; i++) {
         gn_vec3 toward = aimed->toward[i] =
             gn_grid_direction(grid, footing, finder->glances[i].direction);

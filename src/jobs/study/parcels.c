@@ -112,8 +112,9 @@ static size_t count_along(size_t cells, size_t side)
 gn_status gn_parcels_survey(gn_context *context, const gn_site *site, size_t memory,
                             gn_raster_survey *survey, gn_parcels *parcels)
 {
-    size_t side = LONGEST_SIDE;
-    while (side > SHORTEST_SIDE && side * side * BYTES_A_CELL * FEWEST_HELD > memory)
+    size_t side = survey->side ? survey->side : LONGEST_SIDE;
+    while (!survey->side && side > SHORTEST_SIDE &&
+           side * side * BYTES_A_CELL * FEWEST_HELD > memory)
         side /= 2;
     gn_cells known = gn_cells_or_all(site->known, &site->grid);
     *parcels = (gn_parcels){context,
@@ -125,7 +126,6 @@ gn_status gn_parcels_survey(gn_context *context, const gn_site *site, size_t mem
                             .highest = -INFINITY,
                             .memory = memory};
     size_t count = parcels->columns * parcels->rows;
-    survey->side = survey->side == side ? side : 0;
     for (gn_cover cover = 0; cover < GN_COVER_COUNT; cover++) {
         if (!(cover == GN_COVER_SOLID ? site->surface.read : site->canopy_top.read))
             continue;

@@ -6,8 +6,8 @@
 #define GN_JOBS_STUDY_PARCELS_H
 
 #include "device/relief.h"
+#include "jobs/study/history.h"
 #include "jobs/study/region.h"
-#include "jobs/study/survey.h"
 
 typedef enum gn_cover {
     GN_COVER_SOLID,

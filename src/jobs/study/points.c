@@ -11,6 +11,7 @@ enum {
     WIDTH = TILE,
     BAND = WIDTH * GN_GROUP, /* a row of tiles */
     BANDS_A_THREAD = 4,
+    SIFTED_TOGETHER = 64,
     FARTHEST_REGION = 32767
 };
 
@@ -28,12 +29,19 @@ typedef struct gatherer {
     bool *is_hole;
 } gatherer;
 
+static const void *find_element(const gn_receivers *r, const void *array, size_t stride,
+                                size_t row_stride, size_t number)
+{
+    size_t row = number < r->width ? 0 : number / r->width; /* a list needs no division */
+    return gn_element(array, stride, row_stride, number - row * r->width, row);
+}
+
 static gn_vec3 read_position(const gatherer *self, size_t number)
 {
     const gn_receivers *r = &self->given;
     const void *array = r->positions ? (const void *)r->positions : r->positions_double;
-    const char *element = gn_element(array, r->position_stride, r->position_row_stride,
-                                     number % r->width, number / r->width);
+    const char *element =
+        find_element(r, array, r->position_stride, r->position_row_stride, number);
     float xyz[3];
     gn_vec3 position;
     if (r->positions)
@@ -107,8 +115,7 @@ static void take_normal(const gatherer *self, gn_crowd *crowd, size_t place)
     if (r->normals)
         normal = gn_vec3_from_floats(
             memcpy(self->site_normals + 3 * place,
-                   gn_element(r->normals, r->normal_stride, r->normal_row_stride, number % r->width,
-                              number / r->width),
+                   find_element(r, r->normals, r->normal_stride, r->normal_row_stride, number),
                    3 * sizeof(float)));
     if (!self->sink->needs_normals)
         return;
@@ -151,6 +158,27 @@ static gn_status hand_over(const gatherer *self, const gn_region *region, gn_vec
     return self->sink->take(self->sink->user, &crowd);
 }
 
+/* Keeps the runs of spots that the sink wants, and counts them. Most lists are laid out in rows, so
+ * their runs are small. */
+static size_t sift(const gatherer *self, const gn_region *region, gn_vec3 origin, size_t count)
+{
+    size_t kept = 0;
+    for (size_t first = 0; first < count; first += SIFTED_TOGETHER) {
+        const gn_spot *run = self->spots + first;
+        size_t length = gn_size_min(SIFTED_TOGETHER, count - first);
+        gn_bounds box = gn_bounds_empty();
+        for (size_t i = 0; i < length; i++) {
+            gn_vec3 offset = gn_vec3_from_floats(run[i].xyz);
+            box = gn_vec3_is_finite(offset) ? gn_bounds_include(box, offset) : box;
+        }
+        if (self->sink->wants(self->sink->user, region, gn_bounds_move(box, origin, 1))) {
+            memmove(self->spots + kept, run, length * sizeof *run);
+            kept += length;
+        }
+    }
+    return kept;
+}
+
 /* Floats stay as they were given, so that their rounding is known. */
 static gn_status gather_region(const gatherer *self, const gn_transform *lattice,
                                const uint64_t *keys, size_t count)
@@ -166,6 +194,8 @@ static gn_status gather_region(const gatherer *self, const gn_transform *lattice
         gn_vec3_to_floats(gn_vec3_add(read_position(self, (uint32_t)keys[i]), shift),
                           self->spots[i].xyz);
     }
+    if (self->sink->wants)
+        count = sift(self, &region, origin, count);
     gn_spots_sort(self->spots, count);
     for (size_t done = 0, some; done < count; done += some) {
         some = gn_size_min(self->crowd_size, count - done);

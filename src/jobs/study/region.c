@@ -81,30 +81,6 @@ gn_vec3 gn_grid_direction(const gn_grid *grid, const gn_footing *footing, gn_vec
                          1 / hypot(direction.x, direction.y));
 }
 
-gn_cells gn_cells_or_all(gn_cells cells, const gn_grid *grid)
-{
-    bool is_all = !(cells.column | cells.row | cells.columns | cells.rows);
-    return is_all ? gn_grid_cells(grid) : cells;
-}
-
-gn_cells gn_cells_in_box(gn_bounds box, gn_cells within)
-{
-    gn_bounds all = gn_cells_box(within, 0, 0);
-    double left = fmax(ceil(box.min.x), all.min.x), right = fmin(floor(box.max.x), all.max.x);
-    double top = fmax(ceil(box.min.y), all.min.y), bottom = fmin(floor(box.max.y), all.max.y);
-    if (left > right || top > bottom)
-        return (gn_cells){0};
-    return (gn_cells){(size_t)left, (size_t)top, (size_t)(right - left) + 1,
-                      (size_t)(bottom - top) + 1};
-}
-
-gn_bounds gn_cells_box(gn_cells cells, double lowest, double highest)
-{
-    return (gn_bounds){{(double)cells.column, (double)cells.row, lowest},
-                       {(double)(cells.column + cells.columns) - 1,
-                        (double)(cells.row + cells.rows) - 1, highest}};
-}
-
 bool gn_can_shade(gn_bounds receivers, gn_bounds casters, gn_vec3 toward, double length)
 {
     double enter = 0, leave = length;

@@ -38,26 +38,6 @@ double gn_footing_reach(const gn_footing *footing, double slope, double relief);
 /* A unit vector east, north and up as columns, rows and z for each metre along the ground. */
 gn_vec3 gn_grid_direction(const gn_grid *grid, const gn_footing *footing, gn_vec3 direction);
 
-/* Zeros stand for the whole grid. */
-gn_cells gn_cells_or_all(gn_cells cells, const gn_grid *grid);
-
-/* The cells of `within` whose centres are in a box of columns and rows. */
-gn_cells gn_cells_in_box(gn_bounds box, gn_cells within);
-gn_bounds gn_cells_box(gn_cells cells, double lowest, double highest);
-
-/* A box of columns and rows, with so many more on each side. */
-static inline gn_bounds gn_cells_widen(gn_bounds box, double cells)
-{
-    gn_vec3 margin = {cells, cells, 0};
-    return (gn_bounds){gn_vec3_sub(box.min, margin), gn_vec3_add(box.max, margin)};
-}
-
-static inline gn_bounds gn_bounds_move(gn_bounds box, gn_vec3 toward, double length)
-{
-    return (gn_bounds){gn_vec3_step(box.min, toward, length),
-                       gn_vec3_step(box.max, toward, length)};
-}
-
 /* Whether a ray from anywhere in one box can meet the other within `length` times `toward`. */
 bool gn_can_shade(gn_bounds receivers, gn_bounds casters, gn_vec3 toward, double length);
 

@@ -1,3 +1,4 @@
+/* Hangs a wall from each edge of a height field that has a surface on only one side. */
 #include "jobs/study/skirt.h"
 
 #include "base/maths.h"
@@ -64,15 +65,36 @@ static gn_status hem_sides(skirt *self, long x, long y)
     return GN_OK;
 }
 
+/* Whether a row and those beside it have no hole. Then only its ends can need a wall. */
+static bool is_amid_whole_rows(const gn_heights *field, long row)
+{
+    if (row == 0 || row + 1 == field->rows)
+        return false;
+    const float *values = field->values + (row - 1) * field->columns;
+    int holes = 0;
+    for (size_t i = 0; i < (size_t)3 * field->columns; i++)
+        holes |= isnan(values[i]);
+    return !holes;
+}
+
+static gn_status hem_row(skirt *self, long y)
+{
+    const gn_heights *field = self->field;
+    long last = (long)field->columns - 1,
+         step = last > 0 && is_amid_whole_rows(field, y) ? last : 1;
+    for (long x = 0; x <= last; x += step)
+        if (!isnan(height_at(field, x, y)))
+            GN_TRY(field->is_flat ? hem_sides(self, x, y) : hem_edges(self, x, y));
+    return GN_OK;
+}
+
 gn_status gn_scene_add_skirt(gn_context *context, gn_scene *scene, const gn_heights *field,
                              float bottom, uint32_t *id)
 {
     skirt self = {context, field, bottom, NULL, 0};
     gn_status status = GN_OK;
-    for (long y = 0; y < field->rows; y++)
-        for (long x = 0; status == GN_OK && x < field->columns; x++)
-            if (!isnan(height_at(field, x, y)))
-                status = field->is_flat ? hem_sides(&self, x, y) : hem_edges(&self, x, y);
+    for (long y = 0; status == GN_OK && y < field->rows; y++)
+        status = hem_row(&self, y);
     gn_mesh walls = {.positions = (const float *)self.corners,
                      .vertex_count = self.corner_count,
                      .triangle_count = self.corner_count / 3,

@@ -8,7 +8,6 @@
 #define SKY_STRIDE 610
 #define SKY_RINGS 4
 #define BYTES_TO_GATHER 48 /* for each receiver: its position, normal and the like */
-#define LEAST_MEMORY ((size_t)1 << 20)
 
 static const gn_measure_info measures[GN_MEASURE_COUNT] = {
     {"visibility", "", "the share of the sun that is seen: 1 in sun and 0 in shade"},
@@ -92,7 +91,7 @@ static gn_status settle(gn_context *context, const gn_site *site, const gn_perio
     if (!(options->min_spell >= 0) || !(options->height >= 0 && options->height < GN_EARTH_RADIUS))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "the least spell and the height must be 0 or more");
-    if (options->memory < LEAST_MEMORY)
+    if (options->memory < GN_LEAST_STUDY_MEMORY)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a study needs at least 1 MB of memory");
     if (options->points)
         return GN_OK;
@@ -112,6 +111,11 @@ typedef struct study {
     gn_tally tally;
     const gn_study_sink *sink;
     double receivers, receivers_done;
+
+    const gn_bounds *addition; /* see gn_study_history */
+    gn_vec3 *towards;          /* all the directions that count, in the site's coordinates, */
+    size_t toward_count;
+    gn_vec3 towards_from; /* from the region with this centre */
 } study;
 
 /* False if the sun is too low to count. */
@@ -148,6 +152,39 @@ static size_t count_sky(const study *self)
     return gn_tally_needs_sky(&self->tally) ? SKY_DIRECTIONS : 0;
 }
 
+/* The directions are the suns, and then those of the sky. False for one that does not count. */
+static bool find_direction(const study *self, const gn_region *region, size_t index,
+                           gn_vec3 *direction)
+{
+    if (index < count_suns(self))
+        return find_sun(self, region, index, direction);
+    *direction = self->sky[index - count_suns(self)];
+    return true;
+}
+
+static void list_towards(study *self, const gn_region *region)
+{
+    gn_transform axes = gn_footing_axes(&region->footing);
+    self->towards_from = region->centre;
+    self->toward_count = 0;
+    gn_vec3 direction;
+    for (size_t i = 0; i < count_suns(self) + count_sky(self); i++)
+        if (find_direction(self, region, i, &direction))
+            self->towards[self->toward_count++] = gn_transform_vector(&axes, direction);
+}
+
+/* Whether some receiver in a box may lie on what was added, or in its shade. */
+static bool may_change(void *user, const gn_region *region, gn_bounds box)
+{
+    study *self = user;
+    if (gn_vec3_length(gn_vec3_sub(self->towards_from, region->centre)) != 0)
+        list_towards(self, region);
+    bool is_reached = gn_can_shade(box, *self->addition, (gn_vec3){0}, 0);
+    for (size_t i = 0; i < self->toward_count && !is_reached; i++)
+        is_reached = gn_can_shade(box, *self->addition, self->towards[i], INFINITY);
+    return is_reached;
+}
+
 static gn_status look(study *self, const gn_crowd *crowd, size_t directions_done)
 {
     double share = (double)directions_done / (double)(count_suns(self) + count_sky(self));
@@ -161,6 +198,11 @@ static gn_status study_crowd(void *user, const gn_crowd *crowd)
     study *self = user;
     gn_light_finder *finder = &self->finder;
     gn_tally *tally = &self->tally;
+    if (self->addition && !self->options.points &&
+        !may_change(self, &crowd->region, crowd->bounds)) {
+        self->receivers_done += (double)crowd->count;
+        return self->sink->take(self->sink->user, &crowd->part);
+    }
     GN_TRY(gn_tally_start(tally, crowd));
     for (size_t first = 0, end = 0; first < count_suns(self); first = end) {
         for (finder->count = 0; end < count_suns(self) && finder->count < GN_GLANCES; end++) {
@@ -197,6 +239,7 @@ static gn_status prepare(study *self, const gn_period *period, const gn_study_op
 
 static void release(study *self)
 {
+    gn_release(self->context, self->towards);
     gn_tally_release(&self->tally);
     gn_light_finder_release(&self->finder);
     gn_parcels_release(&self->parcels);
@@ -217,7 +260,9 @@ static gn_status run(study *self, gn_raster_survey *survey)
     size_t cost =
         BYTES_TO_GATHER + gn_tally_cost(&self->tally) + gn_light_finder_cost(self->site, is_swept);
     gn_crowd_sink sink = {study_crowd, self, options->memory / 4 / cost + 1,
-                          gn_tally_needs_sky(&self->tally)};
+                          gn_tally_needs_sky(&self->tally), self->addition ? may_change : NULL};
+    if (self->addition)
+        GN_TRY(GN_RESERVE(self->context, self->towards, count_suns(self) + count_sky(self) + 1));
     gn_cells area = gn_cells_or_all(options->area, &self->site->grid);
     self->receivers = (double)(points ? points->width * points->height : area.columns * area.rows);
     GN_TRY(points ? gn_gather_points(self->context, self->site, points, &sink)
@@ -225,14 +270,18 @@ static gn_status run(study *self, gn_raster_survey *survey)
     return gn_progress(self->context, "sun", 1);
 }
 
-gn_status gn_study_run_surveyed(gn_context *context, const gn_site *site, gn_raster_survey *survey,
-                                const gn_period *period, const gn_study_options *options,
-                                const gn_study_sink *sink)
+gn_status gn_study_rerun(gn_context *context, const gn_site *site, const gn_study_history *history,
+                         const gn_period *period, const gn_study_options *options,
+                         const gn_study_sink *sink)
 {
-    study self = {.context = context, .site = site, .sink = sink};
+    study self = {.context = context,
+                  .site = site,
+                  .sink = sink,
+                  .addition = history->addition,
+                  .towards_from.x = NAN};
     gn_status status = prepare(&self, period, options);
     if (status == GN_OK)
-        status = run(&self, survey);
+        status = run(&self, history->survey);
     release(&self);
     return status;
 }
@@ -241,7 +290,8 @@ gn_status gn_study_run(gn_context *context, const gn_site *site, const gn_period
                        const gn_study_options *options, const gn_study_sink *sink)
 {
     gn_raster_survey survey = {0};
-    gn_status status = gn_study_run_surveyed(context, site, &survey, period, options, sink);
+    gn_status status =
+        gn_study_rerun(context, site, &(gn_study_history){&survey, NULL}, period, options, sink);
     gn_release(context, survey.highest);
     return status;
 }
@@ -260,9 +310,7 @@ static gn_status widen_halo(void *user, gn_cells tile, const gn_region *region)
     self->box = gn_bounds_union(self->box, starts);
     for (size_t i = 0; i < count_suns(of) + count_sky(of); i++) {
         gn_vec3 direction;
-        if (i >= count_suns(of))
-            direction = of->sky[i - count_suns(of)];
-        else if (!find_sun(of, region, i, &direction))
+        if (!find_direction(of, region, i, &direction))
             continue;
         gn_vec3 toward = gn_grid_direction(&of->site->grid, &region->footing, direction);
         self->box = gn_bounds_union(
@@ -285,7 +333,7 @@ gn_status gn_study_halo(gn_context *context, const gn_site *site, const gn_perio
         status = gn_visit_tiles(context, site, gn_cells_or_all(self.options.area, &site->grid),
                                 SIZE_MAX, widen_halo, &found);
     if (status == GN_OK) /* the edges that a ray crosses end a little way from it */
-        *cells = gn_cells_in_box(gn_cells_widen(found.box, 3), gn_grid_cells(&site->grid));
+        *cells = gn_cells_in_box(gn_bounds_widen(found.box, 3), gn_grid_cells(&site->grid));
     release(&self);
     return status;
 }

@@ -1,3 +1,4 @@
+/* Ground becomes a height field with a skirt, and foliage a mesh of boxes. */
 #include "jobs/study/terrain.h"
 
 #include "base/memory.h"
@@ -18,16 +19,18 @@ static void copy_curved(const gn_grid *grid, const gn_relief *relief, const floa
         cells.m[row][3] -= gn_vec3_get(region->centre, row);
     to_metres = gn_transform_compose(&to_metres, &cells);
     double curve = gn_footing_curve(&region->footing);
-    for (size_t y = 0; y < relief->size[1]; y++)
-        for (size_t x = 0; x < relief->size[0]; x++) {
-            gn_vec3 at =
-                gn_transform_point(&to_metres, (gn_vec3){(double)(relief->first[0] + x),
-                                                         (double)(relief->first[1] + y), 0});
+    gn_vec3 step = gn_transform_vector(&to_metres, (gn_vec3){1, 0, 0});
+    for (size_t y = 0; y < relief->size[1]; y++, values += relief->size[0]) {
+        gn_vec3 start =
+            gn_transform_point(&to_metres, (gn_vec3){0, (double)(relief->first[1] + y), 0});
+        const float *heights = plane + y * relief->line_length[0];
+        for (int x = 0, first = (int)relief->first[0]; x < (int)relief->size[0]; x++) {
+            gn_vec3 at = gn_vec3_step(start, step, first + x);
             double beyond = gn_vec3_dot(at, at) - GN_REGION_RADIUS * GN_REGION_RADIUS;
-            float height = plane[y * relief->line_length[0] + x];
-            *values++ =
-                height > -INFINITY ? (float)(height - (beyond > 0 ? beyond * curve : 0)) : NAN;
+            float height = (float)(heights[x] - (beyond > 0 ? beyond : 0) * curve);
+            values[x] = height > -INFINITY ? height : NAN;
         }
+    }
 }
 
 static gn_cells cells_of(const gn_relief *relief)

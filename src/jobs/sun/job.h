@@ -3,13 +3,12 @@
 #define GN_JOBS_SUN_JOB_H
 
 #include "jobs/solar/assumptions.h"
-#include "jobs/study/survey.h"
+#include "jobs/study/history.h"
 #include "jobs/sun/receivers/samples.h"
 
 #define GN_MAX_SUN_LAYERS (3 * GN_MEASURE_COUNT)
 #define GN_MAX_SUN_VIEWS 3
 #define GN_MAX_SUN_FRAMES 80
-#define GN_LEAST_SUN_MEMORY (1u << 20) /* that a study runs in */
 #define GN_NO_MEASURE GN_MEASURE_COUNT
 
 typedef enum gn_sun_target {
@@ -65,6 +64,7 @@ struct gn_sun_job {
     gn_plot plots[2];
     size_t stage_count;         /* of sites: 1, or 2 with a proposal */
     gn_bounds proposed_rasters; /* empty if there are none, and then both sites have one survey */
+    gn_bounds proposed_models;  /* in the plan; may be empty */
     gn_raster_survey surveys[2];
 
     gn_sun_target target;
@@ -101,10 +101,23 @@ static inline bool gn_sun_passes(const gn_sun_job *job, float hours)
     return hours >= job->report.required * (1 - 1e-5);
 }
 
+/* Whether `require` is about a layer. */
+static inline bool gn_sun_is_judged(const gn_sun_job *job, const gn_sun_layer *layer)
+{
+    return layer->measure == job->judged && layer->stage != GN_SUN_LOSS;
+}
+
+/* Whether a layer holds times of day. */
+static inline bool gn_sun_is_clock(const gn_sun_layer *layer)
+{
+    return layer->stage != GN_SUN_LOSS &&
+           (layer->measure == GN_MEASURE_FIRST || layer->measure == GN_MEASURE_LAST);
+}
+
 /* What is left of `memory` for a study, once the job holds `bytes` of it. */
 static inline size_t gn_sun_memory_left(size_t memory, size_t bytes)
 {
-    size_t least = memory / 2 > GN_LEAST_SUN_MEMORY ? memory / 2 : GN_LEAST_SUN_MEMORY;
+    size_t least = memory / 2 > GN_LEAST_STUDY_MEMORY ? memory / 2 : GN_LEAST_STUDY_MEMORY;
     return memory > least + bytes ? memory - bytes : least;
 }
 
@@ -117,17 +130,12 @@ gn_status gn_sun_plan_layers(gn_sun_job *job);
 /* layout.c: lays out any receivers but points. */
 gn_status gn_sun_lay_receivers(gn_sun_job *job);
 
-/* layout.c: the cells of the site's raster that a box in the plan touches. They may be none. */
-gn_cells gn_sun_cells_within(const gn_grid *grid, gn_bounds box);
-
-/* built.c: the bounds in the plan of all that is proposed and no raster. They may be empty. */
-gn_bounds gn_sun_proposed_models(const gn_sun_job *job);
-
 /* built.c: which receivers the proposal closes in or buries. */
 gn_status gn_sun_find_built(const gn_sun_job *job, const gn_vec3 *points, size_t count,
                             bool *is_built);
 
-/* bands.c: gn_study_run on the site of one stage. */
+/* bands.c: gn_study_run on the site of one stage. After a proposal, receivers that it cannot shade
+ * may be passed over, as gn_study_history says: they keep their results from before. */
 gn_status gn_sun_study(gn_sun_job *job, size_t stage, const gn_period *period,
                        const gn_study_options *options, const gn_study_sink *sink);
 

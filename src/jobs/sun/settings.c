@@ -125,7 +125,7 @@ gn_status gn_sun_read_settings(gn_sun_job *job)
     job->study.min_elevation = options->min_elevation;
     job->study.height = options->height;
     job->study.memory = options->memory ? options->memory : job->study.memory;
-    if (job->study.memory < 1000000)
+    if (job->study.memory < GN_LEAST_STUDY_MEMORY)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "--memory must be at least 1MB");
     if (options->min_spell)
         GN_TRY(

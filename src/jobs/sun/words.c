@@ -72,11 +72,12 @@ void gn_sun_phrase_place(const gn_place *place, char text[GN_PHRASE_SIZE])
 void gn_sun_phrase_value(const gn_sun_layer *layer, double value, char text[GN_PHRASE_SIZE])
 {
     gn_measure measure = layer->measure;
-    bool is_clock = measure == GN_MEASURE_FIRST || measure == GN_MEASURE_LAST;
     int decimals = fabs(value) < 100 ? 2 : 0;
+    if (value > 5e-5 && value < 5e-3) /* such as one tower's mean loss to a town, which is not 0 */
+        decimals = 4;
     if (isnan(value))
         snprintf(text, GN_PHRASE_SIZE, "none");
-    else if (is_clock && layer->stage != GN_SUN_LOSS)
+    else if (gn_sun_is_clock(layer))
         gn_sun_phrase_clock(value, text);
     else if (measure == GN_MEASURE_VISIBILITY)
         gn_text_format(text, GN_PHRASE_SIZE, "%.1f%%", 100 * value);

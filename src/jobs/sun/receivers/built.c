@@ -8,17 +8,6 @@
 
 #define LEAST_RISE 0.5 /* in metres; two surveys of the same ground may differ by less */
 
-gn_bounds gn_sun_proposed_models(const gn_sun_job *job)
-{
-    const gn_loaded_site *site = job->sites[1];
-    if (!site || site->first_proposed_instance >= site->model->instance_count)
-        return gn_bounds_empty();
-    gn_model proposed = *site->model;
-    proposed.instances += site->first_proposed_instance;
-    proposed.instance_count -= site->first_proposed_instance;
-    return gn_plot_bounds_to_plan(&job->plots[0], gn_model_bounds(&proposed));
-}
-
 /* The receivers that lie in the plan of the proposal. */
 typedef struct suspects {
     size_t count;
@@ -29,7 +18,7 @@ typedef struct suspects {
 
 static gn_status gather(const gn_sun_job *job, const gn_vec3 *points, size_t count, suspects *some)
 {
-    gn_bounds box = gn_bounds_union(gn_sun_proposed_models(job), job->proposed_rasters);
+    gn_bounds box = gn_bounds_union(job->proposed_models, job->proposed_rasters);
     for (size_t i = 0; i < count; i++) {
         gn_vec3 p = gn_plot_to_plan(&job->plots[0], points[i]);
         if (!(p.x >= box.min.x && p.x <= box.max.x && p.y >= box.min.y && p.y <= box.max.y) ||

@@ -7,22 +7,6 @@ enum {
     LONG_PERIOD_SAVING = 4 /* a year takes many more suns than a day */
 };
 
-gn_cells gn_sun_cells_within(const gn_grid *grid, gn_bounds box)
-{
-    gn_vec3 c = grid->column_step, r = grid->row_step, o = grid->corner;
-    gn_transform to_site = {{{c.x, r.x, 0, o.x}, {c.y, r.y, 0, o.y}, {0, 0, 1, 0}}};
-    gn_transform to_cells = gn_transform_invert(&to_site);
-    box.min.z = box.max.z = 0;
-    box = gn_transform_bounds(&to_cells, box);
-    double slack = 1e-6;
-    double left = fmax(floor(box.min.x + slack), 0), top = fmax(floor(box.min.y + slack), 0);
-    double right = fmin(ceil(box.max.x - slack), (double)grid->columns);
-    double bottom = fmin(ceil(box.max.y - slack), (double)grid->rows);
-    if (!(left < right && top < bottom))
-        return (gn_cells){0};
-    return (gn_cells){(size_t)left, (size_t)top, (size_t)(right - left), (size_t)(bottom - top)};
-}
-
 static gn_status lay_cells(gn_sun_job *job)
 {
     const gn_grid *whole = &job->sites[0]->site.grid;
@@ -33,9 +17,9 @@ static gn_status lay_cells(gn_sun_job *job)
         return GN_FAIL(job->context, GN_ERROR_ARGUMENT,
                        "a raster's cells have their own spacing and heights; for a grid of your "
                        "own, add --receivers ground");
-    gn_cells cells = {0, 0, whole->columns, whole->rows};
+    gn_cells cells = gn_grid_cells(whole);
     if (!gn_bounds_is_empty(job->area))
-        cells = gn_sun_cells_within(whole, job->area);
+        cells = gn_cells_under(whole, job->area, cells);
     if (job->options.cells.columns)
         cells = job->options.cells;
     if (cells.columns == 0 || cells.rows == 0 || cells.column + cells.columns > whole->columns ||
@@ -60,9 +44,7 @@ static gn_bounds default_area(const gn_sun_job *job)
     if (!plot->is_on_plane)
         return plot->bounds;
     gn_bounds box = job->plots[job->stage_count - 1].bounds;
-    double reach = 2 * fmax(box.max.z - plot->level, plot->metre);
-    gn_vec3 margin = {reach, reach, 0};
-    return (gn_bounds){gn_vec3_sub(box.min, margin), gn_vec3_add(box.max, margin)};
+    return gn_bounds_widen(box, 2 * fmax(box.max.z - plot->level, plot->metre));
 }
 
 static gn_status lay_ground(gn_sun_job *job, const gn_sampling *sampling)

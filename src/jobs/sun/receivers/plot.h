@@ -50,12 +50,6 @@ static inline gn_vec3 gn_plot_with_height(const gn_plot *plot, gn_vec3 p, double
 
 gn_bounds gn_plot_bounds_to_plan(const gn_plot *plot, gn_bounds box);
 
-/* The middle of a cell, at a height of 0. */
-static inline gn_vec3 gn_grid_centre(const gn_grid *grid, size_t column, size_t row)
-{
-    return gn_grid_point(grid, (double)column + 0.5, (double)row + 0.5);
-}
-
 /* Where a triangle of an instance stands. */
 static inline void gn_sun_triangle_corners(const gn_model *model, const gn_model_instance *placed,
                                            size_t triangle, gn_vec3 corners[3])

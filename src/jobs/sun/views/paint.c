@@ -33,37 +33,36 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
     return color;
 }
 
-static bool is_clock(const gn_sun_layer *layer)
-{
-    return layer->stage != GN_SUN_LOSS &&
-           (layer->measure == GN_MEASURE_FIRST || layer->measure == GN_MEASURE_LAST);
-}
-
 static bool has_value(const gn_sun_view *view, const uint8_t *cover, size_t pixel)
 {
     return cover[pixel] == GN_SUN_COVER_RECEIVER && view->values &&
            !(view->is_aside && view->is_aside[pixel]);
 }
 
-/* A view may show more than the receivers, such as the roofs over a ground. */
-static void include_layer(const gn_sun_job *job, size_t layer, gn_sun_key *key)
+/* A view may show more than the receivers, such as the roofs over a ground, and less: what a
+ * proposal builds over loses the most, and lies hidden. */
+static void include_layer(const gn_sun_job *job, const gn_sun_view *view, size_t layer,
+                          gn_sun_key *key)
 {
-    float low = (float)fmin(key->low, job->layers[layer].min);
-    float high = (float)fmax(key->high, job->layers[layer].max);
-    for (const gn_sun_view *view = job->views; view < job->views + job->view_count; view++) {
-        size_t pixels = view->values && !view->reduction ? view->width * view->height : 0;
-        const uint8_t *cover = view->stages[gn_sun_layer_scenery(&job->layers[layer])].cover;
-        for (size_t i = 0; i < pixels; i++) {
-            float value = has_value(view, cover, i) ? view->values[layer * pixels + i] : NAN;
-            low = value < low ? value : low;
-            high = value > high ? value : high;
-        }
+    if (!view || !view->values) {
+        key->low = fmin(key->low, job->layers[layer].min);
+        key->high = fmax(key->high, job->layers[layer].max);
+        return;
+    }
+    float low = (float)key->low, high = (float)key->high;
+    size_t pixels = view->width * view->height;
+    const uint8_t *cover = view->stages[gn_sun_layer_scenery(&job->layers[layer])].cover;
+    for (size_t i = 0; i < pixels; i++) {
+        float value = has_value(view, cover, i) ? view->values[layer * pixels + i] : NAN;
+        low = value < low ? value : low;
+        high = value > high ? value : high;
     }
     key->low = low;
     key->high = high;
 }
 
-static void find_range(const gn_sun_job *job, size_t layer, gn_sun_key *key)
+static void find_range(const gn_sun_job *job, const gn_sun_view *view, size_t layer,
+                       gn_sun_key *key)
 {
     const gn_sun_layer *shown = &job->layers[layer];
     *key = (gn_sun_key){.low = 0, .high = 1, .tick = 0.25};
@@ -73,35 +72,36 @@ static void find_range(const gn_sun_job *job, size_t layer, gn_sun_key *key)
         return;
     key->low = INFINITY;
     key->high = -INFINITY;
-    include_layer(job, layer, key);
+    include_layer(job, view, layer, key);
     if (job->stage_count == 2 && shown->stage != GN_SUN_LOSS)
-        include_layer(job, shown->stage == GN_SUN_BEFORE ? layer + 1 : layer - 1, key);
+        include_layer(job, view, shown->stage == GN_SUN_BEFORE ? layer + 1 : layer - 1, key);
 
     /* Open country gets sun all over, and needs the whole ramp for the differences. A rule that all
      * pass must still show on the legend. */
     double least = isnan(shown->passing) ? key->low : fmin(key->low, job->report.required);
-    bool starts_at_zero = shown->stage == GN_SUN_LOSS || (job->points && !is_clock(shown));
+    bool starts_at_zero = shown->stage == GN_SUN_LOSS || (job->points && !gn_sun_is_clock(shown));
     least = starts_at_zero || !isfinite(least) ? 0 : floor(least);
     double span = key->high > least + 1e-3 ? key->high - least : 1;
     double power = pow(10, floor(log10(span / 7))), rough = span / 7 / power;
     double steps = rough > 2 ? 5 : 2;
     key->tick = power * (rough > 5 ? 10 : steps);
-    if (is_clock(shown) && span > 14)
+    if (gn_sun_is_clock(shown) && span > 14)
         key->tick = 4;
     key->low = key->tick * floor(least / key->tick + 1e-6);
     key->high = key->tick / 2 * ceil(2 * (least + span) / key->tick - 1e-3);
 }
 
-void gn_sun_key_make(const gn_sun_job *job, size_t layer, gn_sun_key *key)
+void gn_sun_key_make(const gn_sun_job *job, const gn_sun_view *view, size_t layer, gn_sun_key *key)
 {
-    find_range(job, layer, key);
+    find_range(job, view, layer, key);
     const gn_sun_layer *shown = &job->layers[layer];
     const uint32_t *ramp = shown->measure == GN_MEASURE_SKY_VIEW ? openness : sunshine;
     if (shown->measure == GN_MEASURE_VISIBILITY && job->period->is_instant)
         ramp = daylight;
     if (shown->stage == GN_SUN_LOSS)
         ramp = loss;
-    bool is_reversed = is_clock(shown) && shown->measure == GN_MEASURE_FIRST; /* early is bright */
+    bool is_reversed =
+        gn_sun_is_clock(shown) && shown->measure == GN_MEASURE_FIRST; /* early is bright */
     for (size_t paint = 0; paint <= GN_PAINT_TOP; paint++) {
         double along = (double)paint / GN_PAINT_TOP * (STOPS - 1);
         size_t stop = gn_size_min((size_t)along, STOPS - 2);
@@ -120,7 +120,7 @@ uint8_t gn_sun_key_paint(const gn_sun_key *key, float value)
 
 void gn_sun_key_label(const gn_sun_layer *layer, double value, char text[GN_PHRASE_SIZE])
 {
-    if (is_clock(layer))
+    if (gn_sun_is_clock(layer))
         gn_sun_phrase_clock(value, text);
     else
         gn_text_format(text, GN_PHRASE_SIZE, "%g", value);
@@ -128,7 +128,7 @@ void gn_sun_key_label(const gn_sun_layer *layer, double value, char text[GN_PHRA
 
 const char *gn_sun_key_unit(const gn_sun_layer *layer)
 {
-    if (is_clock(layer))
+    if (gn_sun_is_clock(layer))
         return "time of day; dark grey is never";
     if (layer->measure == GN_MEASURE_VISIBILITY)
         return layer->stage == GN_SUN_LOSS ? "1 is new shade" : "0 is shade, 1 is sun";

@@ -24,7 +24,8 @@ typedef struct gn_sun_key {
     uint32_t colors[GN_PAINT_COUNT]; /* sRGB, as 0xRRGGBB */
 } gn_sun_key;
 
-void gn_sun_key_make(const gn_sun_job *job, size_t layer, gn_sun_key *key);
+/* It spans what the view shows; or, if that is NULL, the values of all receivers. */
+void gn_sun_key_make(const gn_sun_job *job, const gn_sun_view *view, size_t layer, gn_sun_key *key);
 uint8_t gn_sun_key_paint(const gn_sun_key *key, float value);
 
 /* The label of a tick, such as "4" or "09:00"; and what stands over them all, such as "hours". */

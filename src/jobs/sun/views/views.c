@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+#include <string.h>
+
 gn_status gn_sun_view_allocate(const gn_sun_job *job, gn_sun_view *view)
 {
     size_t pixels = view->width * view->height;
@@ -37,43 +39,55 @@ void gn_sun_views_release(gn_sun_job *job)
 }
 
 typedef struct reel {
+    const gn_sun_job *job;
     const gn_sun_view *view;
-    uint8_t *frames;
-    size_t frame_count;
-    bool has_points;
+    uint8_t *frames, *packed;
 } reel;
 
+/* Gives each of a part's receivers a byte, with a bit for each frame from `first` on. */
+static void pack_frames(const reel *film, const gn_study_part *part, size_t first)
+{
+    uint8_t *restrict bytes = memset(film->packed, 0, part->count);
+    for (size_t bit = 0; bit < 8 && first + bit < film->job->frame_count; bit++) {
+        const uint8_t *restrict shares = part->timeline + (first + bit) * part->count;
+        uint8_t mask = (uint8_t)(1 << bit);
+        for (size_t i = 0, count = part->count; i < count; i++)
+            bytes[i] |= shares[i] >= 128 ? mask : 0;
+    }
+}
+
 /* Each pixel takes the one cell that it is sampled at. */
-static void film_cells(const gn_sun_view *view, gn_cells part, const uint8_t *timeline, int bit,
-                       uint8_t *plane)
+static void film_cells(const gn_sun_view *view, gn_cells part, const uint8_t *bytes, uint8_t *plane)
 {
     size_t left = part.column - view->cells.column, top = part.row - view->cells.row;
     for (size_t row = top; row < top + part.rows; row++) {
         if (gn_sun_view_cell(view, row / view->reduction, view->cells.rows) != row)
             continue;
         uint8_t *pixels = plane + gn_sun_view_row(view, row);
-        const uint8_t *cells = timeline + (row - top) * part.columns;
+        const uint8_t *cells = bytes + (row - top) * part.columns;
         for (size_t x = left / view->reduction; x < view->width; x++) {
             size_t column = gn_sun_view_cell(view, x, view->cells.columns);
             if (column >= left + part.columns)
                 break;
             if (column >= left)
-                pixels[x] |= (uint8_t)(cells[column - left] >> 7 << bit);
+                pixels[x] = cells[column - left];
         }
     }
 }
 
 static gn_status film_part(void *user, const gn_study_part *part)
 {
-    const reel *film = user;
-    for (size_t frame = 0; frame < film->frame_count; frame++) {
-        const uint8_t *timeline = part->timeline + frame * part->count;
-        uint8_t *plane = film->frames + frame / 8 * film->view->width * film->view->height;
-        int bit = (int)(frame % 8);
-        if (!film->has_points)
-            film_cells(film->view, part->cells, timeline, bit, plane);
-        for (size_t i = 0; film->has_points && i < part->count; i++)
-            plane[part->numbers[i]] |= (uint8_t)(timeline[i] >> 7 << bit);
+    reel *film = user;
+    if (part->count == 0)
+        return GN_OK;
+    GN_TRY(GN_RESERVE(film->job->context, film->packed, part->count));
+    for (size_t first = 0; first < film->job->frame_count; first += 8) {
+        uint8_t *plane = film->frames + first / 8 * film->view->width * film->view->height;
+        pack_frames(film, part, first);
+        if (!part->numbers)
+            film_cells(film->view, part->cells, film->packed, plane);
+        for (size_t i = 0; part->numbers && i < part->count; i++)
+            plane[part->numbers[i]] = film->packed[i];
     }
     return GN_OK;
 }
@@ -94,14 +108,14 @@ gn_status gn_sun_view_film(gn_sun_job *job, size_t stage, const gn_receivers *po
                                 .area = points ? (gn_cells){0} : view->cells,
                                 .height = points ? 0 : job->study.height,
                                 .memory = job->study.memory};
-    reel film = {view, view->stages[stage].frames, job->frame_count, points != NULL};
-    return gn_sun_study(job, stage, &period, &options, &(gn_study_sink){film_part, &film});
-}
-
-static gn_bounds widen(gn_bounds box, double margin)
-{
-    gn_vec3 each_way = {margin, margin, 0};
-    return (gn_bounds){gn_vec3_sub(box.min, each_way), gn_vec3_add(box.max, each_way)};
+    reel film = {job, view, view->stages[stage].frames, NULL};
+    if (stage == 1)
+        memcpy(film.frames, view->stages[0].frames,
+               view->width * view->height * gn_divide_up(job->frame_count, 8));
+    gn_status status =
+        gn_sun_study(job, stage, &period, &options, &(gn_study_sink){film_part, &film});
+    gn_release(job->context, film.packed);
+    return status;
 }
 
 static gn_bounds sample_bounds(const gn_sun_job *job)
@@ -122,13 +136,13 @@ static gn_bounds sample_bounds(const gn_sun_job *job)
     double near = job->plots[0].has_raster
                       ? 60 * cell
                       : fmin(60 * job->plots[0].metre, fmax(site.x, site.y) / 2);
-    return widen(box, fmax(fmax(size.x, size.y) / 4, fmax(near, job->plots[0].metre)));
+    return gn_bounds_widen(box, fmax(fmax(size.x, size.y) / 4, fmax(near, job->plots[0].metre)));
 }
 
 /* What a proposal shades for most of the day, as far as the receivers reach. */
 static gn_bounds close_in(gn_bounds whole, gn_bounds proposal)
 {
-    gn_bounds near = widen(proposal, 2.5 * gn_bounds_size(proposal).z);
+    gn_bounds near = gn_bounds_widen(proposal, 2.5 * gn_bounds_size(proposal).z);
     gn_bounds shared = {gn_bounds_nearest_point(whole, near.min),
                         gn_bounds_nearest_point(whole, near.max)};
     return gn_bounds_union(shared, proposal);
@@ -141,23 +155,18 @@ static gn_status add_plan(gn_sun_job *job, gn_bounds focus)
         return gn_sun_view_make_plan(job, job->study.area, view);
     const gn_grid *grid = &job->report.grid;
     if (job->target == GN_SUN_ON_GROUND)
-        return gn_sun_view_make_plan(job, (gn_cells){0, 0, grid->columns, grid->rows}, view);
+        return gn_sun_view_make_plan(job, gn_grid_cells(grid), view);
     if (job->target == GN_SUN_ON_SURFACES || !job->plots[0].has_raster)
         return gn_sun_view_trace(job, focus, NAN, view);
     grid = &job->sites[0]->site.grid;
-    gn_cells cells = gn_sun_cells_within(grid, focus);
-    return gn_sun_view_make_plan(
-        job, cells.columns ? cells : (gn_cells){0, 0, grid->columns, grid->rows}, view);
+    gn_cells cells = gn_cells_under(grid, focus, gn_grid_cells(grid));
+    return gn_sun_view_make_plan(job, cells.columns ? cells : gn_grid_cells(grid), view);
 }
 
 gn_status gn_sun_views_make(gn_sun_job *job)
 {
     bool is_on_surfaces = job->target == GN_SUN_ON_SURFACES;
     bool is_model = is_on_surfaces || !job->plots[0].has_raster;
-    if (!isnan(job->bearing) && !is_model)
-        return GN_FAIL(job->context, GN_ERROR_ARGUMENT,
-                       "a raster is shown only as a plan; leave "
-                       "out --view");
     if (!job->wants_view && !job->wants_plan)
         return GN_OK;
     if (job->wants_frames)
@@ -170,7 +179,7 @@ gn_status gn_sun_views_make(gn_sun_job *job)
         job->bearing = morning;
     bool is_oblique = !isnan(job->bearing) && job->wants_view;
 
-    gn_bounds proposal = gn_sun_proposed_models(job),
+    gn_bounds proposal = job->proposed_models,
               focus = gn_bounds_union(sample_bounds(job), proposal);
     if (!is_oblique || job->wants_plan || job->wants_all_views)
         GN_TRY(add_plan(job, focus));
