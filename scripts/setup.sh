@@ -27,7 +27,7 @@ packages_of() {
     aarch64) echo cmake gcc-aarch64-linux-gnu libc6-dev-arm64-cross ninja-build qemu-user ;;
     windows) echo cmake gcc-mingw-w64-x86-64-posix ninja-build ;;
     bench) echo libegl-dev libegl-mesa0 libepoxy-dev libgl1-mesa-dri ;;
-    peers) echo gdal-bin grass-core python3-numpy time ;;
+    peers) echo draco gdal-bin grass-core python3-numpy python3-openvdb time ;;
     python) echo ccache git python3-dev python3-venv ;;
     lint) echo clang-format clang-tidy ;;
     fuzz) echo clang libclang-rt-dev libcmocka-dev ;;

@@ -73,10 +73,11 @@ JOBS = {
     "points-npy": f"query @@statue.ply {SUN} --points @spots.npy -o out.npy",
     "points-csv": f"query @@statue.ply {SUN} --points @spots.csv -o out.csv",
 }
-FORMATS = """statue.ply text.ply plain.obj full.obj mesh.stl mesh.glb forest.glb parts.glb
-    bushes.json tuft.hair patches.bpt cloud.ply rounded.xyz coarse.xyz lidar.las blocks.vox
-    smoke.npy smoke.nrrd smoke.vol relief.npy relief.png relief.asc relief.tif town.geojson
-    city.json"""
+FORMATS = """statue.ply text.ply plain.obj full.obj album.obj mesh.glb mesh.gltf draco.glb
+    meshopt.glb forest.glb parts.glb bushes.json kit.json mesh.stl text.stl mesh.off mesh.fbx
+    mesh.dae mesh.3ds mesh.3mf mesh.dxf mesh.amf columns.ifc tuft.hair patches.bpt cloud.ply
+    rounded.xyz coarse.xyz lidar.las blocks.vox smoke.npy smoke.nrrd gzip.nrrd smoke.vol smoke.vdb
+    relief.npy relief.png relief.asc relief.tif town.geojson town.gpkg city.json"""
 
 
 def accepting(scene):
