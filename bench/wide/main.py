@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times whole processes, from start to exit, on inputs that it makes itself.
 
-Each row runs on a tiny input, a large one, and one of ten times that size. A cell gives the seconds
-on the clock, the seconds of processor time, and the peak memory in MB. The exit status is 1 if a
-run fails. One that passes the limit is stopped, and only marked.
+A row runs on a tiny input, a large one, and one of ten times that size; those that cross techniques
+with scenes or lights, only on the large one. A cell gives the seconds on the clock, the seconds of
+processor time, and the peak memory in MB. The exit status is 1 if a run fails. One that passes the
+limit is stopped, and only marked.
 """
 
 import argparse
@@ -19,9 +20,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inputs import INPUTS
-from rows import list_rows
+from rows import SIZES, list_rows
 
-SIZES = ["tiny", "large", "tenfold"]
 CELL_WIDTH = 22
 
 
@@ -53,7 +53,8 @@ def find_input(folder, name, size):
 
 def expand(word, options, size):
     if not word.startswith("@"):
-        return word.format(pixels=options.pixels)
+        half = "x".join(str(int(side) // 2) for side in options.pixels.split("x"))
+        return word.format(pixels=options.pixels, half=half)
     name, colon, keys = word.lstrip("@").partition(":")
     return find_input(options.folder, name, "large" if word[1] == "@" else size) + colon + keys
 
@@ -91,13 +92,18 @@ def measure(command, options):
 
 def run_row(row, options):
     """Prints a row, and returns whether all of its runs worked."""
-    commands = [command_of(row, options, size) for size in options.sizes]
+    try:
+        commands = {size: command_of(row, options, size) for size in options.sizes or row.sizes}
+    except (ImportError, OSError, subprocess.CalledProcessError) as error:
+        print(f"{row.scene}: cannot make its input: {error}", file=sys.stderr)
+        return False
     if options.list:
-        print(*(" ".join(map(str, command)) for command in commands), sep="\n")
+        print(*(" ".join(map(str, command)) for command in commands.values()), sep="\n")
         return True
-    runs = [measure(command, options) for command in commands]
-    print(f"{row.scene:14}{row.work:18}", *(f"{run!s:>{CELL_WIDTH}}" for run in runs), flush=True)
-    failures = [run.messages for run in runs if run.status and not run.was_stopped]
+    runs = {size: measure(command, options) for size, command in commands.items()}
+    cells = (f"{runs.get(size, '')!s:>{CELL_WIDTH}}" for size in options.sizes or SIZES)
+    print(f"{row.scene:14}{row.work:18}", *cells, flush=True)
+    failures = [run.messages for run in runs.values() if run.status and not run.was_stopped]
     for messages in failures:
         print(messages, file=sys.stderr)
     return not failures
@@ -119,10 +125,10 @@ def parse_options():
     add("--build", type=folder, default="build/release", help="the folder that holds gnomon")
     add("--scene", type=words, default="*", help="names or patterns, such as forest,'*.obj'")
     add("--work", type=words, default="*", help="likewise, such as load,'render-*'")
-    add("--sizes", type=words, default=SIZES, help="some of " + ",".join(SIZES))
+    add("--sizes", type=words, default=[], help=f"some of {','.join(SIZES)}, for every row")
     add("--pixels", default="1920x1080", help="the size of pictures [%(default)s]")
     add("--threads", help="of the command [one for each core]")
-    add("--limit", type=int, default=30, help="processor seconds for one run [%(default)s]")
+    add("--limit", type=int, default=10, help="processor seconds for one run [%(default)s]")
     add("--folder", type=folder, help="keep the inputs here, and use those that are there")
     add("--list", action="store_true", help="print the commands, for use with --folder")
     add("--data", help="ignored: the other benchmarks read their scenes there")
@@ -138,7 +144,7 @@ def main():
         r for r in list_rows() if matches(r.scene, options.scene) and matches(r.work, options.work)
     ]
     if rows and not options.list:
-        titles = (f"{size + ': s, CPU s, MB':>{CELL_WIDTH}}" for size in options.sizes)
+        titles = (f"{size + ': s, CPU s, MB':>{CELL_WIDTH}}" for size in options.sizes or SIZES)
         print(f"{'scene':14}{'work':18}", *titles)
     with tempfile.TemporaryDirectory() as scratch:
         options.folder = options.folder or Path(scratch)

@@ -1,15 +1,21 @@
 """What the wide benchmark runs. A row is a scene, a kind of work, and one command line.
 
 In a command line, `@NAME` is that input at the size being run, and `@@NAME` the large one.
+`{pixels}` is the size of pictures, and `{half}` half as wide and high, for the slowest work.
 """
 
 from typing import NamedTuple
+
+
+SIZES = ("tiny", "large", "tenfold")
+LARGE = ("large",)
 
 
 class Row(NamedTuple):
     scene: str
     work: str
     line: str
+    sizes: tuple = SIZES  # unless others are asked for
 
 
 TECHNIQUES = ["ray", "map", "volume", "scanline", "planar", "deep"]
@@ -50,6 +56,8 @@ LIGHTS = {
     "sky": "--light sky",
 }
 PICTURE = "--size {pixels} -o out.png"
+HALF_PICTURE = "--size {half} -o out.png"
+POINTS = "--points @@spots.npy -o out.npy"
 STATUE = MESHES["statue"]
 DAY = "--at 49,9 --when 2027-03-21 --tz UTC"
 JOBS = {
@@ -60,7 +68,8 @@ JOBS = {
     "shadow-npy": f"render {STATUE} --pass shadow --size {{pixels}} -o out.npy",
     "exr": f"render {STATUE} --size {{pixels}} -o out.exr",
     "svg": f"render {STATUE} --size {{pixels}} -o out.svg",
-    "advise": f"advise {STATUE} --size {{pixels}} --budget 16ms",
+    "compare": f"compare {STATUE} --size {{half}} -o out.html",
+    "advise": f"advise {STATUE} --size {{half}} --budget 16ms",
     "bake-ao": "bake @statue.ply --up z -o out.glb",
     "bake-shadow": f"bake @statue.ply --up z {SUN}:angle=0.53 -o out.png",
     "bake-vertices": "bake @statue.ply --up z --into vertices -o out.glb",
@@ -102,19 +111,16 @@ def list_rows():
         yield Row(name, "load", f"gnomon info @{name}")
     for scene, staging in (MESHES | BODIES).items():
         drawing, querying = accepting(scene)
-        for technique in drawing:
-            yield Row(
-                scene, f"render-{technique}", f"gnomon render {staging} -t {technique} {PICTURE}"
-            )
-        for technique in querying:
-            line = f"gnomon query {staging} -t {technique} --points @@spots.npy -o out.npy"
-            yield Row(scene, f"query-{technique}", line)
-        yield Row(scene, "compare", f"gnomon compare {staging} --size {{pixels}} -o out.html")
+        lines = {("render", t): f"render {staging} -t {t} {PICTURE}" for t in drawing}
+        lines |= {("query", t): f"query {staging} -t {t} {POINTS}" for t in querying}
+        for (work, technique), line in lines.items():
+            sizes = SIZES if technique == "ray" or scene == "statue" else LARGE
+            yield Row(scene, f"{work}-{technique}", f"gnomon {line}", sizes)
     for light, flag in LIGHTS.items():
         for technique in TECHNIQUES:
             if technique == "deep" and light in ("rect", "disc"):
                 continue
-            line = f"gnomon render @statue.ply {VIEW} {flag} -t {technique} {PICTURE}"
-            yield Row("statue", f"{light}-{technique}", line)
+            line = f"gnomon render @statue.ply {VIEW} {flag} -t {technique} {HALF_PICTURE}"
+            yield Row("statue", f"{light}-{technique}", line, LARGE)
     for job, line in JOBS.items():
         yield Row("statue", job, f"gnomon {line}")
