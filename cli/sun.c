@@ -4,8 +4,6 @@
 #include "terminal.h"
 #include "world.h"
 
-#include <math.h>
-
 enum {
     MAX_FILES = 64 /* of one flag that repeats */
 };
@@ -79,30 +77,6 @@ static gn_status read_memory(gn_context *context, const char *text, arguments *g
     return read_bytes("--memory", text, &options_of(given)->memory);
 }
 
-static gn_status read_number(const char *name, const char *units, const char *text, double low,
-                             double high, double *number)
-{
-    if (!read_numbers(text, ',', low, high, number, 1))
-        return FAIL(GN_ERROR_ARGUMENT, "%s needs a number of %s from %g to %g, not '%s'", name,
-                    units, low, high, text);
-    return GN_OK;
-}
-
-#define NUMBER_READER(function, name, units, low, high, field)                                     \
-    static gn_status function(gn_context *context, const char *text, arguments *given)             \
-    {                                                                                              \
-        (void)context;                                                                             \
-        return read_number(name, units, text, low, high, &options_of(given)->field);               \
-    }
-
-NUMBER_READER(read_north, "--north", "degrees", -360, 360, site.north)
-NUMBER_READER(read_pressure, "--pressure", "millibars", 0, 1200, period.pressure)
-NUMBER_READER(read_temperature, "--temperature", "degrees Celsius", -90, 60, period.temperature)
-NUMBER_READER(read_height, "--height", "metres", 0, 1e5, height)
-NUMBER_READER(read_spacing, "--spacing", "metres", 1e-3, 1e6, spacing)
-NUMBER_READER(read_level, "--level", "the input's units", -1e9, 1e9, level)
-NUMBER_READER(read_min_elevation, "--min-elevation", "degrees", 0, 90, min_elevation)
-
 static gn_status run_sun(gn_context *context, const arguments *given)
 {
     gn_sun_options *options = options_of(given);
@@ -126,61 +100,64 @@ static gn_status run_sun(gn_context *context, const arguments *given)
     return status;
 }
 
-#define TEXT(field) .offset = offsetof(settings, options.field), .is_setting = true
+#define OPTION(field) SETTING(settings, options.field)
 
 static const flag *const flags[] = {
     &(const flag){"--when", NULL, "WHEN",
-                  "2027-03-21T14:00, a day, a month, a year, or a range A..B", TEXT(period.when)},
+                  "2027-03-21T14:00, a day, a month, a year, or a range A..B", OPTION(period.when)},
     &(const flag){"--tz", NULL, "ZONE", "the clock: Europe/Oslo, +05:30, UTC or solar",
-                  TEXT(period.zone)},
+                  OPTION(period.zone)},
     &(const flag){"--between", NULL, "HH:MM..HH:MM", "the hours of each day that count",
-                  TEXT(period.between)},
+                  OPTION(period.between)},
     &(const flag){"--step", NULL, "TIME", "between sun positions, such as 30s or 10m [5m]",
-                  TEXT(period.step)},
+                  OPTION(period.step)},
     &(const flag){"--at", NULL, "LAT,LON[,M]", "the place, for input with no coordinate system",
                   .read = read_at},
     &(const flag){"--north", NULL, "DEG", "true north, clockwise from y (from -z if y is up) [0]",
-                  .read = read_north},
+                  OPTION(site.north), .low = -360, .high = 360, .number = "a number of degrees"},
     &(const flag){"--up", NULL, "y|z", "the first input's up axis, where its format states none",
                   .read = read_up},
     &(const flag){"--canopy", NULL, "FILE", "a raster of the heights of trees above the ground",
-                  TEXT(canopy)},
+                  OPTION(canopy)},
     &(const flag){"--proposed", NULL, "INPUT",
                   "a new building: gives before, after and loss; repeats", .read = read_proposed,
                   .repeats = true},
     &(const flag){"--receivers", NULL, "LIST",
-                  "cells, ground, roofs, walls or surfaces [cells, else ground]", TEXT(receivers)},
+                  "cells, ground, roofs, walls or surfaces [cells, else ground]",
+                  OPTION(receivers)},
     &(const flag){"--points", NULL, "FILE", "a .csv or .npy file of x,y or x,y,z or x,y,z,nx,ny,nz",
-                  TEXT(points)},
+                  OPTION(points)},
     &(const flag){"--points-crs", NULL, "CRS", "theirs, such as EPSG:4326 [the first input's]",
-                  TEXT(points_crs)},
+                  OPTION(points_crs)},
     &(const flag){"--height", NULL, "M", "of receivers above the cells or the ground [0]",
-                  .read = read_height},
+                  OPTION(height), .high = 1e5, .number = "a number of metres"},
     &(const flag){"--spacing", NULL, "M", "of receivers on the ground, roofs and walls [by size]",
-                  .read = read_spacing},
-    &(const flag){"--level", NULL, "Z", "take a plane at this height as the ground",
-                  .read = read_level},
+                  OPTION(spacing), .low = 1e-3, .high = 1e6, .number = "a number of metres"},
+    &(const flag){"--level", NULL, "Z", "take a plane at this height as the ground", OPTION(level),
+                  .low = -1e9, .high = 1e9, .number = "a number of the input's units"},
     &(const flag){"--area", NULL, "X,Y,X,Y", "only receivers within; all the site still casts",
                   .read = read_area},
     &(const flag){"--measure", NULL, "LIST",
                   "visibility, hours, longest, first, last, sky-view, irradiation, intervals",
-                  TEXT(measures)},
-    &(const flag){"--weather", NULL, "FILE", "an EPW file, for irradiation", TEXT(weather)},
+                  OPTION(measures)},
+    &(const flag){"--weather", NULL, "FILE", "an EPW file, for irradiation", OPTION(weather)},
     &(const flag){"--min-elevation", NULL, "DEG", "a lower sun does not count [0]",
-                  .read = read_min_elevation},
+                  OPTION(min_elevation), .high = 90, .number = "a number of degrees"},
     &(const flag){"--min-spell", NULL, "TIME", "a shorter sunny spell does not count",
-                  TEXT(min_spell)},
+                  OPTION(min_spell)},
     &(const flag){"--require", NULL, "TIME", "report the share that gets this much sun, such as 2h",
-                  TEXT(require)},
+                  OPTION(require)},
     &(const flag){"--output", "-o", "FILE",
                   "a .tif, .csv, .npy, .glb, .png, .webp or .html; repeats", .read = read_output,
                   .repeats = true},
-    &(const flag){"--view", NULL, "plan|n|ne|e|...", "where pictures see a model from", TEXT(view)},
+    &(const flag){"--view", NULL, "plan|n|ne|e|...", "where pictures see a model from",
+                  OPTION(view)},
     &(const flag){"--show", NULL, "LAYER", "what a .png or .glb shows, such as hours_loss",
-                  TEXT(show)},
+                  OPTION(show)},
     &(const flag){"--pressure", NULL, "MBAR", "of the air; 0 is no refraction [by altitude]",
-                  .read = read_pressure},
-    &(const flag){"--temperature", NULL, "C", "of the air [12]", .read = read_temperature},
+                  OPTION(period.pressure), .high = 1200, .number = "a number of millibars"},
+    &(const flag){"--temperature", NULL, "C", "of the air [12]", OPTION(period.temperature),
+                  .low = -90, .high = 60, .number = "a number of degrees Celsius"},
     &(const flag){"--memory", NULL, "SIZE", "larger rasters run in tiles [1GB]",
                   .read = read_memory},
     &json_flag,
