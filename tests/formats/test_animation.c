@@ -254,14 +254,19 @@ static void a_pose_that_repeats_changes_nothing(void **state)
 
 enum {
     SIDE = 21,
-    FRAMES = 7
+    FRAMES = 9
 };
 
-/* Noise, in which a rectangle changes from frame to frame; in one frame nothing does. */
+/* Noise, in which a rectangle changes from frame to frame; in one frame nothing does. Then it turns
+ * opaque, and in the last frame only its diagonal changes. */
 static void paint(uint8_t rgba[SIDE][SIDE][4], int frame)
 {
     test_random random = {(uint64_t)frame + 1};
-    int left = 3 * frame, end = frame == 0 ? SIDE : frame == 4 ? 0 : left + 3;
+    int left = 3 * frame, end = frame == 0 ? SIDE : frame == 4 || left >= SIDE ? 0 : left + 3;
+    for (int i = 0; left >= SIDE && i < SIDE * SIDE; i++) {
+        rgba[i / SIDE][i % SIDE][0] ^= i / SIDE == i % SIDE;
+        rgba[i / SIDE][i % SIDE][3] = 255;
+    }
     for (int y = frame; y < SIDE - frame; y++)
         for (int i = 4 * left; i < 4 * end; i++)
             rgba[y][i / 4][i % 4] = (uint8_t)test_uniform(&random, 0, 256);
@@ -293,11 +298,15 @@ static void a_film_has_exactly_its_frames(void **state)
     WebPMuxFrameInfo info;
     for (int frame = 0; frame < FRAMES; frame++) {
         assert_int_equal(WebPMuxGetFrame(mux, (uint32_t)frame + 1, &info), WEBP_MUX_OK);
-        assert_int_equal(info.blend_method, WEBP_MUX_NO_BLEND);
-        size_t corner = sizeof *shown * (size_t)info.y_offset + 4 * (size_t)info.x_offset;
-        assert_non_null(WebPDecodeRGBAInto(info.bitstream.bytes, info.bitstream.size,
-                                           (uint8_t *)shown + corner, sizeof shown - corner,
-                                           sizeof *shown));
+        assert_int_equal(info.blend_method == WEBP_MUX_BLEND, frame == FRAMES - 1);
+        int width, height;
+        uint8_t *part = WebPDecodeRGBA(info.bitstream.bytes, info.bitstream.size, &width, &height);
+        assert_non_null(part);
+        for (int i = 0; i < width * height; i++)
+            if (info.blend_method == WEBP_MUX_NO_BLEND || part[4 * i + 3])
+                memcpy(shown[info.y_offset + i / width][info.x_offset + i % width],
+                       part + (ptrdiff_t)4 * i, 4);
+        WebPFree(part);
         WebPDataClear(&info.bitstream);
         paint(rgba, frame);
         assert_memory_equal(shown, rgba, sizeof rgba);

@@ -1,6 +1,7 @@
 /* Writes animated WebP files. A frame keeps only the rectangle in which it differs from the one
- * before, and replaces that rectangle without blending. So frames compress independently, several
- * at once on the context's threads, and the file has exactly the frames that it was given. */
+ * before, and if it can, only the pixels there that changed. So frames compress independently,
+ * several at once on the context's threads, and the file has exactly the frames that it was given.
+ */
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -29,6 +30,7 @@ enum {
 typedef struct film_frame {
     uint8_t *rgba;
     size_t left, top, width, height; /* of what changed */
+    bool is_overlay;                 /* what did not change is transparent */
     int milliseconds;
     uint8_t *packed; /* libwebp's memory; NULL if compression failed */
     size_t packed_size;
@@ -48,7 +50,29 @@ struct gn_film_writer {
 
 #if HAS_WEBP
 
-static void compress(film_frame *frame, size_t row_bytes, uint32_t quality)
+/* Clears the pixels that are as they were, if they are most of an opaque picture. */
+static bool make_overlay(WebPPicture *picture, const uint8_t *now, const uint8_t *before,
+                         size_t row_bytes)
+{
+    size_t width = (size_t)picture->width, height = (size_t)picture->height;
+    size_t changed = 0, clear = 0;
+    for (size_t y = 0; y < height; y++)
+        for (size_t i = y * row_bytes; i < y * row_bytes + 4 * width; i += 4) {
+            changed += memcmp(now + i, before + i, 4) != 0;
+            clear += now[i + 3] != 255;
+        }
+    if (clear || 2 * changed > width * height)
+        return false;
+    for (size_t y = 0; y < height; y++, now += row_bytes, before += row_bytes) {
+        uint32_t *row = picture->argb + y * (size_t)picture->argb_stride;
+        for (size_t x = 0; x < width; x++)
+            row[x] = memcmp(now + 4 * x, before + 4 * x, 4) != 0 ? row[x] : 0;
+    }
+    return true;
+}
+
+/* `before` is the last frame's pixels, or NULL. */
+static void compress(film_frame *frame, const uint8_t *before, size_t row_bytes, uint32_t quality)
 {
     WebPConfig config;
     WebPPicture picture;
@@ -67,8 +91,11 @@ static void compress(film_frame *frame, size_t row_bytes, uint32_t quality)
     picture.height = (int)frame->height;
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = &memory;
-    const uint8_t *corner = frame->rgba + frame->top * row_bytes + 4 * frame->left;
-    if (WebPPictureImportRGBA(&picture, corner, (int)row_bytes) && WebPEncode(&config, &picture)) {
+    size_t corner = frame->top * row_bytes + 4 * frame->left;
+    bool is_imported = WebPPictureImportRGBA(&picture, frame->rgba + corner, (int)row_bytes);
+    frame->is_overlay = is_imported && before && !quality &&
+                        make_overlay(&picture, frame->rgba + corner, before + corner, row_bytes);
+    if (is_imported && WebPEncode(&config, &picture)) {
         frame->packed = memory.mem;
         frame->packed_size = memory.size;
     } else {
@@ -86,7 +113,8 @@ static bool store(gn_film_writer *writer, film_frame *frame)
                              .duration = frame->milliseconds,
                              .id = WEBP_CHUNK_ANMF,
                              .dispose_method = WEBP_MUX_DISPOSE_NONE,
-                             .blend_method = WEBP_MUX_NO_BLEND};
+                             .blend_method =
+                                 frame->is_overlay ? WEBP_MUX_BLEND : WEBP_MUX_NO_BLEND};
     writer->mux = writer->mux ? writer->mux : WebPMuxNew();
     bool is_stored = frame->packed && WebPMuxPushFrame(writer->mux, &info, 1) == WEBP_MUX_OK;
     WebPFree(frame->packed);
@@ -111,7 +139,7 @@ static gn_status assemble(gn_film_writer *writer)
 }
 
 #else
-#define compress(frame, row_bytes, quality) (void)0
+#define compress(frame, before, row_bytes, quality) (void)0
 #define store(writer, frame) false
 #define assemble(writer) GN_ERROR_UNSUPPORTED
 #define WebPMuxDelete(mux) (void)0
@@ -147,9 +175,10 @@ static void compress_waiting(void *data, size_t index, void *scratch)
     gn_film_writer *writer = data;
     const gn_image_layout *layout = &writer->options.layout;
     film_frame *frame = &writer->frames[1 + index];
-    if (writer->frame_count - writer->waiting + index > 0)
-        find_change(frame, frame[-1].rgba, layout->width, layout->height);
-    compress(frame, 4 * layout->width, writer->options.quality);
+    const uint8_t *before = writer->frame_count - writer->waiting + index ? frame[-1].rgba : NULL;
+    if (before)
+        find_change(frame, before, layout->width, layout->height);
+    compress(frame, before, 4 * layout->width, writer->options.quality);
 }
 
 static gn_status store_waiting(gn_film_writer *writer)

@@ -18,7 +18,8 @@ typedef enum gn_sun_need {
     GN_SUN_NEEDS_MESH = 1 << 1,
     GN_SUN_NEEDS_VIEW = 1 << 2,
     GN_SUN_NEEDS_ALL_VIEWS = 1 << 3,
-    GN_SUN_NEEDS_FRAMES = 1 << 4
+    GN_SUN_NEEDS_FRAMES = 1 << 4,
+    GN_SUN_NEEDS_VALUES = 1 << 5 /* in its views */
 } gn_sun_need;
 
 typedef struct gn_sun_format {

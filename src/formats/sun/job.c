@@ -233,6 +233,7 @@ static gn_status choose_receivers(gn_sun_job *job, unsigned needs)
     job->wants_plan = needs & GN_SUN_NEEDS_MESH && is_grid;
     job->wants_view = needs & GN_SUN_NEEDS_VIEW;
     job->wants_all_views = needs & GN_SUN_NEEDS_ALL_VIEWS;
+    job->wants_values = needs & GN_SUN_NEEDS_VALUES;
     job->wants_frames = needs & GN_SUN_NEEDS_FRAMES;
     return job->target == GN_SUN_ON_POINTS ? gn_sun_import_points(job) : gn_sun_lay_receivers(job);
 }

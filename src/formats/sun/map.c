@@ -24,8 +24,7 @@ enum {
     HEAD = 104,
     CAPTION = 30,
     LEAST_WIDTH = 720,
-    WIDEST_ENLARGEMENT = 1100,
-    FILM_QUALITY = 88
+    WIDEST_ENLARGEMENT = 1100
 };
 
 #define FRAME_SECONDS 0.1
@@ -315,8 +314,7 @@ static gn_status draw_film(sheet *map, const char *path)
     map->panel_count = job->stage_count;
     GN_TRY(lay_out(map, path, map->panel_count > 1 ? 620 : 820, foot_room));
     gn_film_options options = {
-        .layout = {.width = (size_t)map->width, .height = (size_t)(map->foot + foot_room)},
-        .quality = FILM_QUALITY};
+        .layout = {.width = (size_t)map->width, .height = (size_t)(map->foot + foot_room)}};
     GN_TRY(gn_film_writer_create(job->context, path, &options, &map->film));
     gn_sun_key key;
     gn_sun_key_make(job, NULL, 0, &key);
@@ -356,6 +354,7 @@ static gn_status write_sheets(const gn_sun_job *job, gn_sun_output *output)
 }
 #endif
 
-const gn_sun_format gn_sun_png = {{"png"}, GN_SUN_NEEDS_VIEW, check_sheets, .finish = write_sheets};
+const gn_sun_format gn_sun_png = {
+    {"png"}, GN_SUN_NEEDS_VIEW | GN_SUN_NEEDS_VALUES, check_sheets, .finish = write_sheets};
 const gn_sun_format gn_sun_webp = {
     {"webp"}, GN_SUN_NEEDS_VIEW | GN_SUN_NEEDS_FRAMES, check_sheets, .finish = write_sheets};

@@ -225,4 +225,4 @@ static gn_status write_glb(const gn_sun_job *job, gn_sun_output *output)
 }
 
 const gn_sun_format gn_sun_glb = {
-    {"glb"}, GN_SUN_NEEDS_MESH, gn_glb_check_path, .finish = write_glb};
+    {"glb"}, GN_SUN_NEEDS_MESH | GN_SUN_NEEDS_VALUES, gn_glb_check_path, .finish = write_glb};

@@ -339,6 +339,7 @@ static gn_status write_page(const gn_sun_job *job, gn_sun_output *output)
 #endif
 
 const gn_sun_format gn_sun_html = {{"html", "htm"},
-                                   GN_SUN_NEEDS_VIEW | GN_SUN_NEEDS_ALL_VIEWS | GN_SUN_NEEDS_FRAMES,
+                                   GN_SUN_NEEDS_VIEW | GN_SUN_NEEDS_ALL_VIEWS |
+                                       GN_SUN_NEEDS_FRAMES | GN_SUN_NEEDS_VALUES,
                                    gn_page_check_path,
                                    .finish = write_page};

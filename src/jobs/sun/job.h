@@ -41,7 +41,7 @@ typedef struct gn_sun_view {
     gn_transform from_site;           /* to pixels from the top left corner */
     gn_vec3 toward_eye;
     gn_sun_scenery stages[2];
-    float *values;  /* a picture for each layer in turn; NULL where only points have values */
+    float *values;  /* a picture for each layer in turn; NULL if no pixel shows values */
     bool *is_aside; /* if not NULL, the pixels on surfaces of a kind that is not studied */
     float *shown;   /* for each of the user's points: 0 if something hides it */
 
@@ -83,7 +83,7 @@ struct gn_sun_job {
     float *values;
 
     /* What the outputs need. */
-    bool wants_plan, wants_view, wants_all_views, wants_frames;
+    bool wants_plan, wants_view, wants_all_views, wants_frames, wants_values;
     size_t shown_layer;
     double bearing; /* of the eye, in degrees from true north; NaN for a plan */
     gn_sun_view views[GN_MAX_SUN_VIEWS];

@@ -12,7 +12,7 @@ enum {
 };
 
 #define EYE_ELEVATION 38.0 /* in degrees */
-#define LONG_PERIOD_SCALE 0.6
+#define SMALLER_SCALE 0.6  /* for the many suns of a long period, and for a film alone */
 #define GLANCE_SCALE 0.2
 
 typedef struct tracer {
@@ -212,7 +212,7 @@ static gn_status compose(tracer *trace)
     if (!gn_bounds_is_empty(filled))
         seen = (gn_bounds){gn_bounds_nearest_point(seen, gn_vec3_sub(filled.min, margin)),
                            gn_bounds_nearest_point(seen, gn_vec3_add(filled.max, margin))};
-    frame(trace, seen, job->period->spans_days ? LONG_PERIOD_SCALE : 1);
+    frame(trace, seen, job->period->spans_days || !job->wants_values ? SMALLER_SCALE : 1);
     return GN_OK;
 }
 
@@ -223,7 +223,8 @@ static gn_status trace_stage(tracer *trace, size_t stage)
     size_t pixels = view->width * view->height;
     GN_TRY(look(trace, stage));
     draw_scenery(trace, stage);
-    if (stage == 0 && job->target == GN_SUN_ON_SURFACES && job->face_kinds != GN_ALL_FACE_KINDS)
+    if (stage == 0 && view->values && job->target == GN_SUN_ON_SURFACES &&
+        job->face_kinds != GN_ALL_FACE_KINDS)
         GN_TRY(set_other_kinds_aside(trace));
 
     gn_receivers receivers = {.width = pixels,

@@ -16,7 +16,7 @@ gn_status gn_sun_view_allocate(const gn_sun_job *job, gn_sun_view *view)
         if (!stage->frames)
             return GN_ERROR_MEMORY;
     }
-    if (job->target == GN_SUN_ON_POINTS)
+    if (job->target == GN_SUN_ON_POINTS || !job->wants_values)
         return GN_OK;
     return GN_RESERVE(job->context, view->values, pixels * job->report.layer_count);
 }
