@@ -29,7 +29,8 @@ typedef enum gn_gdal_verb {
                          * become degrees of longitude and latitude. z is kept. */
     GN_GDAL_OPEN,       /* a path; a gn_gdal_raster */
     GN_GDAL_READ,       /* nothing; the floats in `cells` of `dataset`, with NaN for nodata */
-    GN_GDAL_FOOTPRINTS, /* a gn_gdal_vector; gn_gdal_footprint records, then a gn_gdal_layer */
+    GN_GDAL_FOOTPRINTS, /* a gn_gdal_vector; gn_gdal_footprint records, then a gn_gdal_layer;
+                         * or nothing, if the file has only a raster */
     GN_GDAL_CREATE,     /* a gn_gdal_geotiff, then each band's name and unit; a dataset's int */
     GN_GDAL_WRITE,      /* the floats for `cells` of `band` of `dataset`; nothing */
     GN_GDAL_CLOSE       /* nothing; nothing */
@@ -50,7 +51,7 @@ typedef struct gn_gdal_answer {
 
 typedef struct gn_gdal_raster {
     int dataset;
-    size_t columns, rows;
+    size_t columns, rows, band_count;
     double geotransform[6]; /* zeros if there is none */
     gn_crs crs;
 } gn_gdal_raster;

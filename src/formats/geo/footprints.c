@@ -38,8 +38,6 @@ gn_status gn_footprints_read(gn_reader *reader)
 {
     gn_stack *stack = reader->stack;
     gn_georef *georef = reader->georef;
-    if (reader->keys.role != GN_ROLE_SURFACE)
-        return GN_READ_FAIL(reader, GN_ERROR_ARGUMENT, GN_ONLY_RASTERS);
     gn_gdal_vector file;
     memset(&file, 0, sizeof file);
     file.keys = reader->keys;
@@ -47,6 +45,10 @@ gn_status gn_footprints_read(gn_reader *reader)
     GN_TRY(gn_gdal_admit(reader, &georef->gdal, file.path));
     GN_TRY(gn_gdal_ask(reader, &georef->gdal,
                        (gn_gdal_question){.verb = GN_GDAL_FOOTPRINTS, .size = sizeof file}, &file));
+    if (georef->gdal.answer.size == 0)
+        return gn_gdal_read(reader);
+    if (reader->keys.role != GN_ROLE_SURFACE)
+        return GN_READ_FAIL(reader, GN_ERROR_ARGUMENT, GN_ONLY_RASTERS);
     gn_gdal_layer layer;
     const char *end = georef->gdal.answer.bytes + georef->gdal.answer.size - sizeof layer;
     memcpy(&layer, end, sizeof layer);

@@ -201,6 +201,9 @@ gn_status gn_gdal_read(gn_reader *reader)
                        (gn_gdal_question){.verb = GN_GDAL_OPEN, .size = strlen(path) + 1}, path));
     gn_gdal_raster file;
     memcpy(&file, gdal->answer.bytes, sizeof file);
+    if (file.band_count > 1)
+        GN_TRY(gn_georef_assume(reader, "the first of its %zu bands holds the heights",
+                                file.band_count));
     gn_raster raster = {file.columns, file.rows, .crs = file.crs, .dataset = file.dataset};
     return take_mapped(reader, &raster, file.geotransform);
 }

@@ -249,6 +249,11 @@ static gn_status draw_map(sheet *map, const char *path)
     }
     draw_compass_and_scale(map, map->foot + 52, (gn_vec3){0});
     gn_sun_phrase_receivers(job, text);
+    size_t hidden = 0;
+    for (size_t i = 0; map->view->shown && i < job->samples.count; i++)
+        hidden += map->view->shown[i] == 0;
+    if (hidden)
+        gn_text_append(text, sizeof text, ", of which %zu cannot be seen from this side", hidden);
     if (job->stage_count == 2)
         gn_text_append(text, sizeof text, ". The proposal is green.");
     write_text(map, MARGIN, map->foot + 136, (gn_lettering){.size = 13, .ink = FAINT}, text);

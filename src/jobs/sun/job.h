@@ -10,6 +10,7 @@
 #define GN_MAX_SUN_VIEWS 3
 #define GN_MAX_SUN_FRAMES 80
 #define GN_NO_MEASURE GN_MEASURE_COUNT
+#define GN_LEAST_RISE 0.5 /* in metres; two surveys of the same ground may differ by less */
 
 typedef enum gn_sun_target {
     GN_SUN_ON_CELLS,

@@ -157,9 +157,10 @@ static gn_status state_sun(gn_sun_job *job)
                     report->sun.azimuth, elevation, report->sun.true_elevation));
         if (elevation > job->options.min_elevation)
             return GN_OK;
+        /* That is at the middle, and a wide map may still have sun at one end. */
         return FIND(job, "%s%s",
                     elevation > 0 ? "The sun is under --min-elevation" : "The sun is down",
-                    report->site ? ", so all is in shade" : "");
+                    report->site && job->layers[0].max == 0 ? ", so all is in shade" : "");
     }
     if (elevation <= 0)
         return FIND(job, "The sun is down all the time");

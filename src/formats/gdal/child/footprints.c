@@ -237,6 +237,14 @@ static gn_status send_layer(survey *s)
     return GN_OK;
 }
 
+static bool has_raster(gn_gdal_server *server, const char *path)
+{
+    GDALDatasetH dataset = gn_server_open(server, path, GDAL_OF_RASTER);
+    if (dataset)
+        server->gdal->GDALClose(dataset);
+    return dataset;
+}
+
 gn_status gn_server_read_footprints(gn_gdal_server *server)
 {
     survey s = {.server = server, .gdal = server->gdal, .file = (gn_gdal_vector *)server->data};
@@ -244,6 +252,8 @@ gn_status gn_server_read_footprints(gn_gdal_server *server)
     bool is_zip = strcasecmp(gn_path_extension(s.file->path), "zip") == 0;
     snprintf(path, sizeof path, "%s%s", is_zip ? "/vsizip/" : "", s.file->path);
     GDALDatasetH dataset = gn_server_open(server, path, GDAL_OF_VECTOR);
+    if (!dataset && strcasecmp(gn_path_extension(path), "gpkg") == 0 && has_raster(server, path))
+        return GN_OK;
     if (!dataset)
         return gn_server_blame(server, GN_ERROR_FORMAT, "it cannot be opened as a vector file");
     GN_TRY(choose_layer(&s, dataset));

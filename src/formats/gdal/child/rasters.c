@@ -53,7 +53,8 @@ gn_status gn_server_open_raster(gn_gdal_server *server)
         return gn_server_refuse(server, GN_ERROR_FORMAT,
                                 "it is a colour picture, not a raster of heights");
     gn_gdal_raster raster = {.columns = (size_t)gdal->GDALGetRasterXSize(dataset),
-                             .rows = (size_t)gdal->GDALGetRasterYSize(dataset)};
+                             .rows = (size_t)gdal->GDALGetRasterYSize(dataset),
+                             .band_count = (size_t)gdal->GDALGetRasterCount(dataset)};
     if (gdal->GDALGetGeoTransform(dataset, raster.geotransform) != CE_None)
         memset(raster.geotransform, 0, sizeof raster.geotransform);
     GN_TRY(keep(server, dataset, &raster.dataset));

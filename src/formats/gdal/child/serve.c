@@ -16,12 +16,13 @@ enum {
     LONGEST_SECONDS = 6 * 3600 /* the host gives up far sooner, unless it is gone */
 };
 
-/* These drivers read local files, and follow no names in them. */
+/* These drivers read local files, and follow no names in them. PNG is for a GeoPackage's tiles. */
 static const char *const local_drivers[] = {
-    "AAIGrid",    "BT",      "DTED",     "EHdr",         "ENVI",        "GS7BG",
-    "GSAG",       "GSBG",    "GTiff",    "HFA",          "JP2OpenJPEG", "RST",
-    "SAGA",       "SRTMHGT", "Terragen", "USGSDEM",      "CSV",         "ESRI Shapefile",
-    "FlatGeobuf", "GPKG",    "KML",      "MapInfo File", "OpenFileGDB", NULL};
+    "AAIGrid",     "BT",           "DTED",           "EHdr",       "ENVI",
+    "GS7BG",       "GSAG",         "GSBG",           "GTiff",      "HFA",
+    "JP2OpenJPEG", "RST",          "SAGA",           "SRTMHGT",    "Terragen",
+    "USGSDEM",     "CSV",          "ESRI Shapefile", "FlatGeobuf", "GPKG",
+    "KML",         "MapInfo File", "OpenFileGDB",    "PNG",        NULL};
 
 /* These may, and so run only in a confined process. */
 static const char *const linking_drivers[] = {"ESRIJSON", "GeoJSON",  "GeoJSONSeq", "GML",

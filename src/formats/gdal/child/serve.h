@@ -14,18 +14,17 @@
 /* clang-format off */
 #define GN_GDAL_FUNCTIONS(EACH)                                                                    \
     EACH(CPLErrorReset) EACH(CPLGetLastErrorMsg) EACH(CPLGetLastErrorType)                         \
-    EACH(CPLSetErrorHandler)                                                                       \
-    EACH(CPLSetConfigOption) EACH(GDALAllRegister) EACH(GDALClose) EACH(GDALCreate)                \
-    EACH(GDALDatasetGetLayer) EACH(GDALDatasetGetLayerCount) EACH(GDALDeregisterDriver)            \
-    EACH(GDALFlushRasterCache) EACH(GDALGetDriver) EACH(GDALGetDriverByName)                       \
-    EACH(GDALGetDriverCount) EACH(GDALGetDriverShortName) EACH(GDALGetGeoTransform)                \
-    EACH(GDALGetMaskBand) EACH(GDALGetMaskFlags) EACH(GDALGetRasterBand)                           \
-    EACH(GDALGetRasterBandXSize) EACH(GDALGetRasterColorInterpretation) EACH(GDALGetRasterOffset)  \
-    EACH(GDALGetRasterScale) EACH(GDALGetRasterUnitType) EACH(GDALGetRasterXSize)                  \
-    EACH(GDALGetRasterYSize) EACH(GDALGetSpatialRef) EACH(GDALOpenEx) EACH(GDALRasterIO)           \
-    EACH(GDALRegister_GTiff) EACH(GDALSetDescription) EACH(GDALSetGeoTransform)                    \
-    EACH(GDALSetCacheMax64) EACH(GDALGetBlockSize) EACH(GDALGetRasterDataType)                     \
-    EACH(GDALGetDataTypeSizeBytes)                                                                 \
+    EACH(CPLSetConfigOption) EACH(CPLSetErrorHandler) EACH(CSLDestroy) EACH(GDALAllRegister)       \
+    EACH(GDALClose) EACH(GDALCreate) EACH(GDALDatasetGetLayer) EACH(GDALDatasetGetLayerCount)      \
+    EACH(GDALDeregisterDriver) EACH(GDALFlushRasterCache) EACH(GDALGetBlockSize)                   \
+    EACH(GDALGetDataTypeSizeBytes) EACH(GDALGetDriver) EACH(GDALGetDriverByName)                   \
+    EACH(GDALGetDriverCount) EACH(GDALGetDriverShortName) EACH(GDALGetFileList)                    \
+    EACH(GDALGetGeoTransform) EACH(GDALGetMaskBand) EACH(GDALGetMaskFlags) EACH(GDALGetRasterBand) \
+    EACH(GDALGetRasterBandXSize) EACH(GDALGetRasterColorInterpretation) EACH(GDALGetRasterCount)   \
+    EACH(GDALGetRasterDataType) EACH(GDALGetRasterOffset) EACH(GDALGetRasterScale)                 \
+    EACH(GDALGetRasterUnitType) EACH(GDALGetRasterXSize) EACH(GDALGetRasterYSize)                  \
+    EACH(GDALGetSpatialRef) EACH(GDALOpenEx) EACH(GDALRasterIO) EACH(GDALRegister_GTiff)           \
+    EACH(GDALSetCacheMax64) EACH(GDALSetDescription) EACH(GDALSetGeoTransform)                     \
     EACH(GDALSetRasterNoDataValue) EACH(GDALSetRasterUnitType) EACH(GDALSetSpatialRef)             \
     EACH(OCTNewCoordinateTransformation) EACH(OCTTransformEx) EACH(OGR_FD_GetFieldCount)           \
     EACH(OGR_FD_GetFieldDefn) EACH(OGR_F_Destroy) EACH(OGR_F_GetFieldAsString)                     \
@@ -40,7 +39,7 @@
     EACH(OSRGetPrimeMeridian) EACH(OSRGetTargetLinearUnits) EACH(OSRImportFromEPSG)                \
     EACH(OSRIsCompound) EACH(OSRIsGeographic) EACH(OSRIsProjected) EACH(OSRIsSame)                 \
     EACH(OSRNewSpatialReference) EACH(OSRSetAxisMappingStrategy) EACH(OSRSetFromUserInput)         \
-    EACH(CSLDestroy) EACH(GDALGetFileList) EACH(VSIFCloseL) EACH(VSIFileFromMemBuffer)
+    EACH(VSIFCloseL) EACH(VSIFileFromMemBuffer)
 /* clang-format on */
 
 typedef struct gn_gdal_calls {

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define LEAST_RISE 0.5 /* in metres; two surveys of the same ground may differ by less */
-
 /* The receivers that lie in the plan of the proposal. */
 typedef struct suspects {
     size_t count;
@@ -51,7 +49,7 @@ static bool is_newly_covered(const gn_sun_job *job, const suspects *some, size_t
     if (gn_vec3_is_finite(some->points[0][i]) && !gn_vec3_is_finite(some->points[1][i]))
         return true;
     return some->heights[0] && some->heights[1] && some->heights[1][i] > z &&
-           some->heights[1][i] > some->heights[0][i] + LEAST_RISE * job->plots[0].metre;
+           some->heights[1][i] > some->heights[0][i] + GN_LEAST_RISE * job->plots[0].metre;
 }
 
 gn_status gn_sun_find_built(const gn_sun_job *job, const gn_vec3 *points, size_t count,

@@ -130,6 +130,8 @@ const char *gn_sun_key_unit(const gn_sun_layer *layer)
 {
     if (gn_sun_is_clock(layer))
         return "time of day; dark grey is never";
+    if (layer->measure == GN_MEASURE_FIRST || layer->measure == GN_MEASURE_LAST)
+        return "hours; dark grey is no sun, before or after";
     if (layer->measure == GN_MEASURE_VISIBILITY)
         return layer->stage == GN_SUN_LOSS ? "1 is new shade" : "0 is shade, 1 is sun";
     if (layer->measure == GN_MEASURE_SKY_VIEW)

@@ -149,8 +149,9 @@ static gn_status draft_stage(drafter *draft, size_t stage)
         scenery->cover[i] = (uint8_t)(isnan(height) ? built : GN_SUN_COVER_RECEIVER);
         view->heights[i] = (float)(isnan(height) ? tops[i] : height);
     }
+    double rise = gn_bounds_is_empty(draft->job->proposed_rasters) ? 0.01 : GN_LEAST_RISE;
     for (size_t i = 0; i < pixels && stage == 1; i++) {
-        bool is_new = !isnan(tops[i]) && !(tops[i] < draft->tops[0][i] + 0.01 * plot->metre);
+        bool is_new = !isnan(tops[i]) && !(tops[i] < draft->tops[0][i] + rise * plot->metre);
         scenery->cover[i] = is_new ? GN_SUN_COVER_PROPOSED : view->stages[0].cover[i];
     }
     shade_relief(draft, tops, scenery->relief);
