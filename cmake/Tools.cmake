@@ -130,7 +130,8 @@ macro(gnomon_shim name source headers)
     gnomon_objects(${name}-objects ${source})
     set_target_properties(${name}-objects PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
     target_include_directories(${name}-objects SYSTEM PRIVATE ${headers})
-    target_compile_options(${name}-objects PRIVATE -fno-lto -fno-rtti)
+    target_compile_options(${name}-objects PRIVATE -fno-lto -fno-rtti
+                           $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>) # needs a C++ link
     set(shim ${PROJECT_BINARY_DIR}/${name}-shim.o)
     add_custom_command(OUTPUT ${shim} VERBATIM DEPENDS ${name}-objects $<TARGET_OBJECTS:${name}-objects>
         COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gn_* --remove-section=.group

@@ -6,7 +6,6 @@ In a command line, `@NAME` is that input at the size being run, and `@@NAME` the
 
 from typing import NamedTuple
 
-
 SIZES = ("tiny", "large", "tenfold")
 LARGE = ("large",)
 

@@ -159,6 +159,11 @@ static void refuses_what_assimp_would_let_pass(void **state)
                  GN_ERROR_FORMAT, "a.stl: mesh 0: vertex 1 is NaN");
     assert_fails(try_load(test_write_text("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 7\n")),
                  GN_ERROR_FORMAT, "out of range");
+    assert_fails(try_load(test_write_bytes("a.stl", (char[100]){[80] = 2}, 100)), GN_ERROR_FORMAT,
+                 "truncated");
+    assert_fails(try_load(test_write_text(
+                     "a.dxf", "0\nSECTION\n2\nENTITIES\n0\n3DFACE\n10\n1\n21\n1\n32\n1\n33\n1\n")),
+                 GN_ERROR_FORMAT, "truncated");
     assert_fails(try_load(test_write_text("a.fbx", "not a model")), GN_ERROR_FORMAT,
                  "a.fbx: assimp cannot read it");
     assert_fails(try_load(test_write_text("a.docx", "words")), GN_ERROR_UNSUPPORTED,

@@ -18,6 +18,7 @@ static void every_dialect_gives_the_same_points(void **state)
     static const char *const texts[] = {
         "1.5,-2,5400000.123\n4,5,6\n",
         "x,y,z\n1.5,-2,5400000.123\n4,5,6",
+        "Survey 2024, block 3, level 2\n1.5,-2,5400000.123\n4,5,6\n",
         "\xef\xbb\xbfX,Y,Z\r\n1.5,-2,5400000.123\r\n4,5,6\r\n",
         "x,y,z\r1.5,-2,5400000.123\r4,5,6\r",
         "x;y;z\n1,5;-2;5400000,123\n4;5;6\n",

@@ -107,6 +107,9 @@ static void nrrd_places_its_samples(void **state)
     assert_bounds(turned, 5399997.625, 19, 28, 5400000.625, 23, 44);
     assert_int_equal(turned->up, GN_UP_Z);
     assert_near(turned->metres_per_unit, 0.001, 0);
+    assert_fails(try_load(test_write_text("a.nrrd", TEXT
+                                          "kinds: space space space\nspacing: 2 2 2\n\n" RAMP)),
+                 GN_OK, "passing over 'spacing'");
 }
 
 static void nrrd_inflates_gzip(void **state)

@@ -232,13 +232,21 @@ static void send_scene(const sender *s, gn_assimp_end *end)
 /* On some damaged files assimp only logs a line, and goes on with what it has or with a guess. */
 static void watch_log(const char *line, char *fault)
 {
-    static const char *const signs[] = {"nexpected EOF", "OFF: "};
+    static const char *const signs[] = {"nexpected EOF", "OFF: ", "not encounter DXF EOF"};
     bool is_complaint = strncmp(line, "Error", 5) == 0 || strncmp(line, "Warn", 4) == 0;
     const char *text = strstr(line, ": ");
     for (size_t i = 0; is_complaint && text && !*fault && i < GN_COUNT(signs); i++)
         if (strstr(text, signs[i]))
             snprintf(fault, GN_ASSIMP_FAULT_SIZE, "it is damaged or truncated; assimp says%.*s",
                      (int)strcspn(text, "\n"), text);
+}
+
+static void explain_failure(const char *error, char *fault)
+{
+    if (strstr(error, "STL storage representation"))
+        error = "it is not text, nor as long as a binary STL file of so many triangles, so it is "
+                "probably truncated";
+    snprintf(fault, GN_ASSIMP_FAULT_SIZE, "assimp cannot read it: %s", error);
 }
 
 static const struct aiScene *import(const gn_assimp_request *assimp,
@@ -262,8 +270,7 @@ void gn_assimp_send(const void *request, FILE *output)
     assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, 0);
     sender s = {assimp, import(assimp, options), output};
     if (!s.scene || !s.scene->mRootNode)
-        snprintf(end.fault, sizeof end.fault, "assimp cannot read it: %s",
-                 assimp->aiGetErrorString());
+        explain_failure(assimp->aiGetErrorString(), end.fault);
     else if (!*end.fault)
         send_scene(&s, &end);
     send_record(&s, GN_ASSIMP_END, &end, sizeof end);

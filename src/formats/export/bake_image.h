@@ -1,6 +1,6 @@
 /* A layer of a bake in 8 bits. */
-#ifndef GN_FORMATS_BAKE_IMAGE_H
-#define GN_FORMATS_BAKE_IMAGE_H
+#ifndef GN_FORMATS_EXPORT_BAKE_IMAGE_H
+#define GN_FORMATS_EXPORT_BAKE_IMAGE_H
 
 #include "jobs/image.h"
 

@@ -4,8 +4,8 @@
  *
  * The calls that add data return nothing: the first failure is reported and kept, and
  * gn_page_finish returns it. `key` names a value within an object, and is NULL within an array. */
-#ifndef GN_FORMATS_PAGE_H
-#define GN_FORMATS_PAGE_H
+#ifndef GN_FORMATS_EXPORT_PAGE_H
+#define GN_FORMATS_EXPORT_PAGE_H
 
 #include "jobs/image.h"
 

@@ -37,8 +37,6 @@ gn_status gn_gltf_read_weights(gn_gltf *gltf, gn_json node, gn_pose *pose)
     GN_TRY(gltf->document.status);
     GN_TRY(gn_allowance_spend(gltf->reader, given + targets, sizeof(double)));
     pose->weight_count = targets ? targets : given;
-    if (!pose->weight_count)
-        return GN_OK;
     pose->weights =
         gn_armature_allocate(gltf->armature, given > targets ? given : targets, sizeof(double));
     if (!pose->weights)

@@ -136,8 +136,6 @@ static gn_status read_skin(const tree *t, gn_json skin, gn_puppet *puppet, bool 
     GN_TRY(gn_gltf_accessor_at(t->gltf, skin, "inverseBindMatrices", 16, &binds));
     if (binds.data && binds.count < count)
         return GN_JSON_DAMAGED(skin, "it has %zu joints but %zu matrices", count, binds.count);
-    if (!count)
-        return GN_OK;
     GN_TRY(gn_allowance_spend(t->gltf->reader, count, 3 * sizeof(gn_transform)));
     puppet->joint_nodes = gn_armature_allocate(armature, count, sizeof *puppet->joint_nodes);
     puppet->binds = puppet->joint_nodes
@@ -202,7 +200,9 @@ static gn_status read_posed_mesh(const tree *t, gn_json json, gn_json mesh,
         *made = t->gltf->meshes[mesh.index];
     if (made->is_read)
         return t->gltf->document.status;
-    GN_TRY(read_puppet(t, json, skin, &puppet, made));
+    bool is_rigid = is_shared && !gn_json_has(mesh, "weights");
+    GN_TRY(is_rigid ? gn_gltf_read_mesh(t->gltf, mesh, &puppet, made)
+                    : read_puppet(t, json, skin, &puppet, made));
     if (skin.value)
         *carrier = (gn_armature_node){.world = gn_transform_translation(puppet.origin)};
     if (is_shared)

@@ -3,8 +3,8 @@
  * A build without cairo has none of these functions: call them under `#if GN_HAVE_CAIRO`.
  *
  * The drawing calls return nothing: a failure is kept, and reported when the canvas is read. */
-#ifndef GN_FORMATS_CANVAS_H
-#define GN_FORMATS_CANVAS_H
+#ifndef GN_FORMATS_IMAGE_CANVAS_H
+#define GN_FORMATS_IMAGE_CANVAS_H
 
 #include "jobs/image.h"
 

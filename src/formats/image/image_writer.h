@@ -1,6 +1,6 @@
 /* What an image format provides to gn_image_writer. */
-#ifndef GN_FORMATS_IMAGE_WRITER_H
-#define GN_FORMATS_IMAGE_WRITER_H
+#ifndef GN_FORMATS_IMAGE_IMAGE_WRITER_H
+#define GN_FORMATS_IMAGE_IMAGE_WRITER_H
 
 #include "formats/io/file.h"
 #include "formats/io/output.h"

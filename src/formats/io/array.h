@@ -1,6 +1,6 @@
 /* Numbers as binary files store them, in a grid of any shape. */
-#ifndef GN_FORMATS_ARRAY_H
-#define GN_FORMATS_ARRAY_H
+#ifndef GN_FORMATS_IO_ARRAY_H
+#define GN_FORMATS_IO_ARRAY_H
 
 #include <gnomon/table.h>
 

@@ -1,6 +1,6 @@
 /* Little-endian numbers at any address. */
-#ifndef GN_FORMATS_BYTES_H
-#define GN_FORMATS_BYTES_H
+#ifndef GN_FORMATS_IO_BYTES_H
+#define GN_FORMATS_IO_BYTES_H
 
 #include <stdint.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A hash table from any bytes to a number, by which readers know what they have met before. */
-#ifndef GN_FORMATS_CATALOG_H
-#define GN_FORMATS_CATALOG_H
+#ifndef GN_FORMATS_IO_CATALOG_H
+#define GN_FORMATS_IO_CATALOG_H
 
 #include "base/context.h"
 

@@ -1,6 +1,6 @@
 /* Whole files in memory, and what their names say. */
-#ifndef GN_FORMATS_FILE_H
-#define GN_FORMATS_FILE_H
+#ifndef GN_FORMATS_IO_FILE_H
+#define GN_FORMATS_IO_FILE_H
 
 #include "base/context.h"
 

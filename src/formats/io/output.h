@@ -1,6 +1,6 @@
 /* Output files that appear whole or not at all. */
-#ifndef GN_FORMATS_OUTPUT_H
-#define GN_FORMATS_OUTPUT_H
+#ifndef GN_FORMATS_IO_OUTPUT_H
+#define GN_FORMATS_IO_OUTPUT_H
 
 #include "base/context.h"
 

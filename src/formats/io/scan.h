@@ -1,7 +1,7 @@
 /* Numbers in text files: fast, correctly rounded, and the same in every locale.
  * The text must end with a zero byte, as a gn_file's does. */
-#ifndef GN_FORMATS_SCAN_H
-#define GN_FORMATS_SCAN_H
+#ifndef GN_FORMATS_IO_SCAN_H
+#define GN_FORMATS_IO_SCAN_H
 
 #include "base/context.h"
 

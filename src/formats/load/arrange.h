@@ -1,6 +1,6 @@
 /* A list of inputs, once they are open: whose coordinates hold, and where each then stands. */
-#ifndef GN_FORMATS_ARRANGE_H
-#define GN_FORMATS_ARRANGE_H
+#ifndef GN_FORMATS_LOAD_ARRANGE_H
+#define GN_FORMATS_LOAD_ARRANGE_H
 
 #include "formats/geo/site.h"
 

@@ -1,6 +1,6 @@
 /* Several files in one model. */
-#ifndef GN_FORMATS_LOAD_H
-#define GN_FORMATS_LOAD_H
+#ifndef GN_FORMATS_LOAD_LOAD_H
+#define GN_FORMATS_LOAD_LOAD_H
 
 #include "formats/load/placement.h"
 

@@ -1,6 +1,6 @@
 /* Where an input stands among the others: "tower.glb:at=40,0,25:rotate=90:up=y:units=mm". */
-#ifndef GN_FORMATS_PLACEMENT_H
-#define GN_FORMATS_PLACEMENT_H
+#ifndef GN_FORMATS_LOAD_PLACEMENT_H
+#define GN_FORMATS_LOAD_PLACEMENT_H
 
 #include "formats/reader/reader.h"
 

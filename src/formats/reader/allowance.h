@@ -1,8 +1,8 @@
 /* A file can use one thing many times: an accessor, an image, a template, another file. So a few
  * bytes can describe more than any memory holds, while each part is within its own limit. A load
  * therefore has an allowance for all such things, which grows with the size of its files. */
-#ifndef GN_FORMATS_ALLOWANCE_H
-#define GN_FORMATS_ALLOWANCE_H
+#ifndef GN_FORMATS_READER_ALLOWANCE_H
+#define GN_FORMATS_READER_ALLOWANCE_H
 
 #include "formats/io/catalog.h"
 #include "formats/reader/reader.h"

@@ -1,6 +1,6 @@
 /* Running code that may crash, hang or eat all memory, without harm to the host. */
-#ifndef GN_FORMATS_ISOLATE_H
-#define GN_FORMATS_ISOLATE_H
+#ifndef GN_FORMATS_READER_ISOLATE_H
+#define GN_FORMATS_READER_ISOLATE_H
 
 #include "formats/reader/reader.h"
 

@@ -1,8 +1,8 @@
 /* Typed reading of JSON. A getter that meets a wrong value reports it, and returns its fallback.
  * Only the first fault is reported, and it stays in `status`, so a reader can fetch several values
  * and then check once, before it relies on them. */
-#ifndef GN_FORMATS_JSON_H
-#define GN_FORMATS_JSON_H
+#ifndef GN_FORMATS_READER_JSON_H
+#define GN_FORMATS_READER_JSON_H
 
 #include "formats/reader/json_tree.h"
 #include "formats/reader/reader.h"

@@ -1,7 +1,7 @@
 /* A JSON text as a compact tree that never changes: a few large blocks, where jansson would make
  * several small ones for each value. simdjson, which is C++, parses. No exception crosses this. */
-#ifndef GN_FORMATS_JSON_TREE_H
-#define GN_FORMATS_JSON_TREE_H
+#ifndef GN_FORMATS_READER_JSON_TREE_H
+#define GN_FORMATS_READER_JSON_TREE_H
 
 #include <gnomon/types.h>
 

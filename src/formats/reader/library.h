@@ -1,6 +1,6 @@
 /* Optional libraries that are opened only when a file needs them, so that other runs start fast. */
-#ifndef GN_FORMATS_LIBRARY_H
-#define GN_FORMATS_LIBRARY_H
+#ifndef GN_FORMATS_READER_LIBRARY_H
+#define GN_FORMATS_READER_LIBRARY_H
 
 #include "formats/reader/reader.h"
 

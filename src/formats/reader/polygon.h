@@ -1,6 +1,6 @@
 /* From the polygons and double-precision vertices of OBJ and PLY to triangles and floats. */
-#ifndef GN_FORMATS_POLYGON_H
-#define GN_FORMATS_POLYGON_H
+#ifndef GN_FORMATS_READER_POLYGON_H
+#define GN_FORMATS_READER_POLYGON_H
 
 #include "formats/reader/reader.h"
 

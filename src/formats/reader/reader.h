@@ -1,6 +1,6 @@
 /* What every reader of scene files is given, and the steps that they share. */
-#ifndef GN_FORMATS_READER_H
-#define GN_FORMATS_READER_H
+#ifndef GN_FORMATS_READER_READER_H
+#define GN_FORMATS_READER_READER_H
 
 #include "base/maths.h"
 #include "base/memory.h"

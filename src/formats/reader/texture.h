@@ -1,6 +1,6 @@
 /* A file's textures. They get their ids at once, and are decoded together once it is read. */
-#ifndef GN_FORMATS_TEXTURE_H
-#define GN_FORMATS_TEXTURE_H
+#ifndef GN_FORMATS_READER_TEXTURE_H
+#define GN_FORMATS_READER_TEXTURE_H
 
 #include "formats/io/catalog.h"
 #include "formats/reader/reader.h"

@@ -1,6 +1,6 @@
 /* The image formats that textures come in. */
-#ifndef GN_FORMATS_TEXTURE_CODEC_H
-#define GN_FORMATS_TEXTURE_CODEC_H
+#ifndef GN_FORMATS_READER_TEXTURE_CODEC_H
+#define GN_FORMATS_READER_TEXTURE_CODEC_H
 
 #include "formats/io/file.h"
 

@@ -46,6 +46,10 @@ static const char *const field_names[FIELD_COUNT] = {"|type|",
                                                      "|line skip|lineskip|",
                                                      "|byte skip|byteskip|"};
 
+static const char unused_fields[] =
+    "|content|block size|blocksize|min|max|old min|oldmin|old max|oldmax|number|sample units|"
+    "sampleunits|thicknesses|labels|kinds|space dimension|measurement frame|";
+
 static const struct {
     char kind;
     size_t size;
@@ -75,6 +79,7 @@ typedef struct parser {
     const gn_reader *reader;
     const char *values[FIELD_COUNT]; /* NULL for those that are missing */
     gn_nrrd_header *header;
+    bool has_noted_stranger;
 } parser;
 
 static bool is_among(const char *word, const char *spellings)
@@ -102,9 +107,15 @@ static void note_field(parser *p, char *line)
     if (*line == '#' || !colon || colon[1] == '=') /* a comment, or a key and its value */
         return;
     *colon = '\0';
-    for (int which = 0; which < FIELD_COUNT; which++)
-        if (is_among(line, field_names[which]))
-            p->values[which] = gn_scan_blanks(colon + 1);
+    int which = 0;
+    while (which < FIELD_COUNT && !is_among(line, field_names[which]))
+        which++;
+    if (which < FIELD_COUNT) {
+        p->values[which] = gn_scan_blanks(colon + 1);
+    } else if (!p->has_noted_stranger && !is_among(line, unused_fields)) {
+        gn_reader_report(p->reader, GN_OK, "passing over '%.40s', which is no NRRD field", line);
+        p->has_noted_stranger = true;
+    }
 }
 
 static gn_status split_lines(parser *p, gn_file *file)

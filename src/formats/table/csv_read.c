@@ -380,6 +380,18 @@ static size_t split_best(reader *csv, const char *text, size_t (*score)(const re
     return best;
 }
 
+/* Of the lines from `text` to the sound row `last`, the first that has numbers as that one does. A
+ * title such as "Block 3, level 2" has them only under another separator. */
+static const char *skip_titles(reader *csv, const char *text, const char *last)
+{
+    for (; text < last; text = csv->line.next) {
+        split(text, csv->separator, &csv->line);
+        if (count_numbers(&csv->line) >= 2 && !is_comment(&csv->line))
+            return text;
+    }
+    return last;
+}
+
 /* Finds the separator and the columns, and gives the line from which points follow. */
 static gn_status find_start(reader *csv, const char **start)
 {
@@ -402,8 +414,10 @@ static gn_status find_start(reader *csv, const char **start)
         if (numbers >= 2 && !row)
             row = text;
         if (numbers >= enough &&
-            (most_roles >= enough || count_numbers(&csv->line) == csv->line.count))
+            (most_roles >= enough || count_numbers(&csv->line) == csv->line.count)) {
+            row = skip_titles(csv, row, text);
             break;
+        }
     }
     if (header) {
         split_best(csv, header, roles_of);

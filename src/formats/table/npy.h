@@ -1,6 +1,6 @@
 /* The array in an .npy file. */
-#ifndef GN_FORMATS_NPY_H
-#define GN_FORMATS_NPY_H
+#ifndef GN_FORMATS_TABLE_NPY_H
+#define GN_FORMATS_TABLE_NPY_H
 
 #include "formats/io/array.h"
 #include "formats/io/file.h"

@@ -1,6 +1,6 @@
 /* What a table format provides. */
-#ifndef GN_FORMATS_TABLE_H
-#define GN_FORMATS_TABLE_H
+#ifndef GN_FORMATS_TABLE_TABLE_H
+#define GN_FORMATS_TABLE_TABLE_H
 
 #include "formats/io/file.h"
 #include "formats/io/output.h"
