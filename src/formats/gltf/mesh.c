@@ -244,9 +244,9 @@ static gn_status read_cloud(builder *b, gn_json attributes, gn_cloud_draft *draf
     gn_gltf_accessor positions;
     GN_TRY(gn_gltf_accessor_at(gltf, attributes, "POSITION", 3, &positions));
     draft->count = b->vertices.count = b->vertices.stored_count = positions.count;
-    if (!draft->count)
-        return GN_OK;
     GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "POSITION", 3, &b->mesh.positions));
+    if (!b->mesh.positions || !draft->count)
+        return GN_OK;
     GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "NORMAL", 3, &draft->normals));
     if (!gltf->reader->geometry_only)
         GN_TRY(gn_gltf_attribute(gltf, &b->vertices, attributes, "COLOR_0", 3, &draft->colors));

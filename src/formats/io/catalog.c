@@ -31,7 +31,7 @@ static slot *find_slot(const gn_catalog *catalog, const char *key, size_t size)
 static gn_status grow(gn_context *context, gn_catalog *catalog)
 {
     gn_catalog grown = *catalog;
-    grown.slot_count = catalog->slots ? 2 * catalog->slot_count : FEWEST_SLOTS;
+    grown.slot_count = catalog->slot_count ? 2 * catalog->slot_count : FEWEST_SLOTS;
     grown.slots = gn_allocate_zeroed(context, grown.slot_count, sizeof(slot));
     if (!grown.slots)
         return GN_ERROR_MEMORY;

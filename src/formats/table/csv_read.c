@@ -380,16 +380,16 @@ static size_t split_best(reader *csv, const char *text, size_t (*score)(const re
     return best;
 }
 
-/* Of the lines from `text` to the sound row `last`, the first that has numbers as that one does. A
+/* Of the lines from `line` to the row `sound`, the first that has numbers as that one does. A
  * title such as "Block 3, level 2" has them only under another separator. */
-static const char *skip_titles(reader *csv, const char *text, const char *last)
+static const char *skip_titles(reader *csv, const char *line, const char *sound)
 {
-    for (; text < last; text = csv->line.next) {
-        split(text, csv->separator, &csv->line);
+    for (; line < sound; line = csv->line.next) {
+        split(line, csv->separator, &csv->line);
         if (count_numbers(&csv->line) >= 2 && !is_comment(&csv->line))
-            return text;
+            return line;
     }
-    return last;
+    return sound;
 }
 
 /* Finds the separator and the columns, and gives the line from which points follow. */
