@@ -49,6 +49,20 @@ bool gn_beam_next_face(gn_beam *beam, gn_group (*points)[3], gn_goal goal,
     return true;
 }
 
+/* The least of the live receivers' values times `sign`. Packets lie `stride` groups apart. */
+GN_INLINE float least_live(const gn_beam *beam, const gn_group *values, size_t stride, float sign)
+{
+    lanes least[2] = {lanes_splat(INFINITY), lanes_splat(INFINITY)};
+    for (size_t packet = 0; packet < GN_GROUP; packet++)
+        GN_EACH_PART (part) {
+            lanes value = lanes_load(values[packet * stride].at + part) * sign;
+            least[packet % 2] =
+                lanes_select(mask_from_bits(beam->live[packet], part),
+                             lanes_min(value, least[packet % 2]), least[packet % 2]);
+        }
+    return lanes_least(lanes_min(least[0], least[1]));
+}
+
 /* With z = 0 at the receiver farthest from the light, w stays within (0, 1]. */
 static void place_frame(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
 {
@@ -60,14 +74,7 @@ static void place_frame(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
     beam->least_w = aim->spread > 0 ? LEAST_W : 0x1p-10f;
     beam->spread = aim->spread + GN_FRAME_SLACK;
     if (aim->converges) {
-        lanes least = lanes_splat(INFINITY);
-        GN_EACH_BIT (each, beam->live_packets)
-            GN_EACH_PART (part)
-                least = lanes_select(
-                    mask_from_bits(beam->live[each], part),
-                    lanes_min(lanes_load(points[each][axes.z].at + part) * axes.sign, least),
-                    least);
-        double rise = lanes_least(least) * axes.sign - aim->apex.z;
+        double rise = least_live(beam, &points[0][axes.z], 3, axes.sign) * axes.sign - aim->apex.z;
         anchor = gn_vec3_step(aim->apex, (gn_vec3){aim->slope_x, aim->slope_y, 1}, rise);
         double size = fabs(aim->apex.x) + fabs(aim->apex.y) + fabs(aim->apex.z);
         beam->convergence = (float)(1 / fabs(rise));
@@ -102,30 +109,21 @@ GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool con
         }
 }
 
-/* The z of the highest live receiver. The others' keys are infinite. */
-static float highest_receiver(const gn_beam *beam)
-{
-    lanes least = lanes_splat(INFINITY);
-    GN_EACH_BIT (packet, beam->live_packets)
-        GN_EACH_PART (part)
-            least = lanes_select(
-                mask_from_bits(beam->live[packet], part),
-                lanes_min(-lanes_load(beam->receivers[GN_KEY_Z][packet].at + part), least), least);
-    return -lanes_least(least);
-}
-
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
 {
     place_frame(beam, aim, points);
     beam->tried_leaf = GN_NONE;
     beam->tried_placement = NULL;
+    beam->heading[0] = beam->heading[1] = 1;
+    beam->backstop[0] = beam->backstop[1] = -INFINITY;
     if (aim->converges)
         make_receiver_keys(beam, points, true);
     else
         make_receiver_keys(beam, points, false);
     for (int key = 0; key < GN_KEYS; key++)
         gather_key(beam, key);
-    beam->ceiling = aim->reach > 0 ? highest_receiver(beam) + aim->reach : INFINITY;
+    beam->ceiling =
+        aim->reach > 0 ? aim->reach - least_live(beam, beam->receivers[GN_KEY_Z], 1, -1) : INFINITY;
     beam->ceiling += fabsf(beam->ceiling) * GN_FRAME_SLACK;
     for (int axis = 0; axis < 2; axis++)
         GN_EACH_PART (part) {
@@ -134,6 +132,37 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
             lanes_store(beam->middle[axis].at + part, (high + low) * 0.5f);
             lanes_store(beam->half[axis].at + part, (high - low) * 0.5f);
         }
+}
+
+/* The spread along x or y before the turn, whose rows are at right angles. */
+static float spread_along(const gn_aim *aim, int axis)
+{
+    const float(*rows)[2] = aim->turn.rows;
+    float stretch = aim->turn.is_set ? 0 : 1;
+    for (int i = 0; aim->turn.is_set && i < 2; i++)
+        stretch += fabsf(rows[i][axis]) / (rows[i][0] * rows[i][0] + rows[i][1] * rows[i][1]);
+    return aim->spread * stretch;
+}
+
+void gn_beam_add_backstops(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
+{
+    for (int i = 0; i < 2; i++) {
+        float slope = i ? aim->slope_y : aim->slope_x;
+        float heading = beam->heading[i] = copysignf(1, slope * aim->axes.sign);
+        float least = least_live(beam, &points[0][i ? aim->axes.y : aim->axes.x], 3, heading);
+        double lead = aim->converges ? gn_vec3_get(aim->apex, i) * heading - least : fabsf(slope);
+        beam->backstop[i] = lead >= 2 * spread_along(aim, i) ? least : -INFINITY;
+    }
+}
+
+GN_INLINE gn_bits behind_backstops(const gn_beam *beam, gn_triangles triangles, int part)
+{
+    const lanes3 *c = triangles.corners;
+    const float *heading = beam->heading;
+    lanes x = lanes_max3(c[0].x * heading[0], c[1].x * heading[0], c[2].x * heading[0]);
+    lanes y = lanes_max3(c[0].y * heading[1], c[1].y * heading[1], c[2].y * heading[1]);
+    lanes room = lanes_min(x - beam->backstop[0], y - beam->backstop[1]);
+    return mask_to_bits(lanes_less(room, lanes_splat(0)), part);
 }
 
 /* Stores one part's boxes and their keys, and returns those that miss the tile. Each key is
@@ -310,7 +339,10 @@ static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t li
         gn_boxes bounds = {
             {lanes_min3(a.x, b.x, c.x) - margin, lanes_min3(a.y, b.y, c.y) - margin, bottom},
             {lanes_max3(a.x, b.x, c.x) + margin, lanes_max3(a.y, b.y, c.y) + margin, top}};
-        members &= ~make_blocker_keys(beam, bounds, part, &visit.boxes);
+        members &= ~(make_blocker_keys(beam, bounds, part, &visit.boxes) |
+                     behind_backstops(beam, triangles, part));
+        if (!members)
+            return;
         find_outline(beam, (lanes3[]){a, b, c}, top, part, lines);
     }
     offer(beam, &visit, members, lines, packets, boxes, box);
@@ -334,18 +366,6 @@ static void visit_placement(gn_beam *beam, uint32_t index, gn_bits packets)
         return;
     gn_framed_tree tree = gn_frame_tree(&beam->frame, beam->world, placement);
     visit_node(beam, &tree, tree.root, packets);
-}
-
-/* A leaf of average fill is about as large as a node. */
-GN_INLINE void prefetch(const gn_framed_tree *tree, uint32_t link)
-{
-    if (!tree->placement)
-        return;
-    bool is_leaf = gn_link_is_leaf(link);
-    const void *array = is_leaf ? (const void *)tree->placement->shape->corners : tree->nodes;
-    size_t start = is_leaf ? gn_leaf_first(link) * sizeof(float[9]) : link * sizeof(gn_node);
-    for (size_t line = 0; line < sizeof(gn_node); line += sizeof(gn_group))
-        gn_prefetch(array, start + line);
 }
 
 /* All but a leaf that was visited out of turn. */
@@ -380,7 +400,7 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
         rays[child] = GN_GROUP * gn_bits_count(under[child]);
         unsure |= (gn_bits)(wider[child] != 0) << child;
         met |= (gn_bits)(under[child] != 0) << child;
-        prefetch(tree, node->links[child]);
+        gn_link_prefetch(tree->placement, node->links[child]);
     }
     while (unsure) {
         int child, packet = gn_take_pair(&unsure, wider, &child);
@@ -392,10 +412,11 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
     }
     gn_group rank = boxes.high[2];
     GN_EACH_PART (part)
-        if (beam->starts_at_receivers)
+        if (beam->order == GN_ORDER_FROM_RECEIVERS)
             lanes_store(rank.at + part, -lanes_load(boxes.low[2].at + part));
     while (met) {
-        int child = gn_greatest_member(&rank, met);
+        int child =
+            beam->order == GN_ORDER_ANY ? gn_bits_first(met) : gn_greatest_member(&rank, met);
         met &= ~(1u << child);
         packets = under[child] & beam->live_packets;
         uint32_t link = node->links[child];

@@ -51,12 +51,20 @@ typedef struct gn_branch {
     uint32_t link;
 } gn_branch;
 
+/* Which of a node's children is visited first. */
+typedef enum gn_order {
+    GN_ORDER_ANY,
+    GN_ORDER_FROM_LIGHT,
+    GN_ORDER_FROM_RECEIVERS
+} gn_order;
+
 typedef struct gn_beam gn_beam;
 
 struct gn_beam {
     /* Set by the user. */
     const gn_world *world;
     void (*visit)(gn_beam *beam, gn_visit *visit);
+    gn_order order;
 
     /* Optional: of `packets`, those that still need a branch when its turn comes. */
     gn_bits (*narrow)(gn_beam *beam, const gn_branch *branch, gn_bits packets);
@@ -65,7 +73,6 @@ struct gn_beam {
 
     /* Optional: deals with a whole placement for these packets, or says that it has not. */
     bool (*take_placement)(gn_beam *beam, const gn_placement *placement, gn_bits packets);
-    bool starts_at_receivers; /* visit what is nearest them first, not what is nearest the light */
 
     /* Set by gn_beam_choose, and shrunk by gn_beam_retire. */
     gn_bits live[GN_GROUP];
@@ -77,6 +84,7 @@ struct gn_beam {
     float spread;      /* r */
     float ceiling;     /* no ray goes beyond this z */
     float least_w;     /* nearer the light than this, a triangle's edges are not widened further */
+    float heading[2], backstop[2];       /* see gn_beam_add_backstops */
     const gn_placement *tried_placement; /* with tried_leaf, what gn_beam_try has visited */
     uint32_t tried_leaf;
     gn_keys packets;
@@ -86,14 +94,15 @@ struct gn_beam {
 };
 
 GN_INLINE void gn_beam_start(gn_beam *beam, const gn_world *world,
-                             void (*visit)(gn_beam *, gn_visit *))
+                             void (*visit)(gn_beam *, gn_visit *), gn_order order)
 {
     beam->world = world;
     beam->visit = visit;
+    beam->order = order;
     beam->narrow = NULL;
     beam->narrows_up_to = GN_GROUP * GN_GROUP;
     beam->take_placement = NULL;
-    beam->skips_triangles = beam->starts_at_receivers = false;
+    beam->skips_triangles = false;
 }
 
 /* Where the rays go. All is in the local frame, with the axes in turn. */
@@ -110,6 +119,12 @@ typedef struct gn_aim {
 /* Makes the keys of the live receivers, which start at `points`. There must be some. */
 #define gn_beam_aim GN_TIERED(gn_beam_aim)
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
+
+/* The z key drops the floor that receivers stand on only while the light is high. After aiming,
+ * this does the same along the other two axes. Where all rays have one heading, 1 or -1, along an
+ * axis, none gets behind the backstop: the least coordinate of any receiver, times that heading. */
+#define gn_beam_add_backstops GN_TIERED(gn_beam_add_backstops)
+void gn_beam_add_backstops(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
 
 /* Visits the leaves that live receivers may meet. */
 #define gn_beam_walk GN_TIERED(gn_beam_walk)

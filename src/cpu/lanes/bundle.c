@@ -362,8 +362,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
 {
     bundle_tile *self = scratch;
     if (tile->starts_run) {
-        gn_beam_start(&self->beam, tile->query->world, visit);
-        self->beam.starts_at_receivers = true;
+        gn_beam_start(&self->beam, tile->query->world, visit, GN_ORDER_FROM_RECEIVERS);
         self->beam.narrow = narrow;
         self->job = data;
         self->tile = tile;
@@ -372,6 +371,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     }
     if (face_suns(self)) {
         gn_beam_aim(&self->beam, &self->job->aim, tile->position);
+        gn_beam_add_backstops(&self->beam, &self->job->aim, tile->position);
         gn_beam_walk(&self->beam);
     }
     write_suns(self);

@@ -30,6 +30,7 @@ typedef struct hard_tile {
     gn_sunbeam sunbeam;
     gn_tile *tile;
     gn_blocker last;
+    gn_bits dark[GN_GROUP];
 } hard_tile;
 
 static __attribute__((noinline)) gn_bits settle(const hard_tile *self, const gn_leaf *leaf,
@@ -246,8 +247,8 @@ static void trace_lone_placement(hard_tile *self, const gn_bits waiting[GN_GROUP
     gn_bits lit[GN_GROUP];
     memcpy(lit, waiting, sizeof lit);
     gn_sunbeam_trace(&self->sunbeam, tile, tile->query->world->placements, tile->packets, lit);
-    GN_EACH_BIT (packet, tile->packets)
-        gn_tile_darken(tile, packet, waiting[packet] & ~lit[packet]);
+    for (int packet = 0; packet < GN_GROUP; packet++)
+        self->dark[packet] |= waiting[packet] & ~lit[packet];
 }
 
 static void set_courses(hard_tile *self, const gn_aim *aim)
@@ -276,8 +277,9 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
     gn_tile *tile = self->tile;
     gn_beam *beam = &self->beam;
     gn_beam_aim(beam, aim, tile->position);
+    gn_beam_add_backstops(beam, aim, tile->position);
 
-    gn_bits traced[GN_GROUP], packets = beam->live_packets;
+    gn_bits traced[GN_GROUP];
     memcpy(traced, beam->live, sizeof traced);
     set_courses(self, aim);
     gn_blocker guess = self->last;
@@ -287,8 +289,18 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
     gn_strays_start(&self->strays, beam->world);
     gn_beam_walk(beam);
     gn_strays_finish(&self->strays);
-    GN_EACH_BIT (packet, packets)
-        gn_tile_darken(tile, packet, traced[packet] & ~beam->live[packet]);
+    for (int packet = 0; packet < GN_GROUP; packet++)
+        self->dark[packet] |= traced[packet] & ~beam->live[packet];
+}
+
+static void trace_faces(hard_tile *self, gn_bits waiting[GN_GROUP])
+{
+    const gn_emitter *emitter = self->tile->query->emitter;
+    for (gn_aim aim; gn_beam_next_face(&self->beam, self->tile->position, gn_goal_of(emitter),
+                                       waiting, &aim);) {
+        aim.reach = emitter->reach * fabsf(emitter->centre[aim.axes.z]);
+        trace_face(self, &aim);
+    }
 }
 
 static void trace_tile(const void *data, gn_tile *tile, void *scratch)
@@ -297,7 +309,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     hard_tile *self = scratch;
     const gn_emitter *emitter = tile->query->emitter;
     if (tile->starts_run) {
-        gn_beam_start(&self->beam, tile->query->world, visit);
+        gn_beam_start(&self->beam, tile->query->world, visit, GN_ORDER_ANY);
         self->beam.take_placement = take_placement;
         self->beam.narrow = shed_strays;
         self->beam.narrows_up_to = STRAYS_IN_SHAPE;
@@ -316,19 +328,16 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
             facing |= mask_to_bits(
                 gn_is_above_horizon(lanes3_load(tile->normal[packet], part), direction), part);
         }
-        gn_tile_darken(tile, packet, tile->wanted[packet] & ~facing);
+        self->dark[packet] = tile->wanted[packet] & ~facing;
         waiting[packet] = tile->wanted[packet] & facing;
     }
     const gn_world *world = tile->query->world;
-    if (world->placement_count == 1 && suits_sunbeam(tile, world->placements)) {
+    if (world->placement_count == 1 && suits_sunbeam(tile, world->placements))
         trace_lone_placement(self, waiting);
-        return;
-    }
-    for (gn_aim aim;
-         gn_beam_next_face(&self->beam, tile->position, gn_goal_of(emitter), waiting, &aim);) {
-        aim.reach = emitter->reach * fabsf(emitter->centre[aim.axes.z]);
-        trace_face(self, &aim);
-    }
+    else
+        trace_faces(self, waiting);
+    GN_EACH_BIT (packet, tile->packets)
+        gn_tile_darken(tile, packet, self->dark[packet]);
 }
 
 gn_blocker *gn_hard_blocker(void *scratch)

@@ -208,7 +208,19 @@ GN_INLINE lanes3 move_off_surface(const gn_query *query, lanes3 point, lanes3 gi
     return lanes3_step(point, gn_unit_or_zero(gn_toward_light(query->emitter, point)), slide);
 }
 
-/* Apart from the positions, which would each wait for a root and a quotient. */
+/* Most normals have unit length already, and are spared a root and a quotient. */
+GN_INLINE lanes3 as_unit(lanes3 normal)
+{
+    lanes excess = lanes_abs(lanes3_dot(normal, normal) - 1);
+    lane_mask is_unit = lanes_less(excess, lanes_splat(4 * ROUNDING));
+    if (gn_bits_count(mask_to_bits(is_unit, 0)) == GN_LANES)
+        return normal;
+    lanes3 unit = gn_unit_or_zero(normal);
+    return (lanes3){lanes_select(is_unit, normal.x, unit.x),
+                    lanes_select(is_unit, normal.y, unit.y),
+                    lanes_select(is_unit, normal.z, unit.z)};
+}
+
 GN_INLINE void read_normals(gn_tile *tile, const gn_receivers *r, gathered *spare)
 {
     GN_EACH_BIT (packet, spare->used) {
@@ -216,7 +228,7 @@ GN_INLINE void read_normals(gn_tile *tile, const gn_receivers *r, gathered *spar
                             ? block_gathered(spare->normals[packet])
                             : block_in_place(tile, packet, r->normals, r->normal_row_stride);
         GN_EACH_PART (part)
-            lanes3_store(tile->normal[packet], part, gn_unit_or_zero(block_load(normals, part)));
+            lanes3_store(tile->normal[packet], part, as_unit(block_load(normals, part)));
     }
 }
 

@@ -137,7 +137,7 @@ static gn_bits narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
 
 void gn_sight_start(gn_sight *sight, const gn_world *world)
 {
-    gn_beam_start(&sight->beam, world, visit);
+    gn_beam_start(&sight->beam, world, visit, GN_ORDER_FROM_LIGHT);
     sight->beam.narrow = narrow;
     sight->on_layers = NULL;
 }

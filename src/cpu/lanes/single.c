@@ -86,16 +86,6 @@ GN_INLINE void push_children(walker *self, const opening *found)
     self->top = top - (found->children == 0);
 }
 
-/* Starts fetching the triangles of a leaf that is on top. */
-GN_INLINE void prefetch_leaf(const walker *self)
-{
-    if (!self->placement)
-        return;
-    size_t start = gn_leaf_first(self->links[self->top]) * sizeof(float[9]);
-    for (size_t line = 0; line < sizeof(gn_node); line += sizeof(gn_group))
-        gn_prefetch(self->placement->shape->corners, start + line);
-}
-
 static void walk_together(walker *walkers, size_t count);
 
 /* With its stack nearly full, a walker hands the node on top to a fresh one. */
@@ -159,7 +149,7 @@ static void walk_together(walker *walkers, size_t count)
         }
         count = kept;
         for (size_t i = 0; i < waiting; i++)
-            prefetch_leaf(others[i]);
+            gn_link_prefetch(others[i]->placement, others[i]->links[others[i]->top]);
         while (waiting) {
             size_t again = 0;
             for (size_t i = 0; i < waiting; i++) {

@@ -174,6 +174,7 @@ static void walk(gn_penumbra *self, gn_tile *tile, const gn_aim *aim)
     if (!self->beam.live_packets)
         return;
     gn_beam_aim(&self->beam, aim, tile->position);
+    gn_beam_add_backstops(&self->beam, aim, tile->position);
     if (self->last_placement)
         gn_beam_try(&self->beam, self->last_placement, self->last_leaf);
     gn_beam_walk(&self->beam);
@@ -347,9 +348,8 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     gn_penumbra *self = scratch;
     const gn_query *query = tile->query;
     if (tile->starts_run) {
-        gn_beam_start(&self->beam, query->world, visit);
+        gn_beam_start(&self->beam, query->world, visit, GN_ORDER_FROM_RECEIVERS);
         self->beam.narrow = gn_penumbra_narrow;
-        self->beam.starts_at_receivers = true;
         self->tile = tile;
         self->samples = data;
         self->doubt = gn_contact_range(query);

@@ -110,6 +110,20 @@ GN_INLINE void gn_leaf_load(gn_leaf *leaf, const gn_placement *placement, uint32
         }
 }
 
+/* Starts fetching a node of a placed shape, or the corners of a leaf. NULL, for the world's own
+ * tree, does nothing. */
+GN_INLINE void gn_link_prefetch(const gn_placement *placement, uint32_t link)
+{
+    if (!placement)
+        return;
+    const gn_shape *shape = placement->shape;
+    bool is_leaf = gn_link_is_leaf(link);
+    const void *array = is_leaf ? (const void *)shape->corners : shape->tree.nodes;
+    size_t start = is_leaf ? gn_leaf_first(link) * sizeof(float[9]) : link * sizeof(gn_node);
+    for (size_t line = 0; line < 9; line++)
+        gn_prefetch(array, start + line * sizeof(gn_group));
+}
+
 typedef struct gn_triangles {
     lanes3 corners[3];
 } gn_triangles;

@@ -143,18 +143,6 @@ GN_INLINE void sort_children(footprints *found, gn_bits children)
     found->count = gn_bits_count(children);
 }
 
-GN_INLINE void prefetch(const projected_tree *tree, uint32_t link)
-{
-    if (gn_link_is_leaf(link) && !tree->placement)
-        return;
-    const char *first =
-        gn_link_is_leaf(link)
-            ? (const char *)(tree->placement->shape->corners + 9 * (size_t)gn_leaf_first(link))
-            : (const char *)&tree->nodes[link];
-    for (size_t line = 0; line < 9; line++)
-        gn_prefetch(first, line * sizeof(gn_group));
-}
-
 static void walk_tree(const walk *w, const gn_placement *placement);
 
 static void walk_node(const walk *w, const projected_tree *tree, uint32_t index)
@@ -170,7 +158,7 @@ static void walk_node(const walk *w, const projected_tree *tree, uint32_t index)
             continue;
         uint32_t link = node->links[child];
         if (i + 1 < found.count)
-            prefetch(tree, node->links[found.order[i + 1]]);
+            gn_link_prefetch(tree->placement, node->links[found.order[i + 1]]);
         if (!gn_link_is_leaf(link))
             walk_node(w, tree, link);
         else if (tree->placement)
