@@ -162,7 +162,11 @@ void gn_receivers_sort(const gn_query *given, size_t first, size_t count, gn_spo
     for (uint32_t number = 0; number < count; number++) {
         float xyz[3];
         gn_query_read_position(&query, x, y, xyz);
-        spots[kept] = spots[count + number - kept] = (gn_spot){{xyz[0], xyz[1], xyz[2]}, number};
+        /* Put together in a register: a wide load waits long for narrow stores. */
+        int_quad spot =
+            (int_quad)(quad){xyz[0], xyz[1], xyz[2]} | (int_quad){0, 0, 0, (int32_t)number};
+        memcpy(&spots[kept], &spot, sizeof spot);
+        memcpy(&spots[count + number - kept], &spot, sizeof spot);
         bool is_hidden = has_horizons && faces_away(&query, x, y, xyz);
         kept += is_solid(xyz) & !is_hidden;
         if (++x == width) {

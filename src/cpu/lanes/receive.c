@@ -46,7 +46,8 @@ typedef struct gathered {
 } gathered;
 
 /* In loops of their own, so that the misses of the cache overlap. */
-static void copy_triples(const gn_tile *tile, const gn_bits present[GN_GROUP], gathered *spare)
+static void copy_triples(const gn_tile *tile, const gn_bits present[GN_GROUP],
+                         gathered *restrict spare)
 {
     const gn_receivers r = tile->query->receivers;
     GN_EACH_BIT (packet, spare->with_positions | spare->with_normals)

@@ -4,7 +4,7 @@
 enum {
     TILE_SIZE = GN_GROUP * GN_GROUP,
     LONGEST_IMAGE_RUN = 40,     /* tiles */
-    LONGEST_LIST_RUN = 1 << 18, /* receivers: sorting more would fall out of the cache */
+    LONGEST_LIST_RUN = 1 << 19, /* receivers; each takes 32 bytes of a thread's scratch */
     SHORTEST_LIST_RUN = 1 << 10,
     FEWEST_LIST_RUNS = 8,
     MOST_EFFORT = 1 << 22 /* in one run */
@@ -28,16 +28,15 @@ static size_t whole_groups(size_t bytes)
     return gn_divide_up(bytes, sizeof(gn_group)) * sizeof(gn_group);
 }
 
-static void process_tile(const job *work, gn_tile *tile, const gn_bits present[GN_GROUP])
+static void process_tile(const job *work, gn_tile *tile)
 {
-    gn_tile_read(tile, present);
-    tile->present = present;
+    gn_tile_read(tile, tile->present);
     if (tile->packets || work->kernel->writes_results) {
         work->kernel->run(work->kernel->data, tile, kernel_scratch(tile));
         tile->starts_run = false;
     }
     if (!work->kernel->writes_results)
-        gn_tile_write(tile, present);
+        gn_tile_write(tile, tile->present);
 }
 
 /* The first `count` bits, of at most `most`; none if `count` has wrapped below zero. */
@@ -60,13 +59,23 @@ static void run_image(void *data, size_t index, void *scratch)
     for (tile->x = begin; tile->x < end; tile->x += GN_TILE_SIDE) {
         size_t columns = end - tile->x, rows = receivers->height - tile->y;
         bool is_whole = columns >= GN_TILE_SIDE && rows >= GN_TILE_SIDE;
-        gn_bits present[GN_GROUP];
         for (int packet = 0; packet < GN_GROUP; packet++)
-            present[packet] = GN_WHOLE_GROUP;
+            tile->present[packet] = GN_WHOLE_GROUP;
         for (int packet = 0; !is_whole && packet < GN_GROUP; packet++)
-            present[packet] = first_bits(columns - gn_tile_column(packet, 0), 4) * 0x1111u &
-                              first_bits(4 * (rows - gn_tile_row(packet, 0)), GN_GROUP);
-        process_tile(work, tile, present);
+            tile->present[packet] = first_bits(columns - gn_tile_column(packet, 0), 4) * 0x1111u &
+                                    first_bits(4 * (rows - gn_tile_row(packet, 0)), GN_GROUP);
+        process_tile(work, tile);
+    }
+}
+
+/* Sorted receivers' normals lie anywhere in their run, so they are fetched a tile ahead. */
+GN_INLINE void prefetch_normals(const gn_tile *tile, const gn_spot *spots, size_t count)
+{
+    const gn_receivers r = tile->query->receivers;
+    for (size_t i = 0; r.normals && i < count; i++) {
+        size_t x, y;
+        gn_tile_locate_spot(tile, &spots[i], &x, &y);
+        gn_prefetch(r.normals, y * r.normal_row_stride + x * r.normal_stride);
     }
 }
 
@@ -85,11 +94,12 @@ static void run_list(void *data, size_t index, void *scratch)
         gn_size_min(work->run_length, receivers->width * receivers->height - tile->first);
     gn_receivers_sort(work->query, tile->first, count, spots);
     for (size_t done = 0; done < count; done += TILE_SIZE) {
-        gn_bits present[GN_GROUP];
         for (size_t packet = 0; packet < GN_GROUP; packet++)
-            present[packet] = first_bits(count - done - packet * GN_GROUP, GN_GROUP);
+            tile->present[packet] = first_bits(count - done - packet * GN_GROUP, GN_GROUP);
+        size_t next = gn_size_min(done + TILE_SIZE, count);
+        prefetch_normals(tile, spots + next, gn_size_min(TILE_SIZE, count - next));
         tile->spots = spots + done;
-        process_tile(work, tile, present);
+        process_tile(work, tile);
     }
 }
 

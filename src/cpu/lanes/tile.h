@@ -29,9 +29,9 @@ typedef struct gn_tile {
     gn_bits packets; /* those with a wanted receiver; in the others only `wanted` may be read */
 
     const gn_query *query;
-    const gn_bits *present; /* by packet, the lanes that stand for a receiver or a hole */
-    size_t x, y;            /* of an image's tile: its first pixel */
-    const gn_spot *spots;   /* of a sorted tile, else NULL; their numbers count from `first` */
+    gn_bits present[GN_GROUP]; /* by packet, the lanes that stand for a receiver or a hole */
+    size_t x, y;               /* of an image's tile: its first pixel */
+    const gn_spot *spots;      /* of a sorted tile, else NULL; their numbers count from `first` */
     size_t first;
     bool starts_run; /* the scratch holds nothing from an earlier tile */
 } gn_tile;
@@ -86,17 +86,20 @@ GN_INLINE void gn_tile_pixels(size_t x, size_t y, int packet, int part, lanes *a
         __builtin_convertvector(lane >> 2, lanes) + ((float)(y + gn_tile_row(packet, 0)) + 0.5f);
 }
 
-/* A receiver's column and row in the query. */
+/* A receiver's column and row in the query: for a spot of the tile's run, and for any lane. */
+GN_INLINE void gn_tile_locate_spot(const gn_tile *tile, const gn_spot *spot, size_t *x, size_t *y)
+{
+    size_t index = tile->first + spot->number, width = tile->query->receivers.width;
+    *y = index < width ? 0 : index / width;
+    *x = index - *y * width;
+}
+
 GN_INLINE void gn_tile_locate(const gn_tile *tile, int packet, int lane, size_t *x, size_t *y)
 {
     *x = tile->x + gn_tile_column(packet, lane);
     *y = tile->y + gn_tile_row(packet, lane);
-    if (tile->spots) {
-        size_t index = tile->first + tile->spots[packet * GN_GROUP + lane].number;
-        size_t width = tile->query->receivers.width;
-        *y = index < width ? 0 : index / width;
-        *x = index - *y * width;
-    }
+    if (tile->spots)
+        gn_tile_locate_spot(tile, &tile->spots[packet * GN_GROUP + lane], x, y);
 }
 
 /* A packet's red, green and blue, which start as 1 and multiply its visibility. */
