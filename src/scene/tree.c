@@ -21,6 +21,26 @@ gn_box gn_node_box(const gn_node *node, int child)
     return (gn_box){centre - extent, centre + extent};
 }
 
+gn_box gn_node_mapped_box(const gn_node *node, const float (*rows)[4])
+{
+    gn_bits children = gn_node_children(node);
+    gn_box box = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        lanes low = lanes_splat(INFINITY), high = -low;
+        GN_EACH_PART (part) {
+            lanes middle = lanes3_apply_row(rows[axis], lanes3_load(node->centre, part));
+            lanes half =
+                lanes3_dot(lanes3_abs(lanes3_splat(rows[axis])), lanes3_load(node->extent, part));
+            lane_mask is_child = mask_from_bits(children, part);
+            low = lanes_select(is_child, lanes_min(middle - half, low), low);
+            high = lanes_select(is_child, lanes_max(middle + half, high), high);
+        }
+        box.low[axis] = lanes_least(low);
+        box.high[axis] = -lanes_least(-high);
+    }
+    return box;
+}
+
 static gn_box box_of_children(const gn_node *node)
 {
     gn_box box = gn_box_empty();

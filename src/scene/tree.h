@@ -60,6 +60,10 @@ GN_INLINE gn_bits gn_node_children(const gn_node *node)
 GN_SHARED void gn_node_set_box(gn_node *node, int child, gn_box box);
 GN_SHARED gn_box gn_node_box(const gn_node *node, int child);
 
+/* The box round a node's children after an affine map. Under a rotation it is tighter than what
+ * comes of the node's own box. */
+gn_box gn_node_mapped_box(const gn_node *node, const float (*rows)[4]);
+
 /* Given the boxes of all leaves, sets those of all inner nodes. */
 void gn_tree_fit_inner_nodes(gn_tree *tree);
 

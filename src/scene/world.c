@@ -125,8 +125,12 @@ static gn_status arrange(gn_world *world, const gn_world *whole, const gn_instan
     world->tree = job.tree;
     world->placement_count = job.count;
 
-    for (uint32_t i = 0; i < job.count; i++)
+    for (uint32_t i = 0; i < job.count; i++) {
+        const gn_placement *placement = &world->placements[i];
         world->placements[i] = place(world, &instances[items[i].number]);
+        const gn_tree *tree = &placement->shape->tree;
+        items[i].box = gn_node_mapped_box(&tree->nodes[tree->node_count - 1], placement->to_local);
+    }
     gn_tree_fit_items(&world->tree, items);
     summarise(world);
     world->magnitude = whole ? whole->magnitude : world->magnitude;

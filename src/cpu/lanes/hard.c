@@ -75,20 +75,25 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
     return any_blocked;
 }
 
-/* A leaf's triangles in the lanes, against one receiver. */
-GN_INLINE gn_bits block_receiver(hard_tile *self, const gn_leaf *leaf, const gn_group *doubts,
-                                 gn_bits members, int packet, int lane)
+/* One receiver's ray, in every lane. */
+GN_INLINE gn_shadow_rays ray_of(const hard_tile *self, int packet, int lane)
 {
     const course *rays = &self->courses[packet & self->course_mask];
     gn_axes axes = self->beam.frame.axes;
     const gn_group *position = self->tile->position[packet];
     const float origin[] = {position[axes.x].at[lane], position[axes.y].at[lane],
                             position[axes.z].at[lane]};
-    gn_shadow_rays ray = {{lanes3_splat(origin), lanes_splat(rays->slope_x.at[lane]),
-                           lanes_splat(rays->slope_y.at[lane])},
-                          lanes_splat(rays->reach.at[lane]),
-                          axes.sign};
-    gn_verdict verdict = gn_leaf_blocks(leaf, doubts, members, ray);
+    return (gn_shadow_rays){{lanes3_splat(origin), lanes_splat(rays->slope_x.at[lane]),
+                             lanes_splat(rays->slope_y.at[lane])},
+                            lanes_splat(rays->reach.at[lane]),
+                            axes.sign};
+}
+
+/* A leaf's triangles in the lanes, against one receiver. */
+GN_INLINE gn_bits block_receiver(hard_tile *self, const gn_leaf *leaf, const gn_group *doubts,
+                                 gn_bits members, int packet, int lane)
+{
+    gn_verdict verdict = gn_leaf_blocks(leaf, doubts, members, ray_of(self, packet, lane));
     gn_bits blocked = (gn_bits)(verdict.blocked != 0) << lane;
     if (verdict.doubtful)
         blocked |= settle(self, leaf, verdict.doubtful, packet, 1u << lane);
@@ -108,10 +113,30 @@ GN_INLINE gn_bits block_by_receivers(hard_tile *self, gn_visit *visit, const gn_
     return any_blocked;
 }
 
+/* Whether a stray's line passes through any triangle of its leaf, which few do. */
+GN_INLINE bool crosses_leaf(const hard_tile *self, gn_stray_pair pair)
+{
+    gn_leaf leaf;
+    gn_leaf_load(&leaf, pair.stray->placement, pair.link, self->beam.frame.axes);
+    uint32_t number = pair.stray->ray.number;
+    gn_shadow_rays ray = ray_of(self, (int)(number / SET_BITS), (int)(number % SET_BITS));
+    gn_bits crossed = 0;
+    GN_EACH_PART (part) {
+        gn_verdict verdict =
+            gn_triangles_block(gn_leaf_part(&leaf, part), ray, lanes_splat(INFINITY), part);
+        crossed |= verdict.blocked | verdict.doubtful;
+    }
+    return crossed & leaf.members;
+}
+
 static void block_strays(void *user, const gn_stray_pair *leaves, int count)
 {
     hard_tile *self = user;
-    for (const gn_stray_pair *pair = leaves; pair < leaves + count; pair++) {
+    uint64_t crossed = 0;
+    for (int i = 0; i < count; i++)
+        crossed |= (uint64_t)crosses_leaf(self, leaves[i]) << i;
+    GN_EACH_BIT (i, crossed) {
+        const gn_stray_pair *pair = &leaves[i];
         gn_leaf leaf;
         gn_group doubts;
         gn_leaf_load(&leaf, pair->stray->placement, pair->link, self->beam.frame.axes);
@@ -286,7 +311,6 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
     self->last.placement = NULL; /* unless it blocks again */
     if (guess.placement)
         gn_beam_try(beam, guess.placement, guess.leaf);
-    gn_strays_start(&self->strays, beam->world);
     gn_beam_walk(beam);
     gn_strays_finish(&self->strays);
     for (int packet = 0; packet < GN_GROUP; packet++)
@@ -316,10 +340,12 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->strays.block = block_strays;
         self->strays.user = self;
         self->strays.live = (const uint8_t *)self->beam.live;
+        gn_strays_start(&self->strays, GN_GROUP * SET_BITS);
         self->tile = tile;
         self->last.placement = NULL;
     }
-    self->beam.world = tile->query->world; /* a shutter changes it within a run */
+    /* A shutter changes the world within a run. */
+    self->beam.world = self->strays.world = tile->query->world;
     gn_bits waiting[GN_GROUP] = {0};
     GN_EACH_BIT (packet, tile->packets) {
         gn_bits facing = 0;

@@ -1,19 +1,22 @@
 /* Finishes the walk for shadow rays that have become too few to share a beam.
  *
  * A beam pays a few hundred cycles for each box that it opens, mostly in branches that cannot be
- * predicted, however few rays are under it. So those few are set aside as pairs of a ray and a
- * link. A shadow ray may meet its leaves in any order, so all pairs share one stack and are worked
- * off in batches, by loops that have no branch and whose loads overlap. */
+ * predicted, however few rays are under it. So each of those few gets the box as an errand. Errands
+ * are run in rounds, one for each ray, so that a ray that is blocked is spared its others. Within a
+ * round, the nodes and leaves that all rays have reached are piled together and worked off in
+ * batches, by loops that have no branch and whose loads overlap. */
 #ifndef GN_CPU_LANES_STRAYS_H
 #define GN_CPU_LANES_STRAYS_H
 
 #include "cpu/lanes/slabs.h"
 
 enum {
+    GN_STRAY_NUMBERS = 1 << 14,
+    GN_MAX_STRAYS = 512,
+    GN_MAX_ERRANDS = 2048,
     GN_STRAY_BATCH = 64,
-    GN_MAX_STRAYS = 128,
-    GN_ROOMY_STACK = 1024, /* with more pairs waiting, they are taken one at a time */
-    GN_STRAY_STACK = GN_ROOMY_STACK + GN_GROUP * (GN_STRAY_BATCH + GN_DEEPEST_TREE)
+    GN_ROOMY_PILE = 1024, /* with more nodes waiting, they are opened one at a time */
+    GN_STRAY_PILE = GN_ROOMY_PILE + GN_GROUP * (GN_STRAY_BATCH + GN_DEEPEST_TREE)
 };
 
 /* The points origin + t direction of the local frame, for t from 0 to `reach`. */
@@ -23,10 +26,19 @@ typedef struct gn_stray_ray {
     uint32_t number; /* its bit in the set of live rays */
 } gn_stray_ray;
 
-/* A ray in one tree. */
+/* All that lies below a link. */
+typedef struct gn_errand {
+    const gn_placement *placement; /* NULL for a link of the world's own tree */
+    uint32_t link;
+    uint32_t next; /* of the same ray; 0 for none */
+} gn_errand;
+
 typedef struct gn_stray {
-    gn_slabs slabs;
     gn_stray_ray ray;
+    uint32_t last_errand;
+
+    /* Of the errand that it is on. */
+    gn_slabs slabs;
     const gn_placement *placement;
     const gn_node *nodes;
 } gn_stray;
@@ -36,53 +48,71 @@ typedef struct gn_stray_pair {
     uint32_t link;
 } gn_stray_pair;
 
-typedef struct gn_stray_stack {
+/* Links, and the index of the stray that has reached each. */
+typedef struct gn_stray_pile {
+    int32_t links[GN_STRAY_PILE], owners[GN_STRAY_PILE];
+    int count;
+} gn_stray_pile;
+
+/* The rays in the world's own tree, or those in shapes. Strays count from 1, and the errand of the
+ * same index only leads to each one's first. */
+typedef struct gn_herd {
     gn_stray strays[GN_MAX_STRAYS];
-    int32_t links[GN_STRAY_STACK], owners[GN_STRAY_STACK];
-    int stray_count, pair_count;
-} gn_stray_stack;
+    gn_errand errands[GN_MAX_STRAYS + GN_MAX_ERRANDS];
+    uint32_t stray_end, errand_end;
+    uint16_t index_of[GN_STRAY_NUMBERS]; /* 0 for a ray that is not in the herd */
+    gn_stray_pile nodes, leaves;
+} gn_herd;
 
-typedef struct gn_strays gn_strays;
-
-struct gn_strays {
-    /* Set by the user. `block` clears the bits in `live` of the rays that their leaves block. */
+typedef struct gn_strays {
+    /* Clears the bits in `live` of the rays that their leaves block. */
     void (*block)(void *user, const gn_stray_pair *leaves, int count);
     void *user;
     const uint8_t *live;
 
     const gn_world *world;
-    gn_stray_stack in_world, in_shapes;
-};
+    gn_herd in_world, in_shapes;
+} gn_strays;
 
-GN_INLINE void gn_strays_start(gn_strays *self, const gn_world *world)
-{
-    self->world = world;
-    self->in_world.stray_count = self->in_world.pair_count = 0;
-    self->in_shapes.stray_count = self->in_shapes.pair_count = 0;
-}
+/* For rays whose numbers are below `numbers`. The user sets the first four members. */
+#define gn_strays_start GN_TIERED(gn_strays_start)
+void gn_strays_start(gn_strays *self, size_t numbers);
 
-/* Traces all that was added. */
-#define gn_strays_finish GN_TIERED(gn_strays_finish)
-void gn_strays_finish(gn_strays *self);
+/* Runs all errands of one herd, and empties it. */
+#define gn_strays_run GN_TIERED(gn_strays_run)
+void gn_strays_run(gn_strays *self, gn_herd *herd);
 
-/* Empties one of the two stacks. */
-#define gn_strays_work_off GN_TIERED(gn_strays_work_off)
-void gn_strays_work_off(gn_strays *self, gn_stray_stack *stack);
-
-/* Has a ray traced, now or later, through all below a link. That must be opaque triangles only.
- * `placement` is NULL for a link of the world's own tree. */
+/* Has a ray traced, now or later, through all below a link. That must be opaque triangles only. */
 GN_INLINE void gn_strays_add(gn_strays *self, gn_stray_ray ray, const gn_placement *placement,
                              uint32_t link)
 {
-    gn_stray_stack *stack = placement ? &self->in_shapes : &self->in_world;
-    const gn_tree *tree = placement ? &placement->shape->tree : &self->world->tree;
-    int owner = stack->stray_count++;
-    stack->strays[owner] =
-        (gn_stray){gn_slabs_in(placement, ray.origin, ray.direction), ray, placement, tree->nodes};
-    stack->links[stack->pair_count] = (int32_t)link;
-    stack->owners[stack->pair_count++] = owner;
-    if (stack->stray_count == GN_MAX_STRAYS)
-        gn_strays_work_off(self, stack);
+    if (!placement && gn_link_is_leaf(link)) {
+        placement = &self->world->placements[gn_leaf_first(link)];
+        link = placement->shape->tree.node_count - 1;
+    }
+    gn_herd *herd = placement ? &self->in_shapes : &self->in_world;
+    uint32_t known = herd->index_of[ray.number], errand = herd->errand_end++;
+    uint32_t fresh = herd->stray_end, index = known ? known : fresh;
+    herd->strays[fresh].last_errand = fresh;
+    herd->stray_end += !known;
+    herd->index_of[ray.number] = (uint16_t)index;
+
+    gn_stray *stray = &herd->strays[index];
+    stray->ray = ray;
+    herd->errands[stray->last_errand].next = errand;
+    herd->errands[errand] = (gn_errand){placement, link, 0};
+    stray->last_errand = errand;
+    if (herd->stray_end == GN_MAX_STRAYS || herd->errand_end == GN_MAX_STRAYS + GN_MAX_ERRANDS)
+        gn_strays_run(self, herd);
+}
+
+/* Traces all that was added. */
+GN_INLINE void gn_strays_finish(gn_strays *self)
+{
+    if (self->in_world.stray_end > 1)
+        gn_strays_run(self, &self->in_world);
+    if (self->in_shapes.stray_end > 1)
+        gn_strays_run(self, &self->in_shapes);
 }
 
 #endif
