@@ -82,10 +82,34 @@ static void place_frame(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
     }
     beam->frame = gn_frame_through(axes, anchor, aim->slope_x, aim->slope_y);
     beam->frame.turn = aim->turn;
+    beam->frame.heading[0] = copysignf(1, aim->slope_x * axes.sign);
+    beam->frame.heading[1] = copysignf(1, aim->slope_y * axes.sign);
 }
 
-GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool converges)
+/* The spread along x or y before the turn, whose rows are at right angles. */
+GN_INLINE float spread_along(const gn_aim *aim, int axis)
 {
+    const float(*rows)[2] = aim->turn.rows;
+    float stretch = aim->turn.is_set ? 0 : 1;
+    for (int i = 0; aim->turn.is_set && i < 2; i++)
+        stretch += fabsf(rows[i][axis]) / (rows[i][0] * rows[i][0] + rows[i][1] * rows[i][1]);
+    return aim->spread * stretch;
+}
+
+/* The rays of a receiver whose front is beyond this may head backward, but not past it. */
+GN_INLINE float greatest_front(const gn_beam *beam, const gn_aim *aim, int axis)
+{
+    float room = 2 * spread_along(aim, axis);
+    if (aim->converges)
+        return (float)gn_vec3_get(aim->apex, axis) * beam->frame.heading[axis] - room;
+    return fabsf(axis ? aim->slope_y : aim->slope_x) >= room ? INFINITY : -INFINITY;
+}
+
+GN_INLINE void make_receiver_keys(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3],
+                                  bool converges)
+{
+    const lanes most[] = {lanes_splat(greatest_front(beam, aim, 0)),
+                          lanes_splat(greatest_front(beam, aim, 1))};
     const gn_frame frame = beam->frame;
     const float spread = beam->spread, convergence = beam->convergence;
     for (int packet = 0; packet < GN_GROUP; packet++)
@@ -101,8 +125,13 @@ GN_INLINE void make_receiver_keys(gn_beam *beam, gn_group (*points)[3], bool con
             }
             lane_mask is_live = mask_from_bits(beam->live[packet], part);
             lanes cone = spread * projected.z - (1 + spread) * margin;
-            const lanes keys[GN_KEYS] = {cone - projected.x, cone + projected.x, cone - projected.y,
-                                         cone + projected.y, p.z};
+            const lanes keys[GN_KEYS] = {cone - projected.x,
+                                         cone + projected.x,
+                                         cone - projected.y,
+                                         cone + projected.y,
+                                         p.z,
+                                         lanes_min(point.x * frame.heading[0], most[0]),
+                                         lanes_min(point.y * frame.heading[1], most[1])};
             for (int i = 0; i < GN_KEYS; i++)
                 lanes_store(beam->receivers[i][packet].at + part,
                             lanes_select(is_live, keys[i], lanes_splat(INFINITY)));
@@ -114,12 +143,10 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
     place_frame(beam, aim, points);
     beam->tried_leaf = GN_NONE;
     beam->tried_placement = NULL;
-    beam->heading[0] = beam->heading[1] = 1;
-    beam->backstop[0] = beam->backstop[1] = -INFINITY;
     if (aim->converges)
-        make_receiver_keys(beam, points, true);
+        make_receiver_keys(beam, aim, points, true);
     else
-        make_receiver_keys(beam, points, false);
+        make_receiver_keys(beam, aim, points, false);
     for (int key = 0; key < GN_KEYS; key++)
         gather_key(beam, key);
     beam->ceiling =
@@ -134,43 +161,13 @@ void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
         }
 }
 
-/* The spread along x or y before the turn, whose rows are at right angles. */
-static float spread_along(const gn_aim *aim, int axis)
-{
-    const float(*rows)[2] = aim->turn.rows;
-    float stretch = aim->turn.is_set ? 0 : 1;
-    for (int i = 0; aim->turn.is_set && i < 2; i++)
-        stretch += fabsf(rows[i][axis]) / (rows[i][0] * rows[i][0] + rows[i][1] * rows[i][1]);
-    return aim->spread * stretch;
-}
-
-void gn_beam_add_backstops(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3])
-{
-    for (int i = 0; i < 2; i++) {
-        float slope = i ? aim->slope_y : aim->slope_x;
-        float heading = beam->heading[i] = copysignf(1, slope * aim->axes.sign);
-        float least = least_live(beam, &points[0][i ? aim->axes.y : aim->axes.x], 3, heading);
-        double lead = aim->converges ? gn_vec3_get(aim->apex, i) * heading - least : fabsf(slope);
-        beam->backstop[i] = lead >= 2 * spread_along(aim, i) ? least : -INFINITY;
-    }
-}
-
-GN_INLINE gn_bits behind_backstops(const gn_beam *beam, gn_triangles triangles, int part)
-{
-    const lanes3 *c = triangles.corners;
-    const float *heading = beam->heading;
-    lanes x = lanes_max3(c[0].x * heading[0], c[1].x * heading[0], c[2].x * heading[0]);
-    lanes y = lanes_max3(c[0].y * heading[1], c[1].y * heading[1], c[2].y * heading[1]);
-    lanes room = lanes_min(x - beam->backstop[0], y - beam->backstop[1]);
-    return mask_to_bits(lanes_less(room, lanes_splat(0)), part);
-}
-
 /* Stores one part's boxes and their keys, and returns those that miss the tile. Each key is
  * monotonic in z, so its largest value is at the box's bottom or top. */
-GN_INLINE gn_bits make_blocker_keys(const gn_beam *beam, gn_boxes box, int part,
-                                    gn_blockers *blockers)
+GN_INLINE gn_bits make_blocker_keys(const gn_beam *beam, gn_boxes box, const lanes fronts[2],
+                                    int part, gn_blockers *blockers)
 {
-    lanes spread = lanes_splat(beam->spread), keys[GN_KEYS] = {[GN_KEY_Z] = box.high.z};
+    lanes spread = lanes_splat(beam->spread),
+          keys[GN_KEYS] = {[GN_KEY_Z] = box.high.z, fronts[0], fronts[1]};
     const lanes sides[] = {-box.low.x, box.high.x, -box.low.y, box.high.y};
     if (beam->convergence == 0) {
         for (int i = 0; i < 4; i++)
@@ -207,7 +204,7 @@ GN_INLINE gn_bits packets_under_box(const gn_beam *beam, const gn_keys *boxes, i
         for (int i = 0; i < GN_KEYS; i++) {
             lanes own = lanes_load(beam->packets.key[i].at + part);
             room = lanes_either_negative(room, boxes->key[i].at[box] - own);
-            if (i != GN_KEY_Z)
+            if (i < GN_KEY_Z)
                 excess += own + boxes->key[i].at[box];
         }
         missed |= lanes_negative(room, part);
@@ -305,6 +302,9 @@ static void visit_probed_leaf(gn_beam *beam, const gn_framed_tree *tree, uint32_
         kind->bound_members(shape, link, &own);
     GN_EACH_PART (part) {
         gn_boxes bounds = {lanes3_member(boxes->low, box), lanes3_member(boxes->high, box)};
+        lanes fronts[2];
+        for (int i = 0; i < 2; i++)
+            fronts[i] = lanes_splat(boxes->keys.key[GN_KEY_FRONT + i].at[box]);
         if (kind->bound_members) {
             lanes3 extent = lanes3_load(own.extent, part);
             lanes room =
@@ -312,10 +312,20 @@ static void visit_probed_leaf(gn_beam *beam, const gn_framed_tree *tree, uint32_
                 GN_FRAME_SLACK;
             lanes3_store(own.extent, part, lanes3_add(extent, (lanes3){room, room, room}));
             bounds = gn_frame_children(tree, &own, part);
+            gn_frame_fronts(tree, &own, part, fronts);
         }
-        members &= ~make_blocker_keys(beam, bounds, part, &visit.boxes);
+        members &= ~make_blocker_keys(beam, bounds, fronts, part, &visit.boxes);
     }
     offer(beam, &visit, members, NULL, packets, &boxes->keys, box);
+}
+
+/* These are exact, so that a level floor is behind the receivers on it. The sum turns -0, which
+ * would count as negative, into 0. */
+GN_INLINE void find_fronts(const gn_frame *frame, const lanes3 c[3], lanes fronts[2])
+{
+    const float *heading = frame->heading;
+    fronts[0] = lanes_max3(c[0].x * heading[0], c[1].x * heading[0], c[2].x * heading[0]) + 0.0f;
+    fronts[1] = lanes_max3(c[0].y * heading[1], c[1].y * heading[1], c[2].y * heading[1]) + 0.0f;
 }
 
 /* Member `box` of `boxes` bounds the leaf; they may be NULL. */
@@ -339,8 +349,9 @@ static void visit_leaf(gn_beam *beam, const gn_placement *placement, uint32_t li
         gn_boxes bounds = {
             {lanes_min3(a.x, b.x, c.x) - margin, lanes_min3(a.y, b.y, c.y) - margin, bottom},
             {lanes_max3(a.x, b.x, c.x) + margin, lanes_max3(a.y, b.y, c.y) + margin, top}};
-        members &= ~(make_blocker_keys(beam, bounds, part, &visit.boxes) |
-                     behind_backstops(beam, triangles, part));
+        lanes fronts[2];
+        find_fronts(&beam->frame, triangles.corners, fronts);
+        members &= ~make_blocker_keys(beam, bounds, fronts, part, &visit.boxes);
         if (!members)
             return;
         find_outline(beam, (lanes3[]){a, b, c}, top, part, lines);
@@ -385,8 +396,12 @@ static void visit_node(gn_beam *beam, const gn_framed_tree *tree, uint32_t index
     const gn_node *node = &tree->nodes[index];
     gn_blockers boxes;
     gn_bits children = children_left(beam, tree, node);
-    GN_EACH_PART (part)
-        children &= ~make_blocker_keys(beam, gn_frame_children(tree, node, part), part, &boxes);
+    GN_EACH_PART (part) {
+        lanes fronts[2];
+        gn_frame_fronts(tree, node, part, fronts);
+        children &=
+            ~make_blocker_keys(beam, gn_frame_children(tree, node, part), fronts, part, &boxes);
+    }
     if (!children)
         return;
 

@@ -2,13 +2,15 @@
  *
  * In a frame whose z axis runs to the light, a perspective divide by w = 1 - z / (the light's z)
  * makes all rays to its centre parallel; for a sun w is 1. A light's size then becomes a cone of
- * the same slope r about every ray. A receiver and a box each get five keys,
+ * the same slope r about every ray. A receiver and a box each get seven keys,
  *
- *     (r z - x) / w,   (r z + x) / w,   (r z - y) / w,   (r z + y) / w,   z,
+ *     (r z - x) / w,   (r z + x) / w,   (r z - y) / w,   (r z + y) / w,   z,   and two fronts,
  *
  * the box taking the largest over its points, and the box can shade the receiver only if none of
  * its keys is the smaller. The least keys of 16 receivers stand for their packet, and the least of
- * all for the tile, so the same five comparisons cull at every scale.
+ * all for the tile, so the same comparisons cull at every scale. A front is a coordinate along one
+ * of the world's other two axes, in the direction that the rays head. Like z, it drops what lies
+ * behind a receiver, such as the floor under a low sun.
  *
  * Keys only cull, and have room for their rounding. What is hit is decided by tests that depend on
  * nothing but the receiver and the triangle, so results do not depend on who shares a tile. */
@@ -17,8 +19,9 @@
 
 #include "cpu/lanes/frame.h"
 
-#define GN_KEYS 5
+#define GN_KEYS 7
 #define GN_KEY_Z 4
+#define GN_KEY_FRONT 5 /* and the next */
 
 typedef struct gn_keys {
     gn_group key[GN_KEYS];
@@ -84,7 +87,6 @@ struct gn_beam {
     float spread;      /* r */
     float ceiling;     /* no ray goes beyond this z */
     float least_w;     /* nearer the light than this, a triangle's edges are not widened further */
-    float heading[2], backstop[2];       /* see gn_beam_add_backstops */
     const gn_placement *tried_placement; /* with tried_leaf, what gn_beam_try has visited */
     uint32_t tried_leaf;
     gn_keys packets;
@@ -119,12 +121,6 @@ typedef struct gn_aim {
 /* Makes the keys of the live receivers, which start at `points`. There must be some. */
 #define gn_beam_aim GN_TIERED(gn_beam_aim)
 void gn_beam_aim(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
-
-/* The z key drops the floor that receivers stand on only while the light is high. After aiming,
- * this does the same along the other two axes. Where all rays have one heading, 1 or -1, along an
- * axis, none gets behind the backstop: the least coordinate of any receiver, times that heading. */
-#define gn_beam_add_backstops GN_TIERED(gn_beam_add_backstops)
-void gn_beam_add_backstops(gn_beam *beam, const gn_aim *aim, gn_group (*points)[3]);
 
 /* Visits the leaves that live receivers may meet. */
 #define gn_beam_walk GN_TIERED(gn_beam_walk)

@@ -153,11 +153,11 @@ GN_INLINE gn_bits receivers_under(const bundle_tile *self, int packet, const gn_
                       lanes_max(last * near, last * far);
         lanes room =
             lanes_either_negative(boxes->high[0].at[box] - left, right - boxes->low[0].at[box]);
-        for (int i = 2; i < 4; i++)
+        for (int i = 2; i < GN_KEYS; i++)
             room =
                 lanes_either_negative(room, boxes->keys.key[i].at[box] -
                                                 lanes_load(beam->receivers[i][packet].at + part));
-        missed |= lanes_negative(lanes_either_negative(room, far), part);
+        missed |= lanes_negative(room, part);
     }
     return beam->live[packet] & ~missed;
 }
@@ -371,7 +371,6 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     }
     if (face_suns(self)) {
         gn_beam_aim(&self->beam, &self->job->aim, tile->position);
-        gn_beam_add_backstops(&self->beam, &self->job->aim, tile->position);
         gn_beam_walk(&self->beam);
     }
     write_suns(self);

@@ -22,6 +22,7 @@ typedef struct gn_frame {
     float slope_x, slope_y;
     float offset[3];
     gn_turn turn;
+    float heading[2]; /* 1 or -1: which way the line goes along the world's x and y, in turn */
 } gn_frame;
 
 /* The frame of the line through `point`, whose axes are in turn, with z = 0 there. */
@@ -47,8 +48,8 @@ GN_INLINE lanes3 gn_frame_apply(const gn_frame *frame, lanes3 p)
 
 /* A tree, and the map from its coordinates to a frame's. */
 typedef struct gn_framed_tree {
-    quad rows[3];
-    quad magnitudes[3]; /* carry a half-size; the fourth is room for the offset's rounding */
+    quad rows[5];       /* the frame's x, y and z, and then the world's x and y times the heading */
+    quad magnitudes[5]; /* carry a half-size; the fourth is room for the offset's rounding */
     const gn_node *nodes;
     const gn_placement *placement; /* NULL for the world's own tree */
     uint32_t root;
@@ -71,6 +72,11 @@ GN_INLINE gn_framed_tree gn_frame_tree(const gn_frame *frame, const gn_world *wo
         framed.magnitudes[i] =
             (quad_abs(framed.rows[i]) + quad_abs(offset)) * (quad){1, 1, 1, GN_FRAME_SLACK};
         framed.rows[i] += offset;
+    }
+    for (int i = 0; i < 2; i++) {
+        quad row = quad_load(m[i ? frame->axes.y : frame->axes.x]) * frame->heading[i];
+        framed.magnitudes[3 + i] = quad_abs(row);
+        framed.rows[3 + i] = row + quad_abs(row) * (quad){0, 0, 0, GN_FRAME_SLACK};
     }
     if (frame->turn.is_set) {
         quad x = framed.rows[0], y = framed.rows[1];
@@ -116,6 +122,17 @@ GN_INLINE gn_boxes gn_frame_children(const gn_framed_tree *tree, const gn_node *
     }
     return (gn_boxes){{middle[0] - half[0], middle[1] - half[1], middle[2] - half[2]},
                       {middle[0] + half[0], middle[1] + half[1], middle[2] + half[2]}};
+}
+
+/* How far the same children reach in the direction of the frame's heading, along x and along y. */
+GN_INLINE void gn_frame_fronts(const gn_framed_tree *tree, const gn_node *node, int part,
+                               lanes fronts[2])
+{
+    for (int i = 0; i < 2; i++) {
+        quad row = tree->rows[3 + i];
+        lanes middle = gn_row_times(row, lanes3_load(node->centre, part), lanes_splat(row[3]));
+        fronts[i] = gn_row_times(tree->magnitudes[3 + i], lanes3_load(node->extent, part), middle);
+    }
 }
 
 /* The member of `members`, which is not empty, that has the greatest value. */

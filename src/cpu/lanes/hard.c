@@ -302,7 +302,6 @@ static void trace_face(hard_tile *self, const gn_aim *aim)
     gn_tile *tile = self->tile;
     gn_beam *beam = &self->beam;
     gn_beam_aim(beam, aim, tile->position);
-    gn_beam_add_backstops(beam, aim, tile->position);
 
     gn_bits traced[GN_GROUP];
     memcpy(traced, beam->live, sizeof traced);

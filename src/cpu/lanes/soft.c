@@ -174,7 +174,6 @@ static void walk(gn_penumbra *self, gn_tile *tile, const gn_aim *aim)
     if (!self->beam.live_packets)
         return;
     gn_beam_aim(&self->beam, aim, tile->position);
-    gn_beam_add_backstops(&self->beam, aim, tile->position);
     if (self->last_placement)
         gn_beam_try(&self->beam, self->last_placement, self->last_leaf);
     gn_beam_walk(&self->beam);
