@@ -110,6 +110,22 @@ void gn_sunbeam_probe(gn_sunbeam *beam, const gn_sunbeam_visit *visit)
     }
 }
 
+/* A packet that is wider than a box may span it with no ray in it, as scattered points do. Those
+ * are asked about their own receivers, or they would visit all that lies between them. */
+GN_INLINE gn_bits drop_straddlers(const gn_sunbeam *beam, gn_bits packets, const gn_group *boxes,
+                                  int box)
+{
+    float width = 0;
+    for (int key = 3; key < GN_SUNBEAM_KEYS; key++)
+        width += boxes[key].at[box];
+    gn_bits wider = 0;
+    GN_EACH_PART (part)
+        wider |= lanes_negative(width - lanes_load(beam->widths.at + part), part);
+    GN_EACH_BIT (packet, packets & wider)
+        packets ^= (gn_bits)(receivers_under(beam, packet, boxes, box) == 0) << packet;
+    return packets;
+}
+
 static void visit_node(gn_sunbeam *beam, uint32_t index, gn_bits packets)
 {
     const gn_node *node = &beam->shape->tree.nodes[index];
@@ -125,6 +141,7 @@ static void visit_node(gn_sunbeam *beam, uint32_t index, gn_bits packets)
         visit.leaf = node->links[child];
         visit.packets = under[child] & beam->live_packets;
         if (!gn_link_is_leaf(visit.leaf)) {
+            visit.packets = drop_straddlers(beam, visit.packets, keys, child);
             if (visit.packets)
                 visit_node(beam, visit.leaf, visit.packets);
             continue;
@@ -177,6 +194,12 @@ static bool aim(gn_sunbeam *beam, const gn_tile *tile, const gn_placement *place
         }
     for (int key = 0; key < GN_SUNBEAM_KEYS; key++)
         beam->tile[key] = gn_gather_least(beam->receivers[key], &beam->packets[key]);
+    GN_EACH_PART (part) {
+        lanes width = {0};
+        for (int key = 3; key < GN_SUNBEAM_KEYS; key++)
+            width -= lanes_load(beam->packets[key].at + part);
+        lanes_store(beam->widths.at + part, width);
+    }
     return true;
 }
 

@@ -28,6 +28,7 @@ typedef struct gn_sunbeam {
     float mirror[3], speed[3]; /* the direction's signs and sizes, of which the largest is 1 */
     gn_group receivers[GN_SUNBEAM_KEYS][GN_GROUP], packets[GN_SUNBEAM_KEYS];
     float tile[GN_SUNBEAM_KEYS];
+    gn_group widths; /* of each packet's hexagon, summed across its three pairs of sides */
 } gn_sunbeam;
 
 /* The receivers whose rays pass through a leaf's box. */
