@@ -330,6 +330,13 @@ static void join(gn_grid *whole, const gn_grid *tile)
     whole->rows = (size_t)(fmax((double)whole->rows, (double)offset[1] + (double)tile->rows) - top);
 }
 
+/* Whether a sheet would lead, by far, but for its system. */
+static bool is_coarsened(const gn_sheet *sheet, const gn_sheet *lead)
+{
+    return sheet->is_foreign && gn_sheet_is_solid(sheet) && sheet->keys.role != GN_ROLE_TERRAIN &&
+           !sheet->is_proposed && 4 * cell_area(sheet) < cell_area(lead);
+}
+
 gn_status gn_stack_choose_grid(const gn_reader *reader, bool is_alone)
 {
     gn_stack *stack = reader->stack;
@@ -338,10 +345,18 @@ gn_status gn_stack_choose_grid(const gn_reader *reader, bool is_alone)
         return GN_OK;
     stack->grid = stack->lead->grid;
     const gn_sheet *canopy = NULL;
+    bool is_noted = false;
     for (const gn_sheet *sheet = stack->sheets; sheet < stack->sheets + stack->sheet_count;
          sheet++) {
         if (!sheet->is_proposed && sheet->keys.role == stack->lead->keys.role)
             join(&stack->grid, &sheet->grid);
+        if (is_coarsened(sheet, stack->lead) && reader->georef->assumptions && !is_noted) {
+            gn_reader_report(reader, GN_OK,
+                             "%s has finer cells than %s, whose coordinate system and grid the "
+                             "study takes; name it first to keep its detail",
+                             sheet->name, stack->lead->name);
+            is_noted = true;
+        }
         if (sheet->keys.role != GN_ROLE_CANOPY)
             continue;
         if (canopy && canopy->keys.transmittance != sheet->keys.transmittance)
