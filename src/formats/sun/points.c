@@ -140,7 +140,8 @@ static gn_status note_buried(gn_sun_job *job, gn_vec3 *copies)
                                    NULL));
     for (size_t i = 0; plot->has_raster && i < samples->count; i++)
         under += samples->positions[i].z < copies[i].z - 0.01 * plot->metre;
-    GN_TRY(gn_plot_drop_enclosed(plot, memcpy(copies, samples->positions, size), samples->count));
+    GN_TRY(gn_plot_drop_enclosed(plot, GN_PERHAPS_ON_WALLS,
+                                 memcpy(copies, samples->positions, size), samples->count));
     for (size_t i = 0; i < samples->count; i++)
         indoors += gn_vec3_is_finite(samples->positions[i]) && !gn_vec3_is_finite(copies[i]);
     if (under)

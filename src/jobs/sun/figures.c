@@ -107,7 +107,7 @@ static gn_status find_open_cells(gn_sun_figures *figures, gn_cells cells)
         figures->points[i].z = figures->heights[i] + figures->job->options.height * plot->metre;
     }
     if (!gn_bounds_is_empty(plot->bounds))
-        GN_TRY(gn_plot_drop_enclosed(plot, figures->points, count));
+        GN_TRY(gn_plot_drop_enclosed(plot, GN_STANDING, figures->points, count));
     GN_TRY(GN_RESERVE(plot->context, figures->is_built, count));
     return gn_sun_find_built(figures->job, figures->points, count, figures->is_built);
 }

@@ -19,8 +19,7 @@ static gn_status gather(const gn_sun_job *job, const gn_vec3 *points, size_t cou
     gn_bounds box = gn_bounds_union(job->proposed_models, job->proposed_rasters);
     for (size_t i = 0; i < count; i++) {
         gn_vec3 p = gn_plot_to_plan(&job->plots[0], points[i]);
-        if (!(p.x >= box.min.x && p.x <= box.max.x && p.y >= box.min.y && p.y <= box.max.y) ||
-            isnan(p.z))
+        if (!gn_plan_is_within(p, box) || isnan(p.z))
             continue;
         GN_TRY(GN_RESERVE(job->context, some->numbers, some->count + 1));
         some->numbers[some->count++] = i;
@@ -41,7 +40,7 @@ static gn_status inspect(const gn_sun_job *job, const gn_vec3 *points, size_t st
     }
     if (gn_bounds_is_empty(plot->bounds))
         return GN_OK;
-    return gn_plot_drop_enclosed(plot, some->points[stage], some->count);
+    return gn_plot_drop_enclosed(plot, GN_PERHAPS_ON_WALLS, some->points[stage], some->count);
 }
 
 static bool is_newly_covered(const gn_sun_job *job, const suspects *some, size_t i, double z)

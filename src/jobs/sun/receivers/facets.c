@@ -7,8 +7,6 @@
 #include "base/convex.h"
 #include "base/memory.h"
 
-#include <string.h>
-
 #define WALL_RISE 0.342 /* a face steeper than 70 degrees is a wall */
 
 /* Both sides of a sheet are receivers if one sees this share of the other's sky, as on a fence. */
@@ -157,6 +155,12 @@ static gn_status each_face(cutter *cut, gn_status (*visit)(cutter *, const gn_co
     return GN_OK;
 }
 
+gn_vec3 gn_face_plumb_point(const gn_plot *plot, gn_vec3 point, gn_vec3 normal)
+{
+    bool is_wall = fabs(gn_plot_to_plan(plot, normal).z) < WALL_RISE;
+    return is_wall && !plot->has_raster && !plot->is_on_plane ? (gn_vec3){NAN, NAN, NAN} : point;
+}
+
 gn_face_kind gn_face_classify(const gn_plot *plot, gn_vec3 point, gn_vec3 normal, gn_vec3 ground)
 {
     double rise = gn_plot_to_plan(plot, normal).z, near = 0.05 * plot->metre;
@@ -219,7 +223,9 @@ static gn_status lay(cutter *cut, gn_samples *samples)
     GN_TRY(GN_RESERVE(plot->context, cut->grounds, pieces->count));
     GN_TRY(gn_plot_find_sky(plot, pieces->positions, (const float(*)[3])pieces->normals,
                             pieces->count, cut->sky));
-    memcpy(cut->grounds, pieces->positions, pieces->count * sizeof *cut->grounds);
+    for (size_t i = 0; i < pieces->count; i++)
+        cut->grounds[i] = gn_face_plumb_point(plot, pieces->positions[i],
+                                              gn_vec3_from_floats(pieces->normals[i]));
     GN_TRY(gn_plot_find_ground(plot, cut->grounds, pieces->count, NULL));
     samples->origin = pieces->origin;
     samples->corners = pieces->corners;

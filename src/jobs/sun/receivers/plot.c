@@ -3,8 +3,8 @@
 #include "jobs/sun/receivers/plot.h"
 
 #include "base/memory.h"
-
-#include <string.h>
+#include "device/bundle.h"
+#include "jobs/study/crowd.h"
 
 enum {
     BATCH = 16384,
@@ -13,10 +13,11 @@ enum {
     SURVEY_SIDE = 96
 };
 
-#define STOREY 2.0  /* in metres: the least room under a roof */
-#define UPRIGHT 0.1 /* the most that a wall's unit normal rises */
-#define LEVEL 0.95  /* the least that the normal of paving rises */
-#define PAVING 0.5  /* in metres: the most that a road or a terrace lies over the ground */
+#define STOREY 2.0     /* in metres: the least room under a roof */
+#define UPRIGHT 0.1    /* the most that a wall's unit normal rises */
+#define LEVEL 0.95     /* the least that the normal of paving rises */
+#define PAVING 0.5     /* in metres: the most that a road or a terrace lies over the ground */
+#define CLEARANCE 0.01 /* in metres */
 #define WIDEST_BUILDING 300.0 /* in metres */
 #define GOLDEN_ANGLE 2.399963229728653
 
@@ -65,8 +66,7 @@ static gn_status plumb(const gn_plot *plot, const gn_vec3 *points, size_t count,
     double start = (rise > 0 ? box.min.z : box.max.z) - rise * plot->metre;
     batch->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        gn_vec3 p = gn_plot_to_plan(plot, points[i]);
-        if (!(p.x >= box.min.x && p.x <= box.max.x && p.y >= box.min.y && p.y <= box.max.y))
+        if (!gn_plan_is_within(gn_plot_to_plan(plot, points[i]), box))
             continue;
         batch->owners[batch->count] = i;
         batch->rays[batch->count++] = (gn_ray){gn_plot_with_height(plot, points[i], start),
@@ -209,67 +209,112 @@ static gn_vec3 sky_direction(const gn_plot *plot, int index)
         plot, (gn_vec3){sin(zenith) * cos(turn), sin(zenith) * sin(turn), cos(zenith)});
 }
 
-gn_status gn_plot_find_sky(const gn_plot *plot, const gn_vec3 *points, const float (*normals)[3],
-                           size_t count, float (*sky)[2])
+static gn_receivers receivers_at(const gn_plot *plot, const gn_vec3 *points, size_t count)
 {
-    gn_receivers receivers = {.width = count,
-                              .height = 1,
-                              .positions_double = (const double *)points,
-                              .tolerance = plot->tolerance};
-    float *seen = gn_allocate(plot->context, count, sizeof *seen);
-    gn_status status = seen ? GN_OK : GN_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        sky[i][0] = sky[i][1] = 0;
-    for (int index = 0; index < SKY_DIRECTIONS && count && status == GN_OK; index++) {
-        gn_light light = gn_light_sun(sky_direction(plot, index), 0);
-        gn_shadow *shadow = NULL;
-        status = gn_shadow_create(plot->site->scene, &light, NULL, &shadow);
-        if (status == GN_OK)
-            status = gn_shadow_query(shadow, &receivers, seen);
-        gn_shadow_destroy(shadow);
-        for (size_t i = 0; i < count && status == GN_OK; i++) {
-            if (seen[i] < 1)
+    return (gn_receivers){.width = count,
+                          .height = 1,
+                          .positions_double = (const double *)points,
+                          .tolerance = plot->tolerance};
+}
+
+static gn_status look(const gn_plot *plot, const gn_receivers *points, gn_vec3 toward, float *seen)
+{
+    return gn_scene_query_suns(plot->site->scene, points, &toward, &seen, 1);
+}
+
+typedef struct skygazer {
+    const gn_plot *plot;
+    const float (*normals)[3]; /* if NULL, all counts for the front */
+    float (*sky)[2];
+    float *seen;
+} skygazer;
+
+static gn_status gaze(void *user, const gn_crowd *crowd)
+{
+    skygazer *self = user;
+    GN_TRY(GN_RESERVE(self->plot->context, self->seen, crowd->count));
+    for (int index = 0; index < SKY_DIRECTIONS; index++) {
+        gn_vec3 toward = sky_direction(self->plot, index);
+        GN_TRY(look(self->plot, &crowd->points, toward, self->seen));
+        for (size_t i = 0; i < crowd->count; i++) {
+            if (self->seen[i] < 1)
                 continue;
+            uint32_t point = crowd->part.numbers[i];
             double facing =
-                normals ? gn_vec3_dot(gn_vec3_from_floats(normals[i]), light.toward) : 1;
-            sky[i][facing < 0] += (float)fabs(facing);
+                self->normals ? gn_vec3_dot(gn_vec3_from_floats(self->normals[point]), toward) : 1;
+            self->sky[point][facing < 0] += (float)fabs(facing);
         }
     }
-    gn_release(plot->context, seen);
+    return GN_OK;
+}
+
+/* In crowds, the points are sorted once for all directions. */
+static gn_status survey_sky(skygazer self, const gn_receivers *points)
+{
+    if (points->width == 0)
+        return GN_OK;
+    for (size_t i = 0; i < points->width; i++)
+        self.sky[i][0] = self.sky[i][1] = 0;
+    gn_site site = {.footing = self.plot->site->footing, .scene = self.plot->site->scene};
+    gn_crowd_sink sink = {.take = gaze, .user = &self, .most_receivers = points->width};
+    gn_status status = gn_gather_points(self.plot->context, &site, points, &sink);
+    gn_release(self.plot->context, self.seen);
     return status;
 }
 
-/* Only a point with something over it can be closed in. */
+gn_status gn_plot_find_sky(const gn_plot *plot, const gn_vec3 *points, const float (*normals)[3],
+                           size_t count, float (*sky)[2])
+{
+    gn_receivers receivers = receivers_at(plot, points, count);
+    return survey_sky((skygazer){plot, normals, sky, NULL}, &receivers);
+}
+
+/* The points that may yet be closed in. */
 typedef struct covered {
-    double tops[4 * BATCH];
     uint32_t owners[4 * BATCH];
     gn_vec3 points[4 * BATCH];
-    float sky[4 * BATCH][2];
+    float ups[4 * BATCH][3], zenith[4 * BATCH], sky[4 * BATCH][2];
 } covered;
 
-static gn_status drop_covered(const gn_plot *plot, gn_vec3 *points, size_t count, covered *some)
+/* Only a point with something over it can be. Each is raised clear of any floor that it lies on. */
+static gn_status drop_covered(const gn_plot *plot, gn_stance stance, gn_vec3 *points, size_t count,
+                              covered *some)
 {
-    GN_TRY(gn_plot_find_tops(plot, points, count, some->tops));
-    size_t kept = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (some->tops[i] > gn_plot_to_plan(plot, points[i]).z + 0.01 * plot->metre) {
-            some->owners[kept] = i;
-            some->points[kept++] = points[i];
+    gn_vec3 up = gn_plot_to_site(plot, (gn_vec3){0, 0, 1});
+    size_t within = 0, kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gn_vec3 p = gn_plot_to_plan(plot, points[i]);
+        if (gn_plan_is_within(p, plot->bounds) && p.z < plot->bounds.max.z) {
+            gn_vec3_to_floats(up, some->ups[within]);
+            some->owners[within] = i;
+            some->points[within++] = gn_vec3_step(points[i], up, CLEARANCE * plot->metre);
         }
-    GN_TRY(gn_plot_find_sky(plot, some->points, NULL, kept, some->sky));
+    }
+    gn_receivers receivers = receivers_at(plot, some->points, within);
+    receivers.normals = stance == GN_STANDING ? some->ups[0] : NULL;
+    if (within)
+        GN_TRY(look(plot, &receivers, up, some->zenith));
+    for (size_t i = 0; i < within; i++)
+        if (some->zenith[i] < 1) {
+            some->owners[kept] = some->owners[i];
+            some->points[kept++] = some->points[i];
+        }
+    receivers.width = kept;
+    GN_TRY(survey_sky((skygazer){plot, NULL, some->sky, NULL}, &receivers));
     for (size_t i = 0; i < kept; i++)
         if (some->sky[i][0] == 0)
             points[some->owners[i]] = gn_plot_with_height(plot, some->points[i], NAN);
     return GN_OK;
 }
 
-gn_status gn_plot_drop_enclosed(const gn_plot *plot, gn_vec3 *points, size_t count)
+gn_status gn_plot_drop_enclosed(const gn_plot *plot, gn_stance stance, gn_vec3 *points,
+                                size_t count)
 {
     covered *some = gn_allocate(plot->context, 1, sizeof *some);
     gn_status status = some ? GN_OK : GN_ERROR_MEMORY;
     size_t room = GN_COUNT(some->owners);
     for (size_t first = 0; first < count && status == GN_OK; first += room)
-        status = drop_covered(plot, points + first, gn_size_min(count - first, room), some);
+        status = drop_covered(plot, stance, points + first, gn_size_min(count - first, room), some);
     gn_release(plot->context, some);
     return status;
 }
@@ -295,7 +340,7 @@ static gn_status take_census(const gn_plot *plot, gn_vec3 *points, double *tops,
     census sums = {0};
     for (size_t i = 0; i < count; i++)
         sums.built += tops[i] > gn_plot_to_plan(plot, points[i]).z + STOREY * plot->metre;
-    GN_TRY(gn_plot_drop_enclosed(plot, points, count));
+    GN_TRY(gn_plot_drop_enclosed(plot, GN_STANDING, points, count));
     for (size_t i = 0; i < count; i++) {
         double height = gn_plot_to_plan(plot, points[i]).z - plot->bounds.min.z;
         sums.cover += !isnan(tops[i]);

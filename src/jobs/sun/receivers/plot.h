@@ -48,6 +48,12 @@ static inline gn_vec3 gn_plot_with_height(const gn_plot *plot, gn_vec3 p, double
     return plot->is_y_up ? (gn_vec3){p.x, height, p.z} : (gn_vec3){p.x, p.y, height};
 }
 
+/* By x and y alone. */
+static inline bool gn_plan_is_within(gn_vec3 p, gn_bounds box)
+{
+    return p.x >= box.min.x && p.x <= box.max.x && p.y >= box.min.y && p.y <= box.max.y;
+}
+
 gn_bounds gn_plot_bounds_to_plan(const gn_plot *plot, gn_bounds box);
 
 /* Where a triangle of an instance stands. */
@@ -75,12 +81,19 @@ gn_status gn_plot_find_tops(const gn_plot *plot, const gn_vec3 *points, size_t c
 gn_status gn_plot_find_ground(const gn_plot *plot, gn_vec3 *points, size_t count,
                               float (*normals)[3]);
 
-/* How much sky the front and the back of each point see; 0 is none at all. With no `normals`, all
- * counts for the front. Glass hides it too, so that rooms count as closed. */
+/* How much sky the front and the back of each point see; 0 is none at all. Glass hides it too, so
+ * that rooms count as closed. */
 gn_status gn_plot_find_sky(const gn_plot *plot, const gn_vec3 *points, const float (*normals)[3],
                            size_t count, float (*sky)[2]);
 
+/* Points that stand on a ground or a roof, or over one, are quicker to trace. */
+typedef enum gn_stance {
+    GN_STANDING,
+    GN_PERHAPS_ON_WALLS
+} gn_stance;
+
 /* Makes a hole of each point that the model closes in. */
-gn_status gn_plot_drop_enclosed(const gn_plot *plot, gn_vec3 *points, size_t count);
+gn_status gn_plot_drop_enclosed(const gn_plot *plot, gn_stance stance, gn_vec3 *points,
+                                size_t count);
 
 #endif

@@ -78,7 +78,7 @@ gn_status gn_samples_lay_on_ground(const gn_plot *plot, const gn_sampling *sampl
     GN_TRY(gn_plot_find_ground(plot, samples->positions, count, samples->normals));
     for (size_t i = 0; i < count; i++)
         lift(plot, sampling->height, &samples->positions[i]);
-    return gn_plot_drop_enclosed(plot, samples->positions, count);
+    return gn_plot_drop_enclosed(plot, GN_STANDING, samples->positions, count);
 }
 
 static bool is_loose(const gn_plot *plot, gn_vec3 point)
@@ -98,7 +98,7 @@ static gn_status stand(const gn_plot *plot, double height, gn_samples *samples, 
         return GN_OK;
     GN_TRY(gn_plot_find_tops(plot, loose, count, tops));
     GN_TRY(gn_plot_find_ground(plot, loose, count, NULL));
-    GN_TRY(gn_plot_drop_enclosed(plot, loose, count));
+    GN_TRY(gn_plot_drop_enclosed(plot, GN_STANDING, loose, count));
     for (size_t i = 0, next = 0; i < samples->count; i++) {
         if (!is_loose(plot, samples->positions[i]))
             continue;

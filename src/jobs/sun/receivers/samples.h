@@ -16,6 +16,9 @@ typedef enum gn_face_kind {
 
 #define GN_ALL_FACE_KINDS ((1u << GN_FACE_KIND_COUNT) - 1)
 
+/* Where to look for a point's `ground`; NaN if its kind does not depend on that. */
+gn_vec3 gn_face_plumb_point(const gn_plot *plot, gn_vec3 point, gn_vec3 normal);
+
 /* Gives GN_FACE_KIND_COUNT for a point that faces down or lies under its `ground`. */
 gn_face_kind gn_face_classify(const gn_plot *plot, gn_vec3 point, gn_vec3 normal, gn_vec3 ground);
 

@@ -3,6 +3,7 @@
 #include "jobs/sun/views/views.h"
 
 #include "base/memory.h"
+#include "device/bundle.h"
 
 #include <stdio.h>
 
@@ -99,7 +100,6 @@ static void add_plane(const tracer *trace)
     const gn_sun_view *view = trace->view;
     gn_transform to_site = gn_transform_invert(&view->from_site);
     gn_vec3 back = gn_plot_to_plan(plot, trace->back);
-    gn_bounds area = trace->focus;
     for (size_t y = 0, i = 0; y < view->height; y++)
         for (size_t x = 0; x < view->width; x++, i++) {
             gn_hit *hit = &trace->hits[i];
@@ -107,9 +107,8 @@ static void add_plane(const tracer *trace)
                 gn_transform_point(&to_site, (gn_vec3){(double)x + 0.5, (double)y + 0.5, 0});
             p = gn_plot_to_plan(plot, p);
             p = gn_vec3_step(p, back, (plot->level - p.z) / back.z);
-            bool is_within =
-                p.x >= area.min.x && p.x <= area.max.x && p.y >= area.min.y && p.y <= area.max.y;
-            if (!is_within || gn_plot_to_plan(plot, gn_hit_position(hit)).z >= plot->level)
+            if (!gn_plan_is_within(p, trace->focus) ||
+                gn_plot_to_plan(plot, gn_hit_position(hit)).z >= plot->level)
                 continue;
             p = gn_plot_with_height(plot, gn_plot_to_site(plot, p), plot->level);
             *hit = (gn_hit){.position = {p.x, p.y, p.z}, .instance = GN_NONE};
@@ -162,7 +161,8 @@ static gn_status set_other_kinds_aside(const tracer *trace)
     if (!grounds)
         return GN_ERROR_MEMORY;
     for (size_t i = 0; i < pixels; i++)
-        grounds[i] = gn_hit_position(&trace->hits[i]);
+        grounds[i] = gn_face_plumb_point(plot, gn_hit_position(&trace->hits[i]),
+                                         gn_vec3_from_floats(trace->hits[i].normal));
     gn_status status = gn_plot_find_ground(plot, grounds, pixels, NULL);
     for (size_t i = 0; i < pixels; i++) {
         const gn_hit *hit = &trace->hits[i];
@@ -249,13 +249,8 @@ static gn_status find_shown_points(const gn_sun_job *job, gn_sun_view *view)
     if (job->target != GN_SUN_ON_POINTS || !scene || job->samples.count == 0)
         return GN_OK;
     GN_TRY(GN_RESERVE(job->context, view->shown, job->samples.count));
-    gn_light eye = gn_light_sun(view->toward_eye, 0);
-    gn_shadow *shadow;
-    GN_TRY(gn_shadow_create(scene, &eye, NULL, &shadow));
     gn_receivers points = gn_samples_as_receivers(&job->samples);
-    gn_status status = gn_shadow_query(shadow, &points, view->shown);
-    gn_shadow_destroy(shadow);
-    return status;
+    return gn_scene_query_suns(scene, &points, &view->toward_eye, &view->shown, 1);
 }
 
 static gn_status trace_stages(tracer *trace, bool is_plan)

@@ -142,7 +142,7 @@ static gn_status draft_stage(drafter *draft, size_t stage)
     gn_receivers receivers = gn_samples_as_receivers(&draft->spots);
     GN_TRY(gn_sun_view_film(draft->job, stage, is_ground ? &receivers : NULL, view));
     if (!is_ground && stage == 0 && !gn_bounds_is_empty(plot->bounds))
-        GN_TRY(gn_plot_drop_enclosed(plot, spots, pixels));
+        GN_TRY(gn_plot_drop_enclosed(plot, GN_STANDING, spots, pixels));
     for (size_t i = 0; i < pixels && stage == 0; i++) {
         double height = gn_plot_to_plan(plot, spots[i]).z;
         gn_sun_cover built = isnan(tops[i]) ? GN_SUN_COVER_NOTHING : GN_SUN_COVER_OTHER;
