@@ -17,17 +17,11 @@ gn_projection gn_volume_project_shadows(const gn_volume *volume, gn_projection p
     return far;
 }
 
-gn_volume_eye gn_volume_eye_of(const gn_query *query)
+float gn_volume_stray_tolerance(const gn_query *query, const gn_count_pass *pass)
 {
-    const gn_lens *lens = &query->lens;
-    gn_vec3 place = lens->eye;
-    if (!lens->is_perspective)
-        place = gn_vec3_step(place, lens->forward, -gn_vec3_dot(place, lens->forward));
-    double size = query->world->magnitude + gn_vec3_length(place) + gn_vec3_length(query->to_local);
-    gn_volume_eye eye = {.tolerance =
-                             (float)(4 * query->receivers.tolerance + GN_STRAY_SHARE * size)};
-    gn_vec3_to_floats(place, eye.position);
-    return eye;
+    double size =
+        query->world->magnitude + gn_vec3_length(pass->lens.eye) + gn_vec3_length(query->to_local);
+    return (float)(4 * query->receivers.tolerance + GN_STRAY_SHARE * size);
 }
 
 gn_status gn_volume_refuse_strays(const gn_context *context)

@@ -21,28 +21,14 @@ typedef struct gn_volume {
     gn_emitter light;
     gn_side_group *sides;
     size_t side_count;
-    gn_tree tree; /* each leaf is one group */
+    gn_tree tree;      /* each leaf is one group */
+    bool is_in_prisms; /* it would have too many sides, so each triangle casts its own */
     gn_resident *resident;
 } gn_volume;
 
 /* Takes a point to where `projection` puts its shadow at infinity. */
 GN_SHARED gn_projection gn_volume_project_shadows(const gn_volume *volume,
                                                   gn_projection projection);
-
-/* How far from its pixel's ray a receiver may be, relative to its coordinates. */
-#define GN_STRAY_SHARE 0x1p-18f
-
-/* The eye that a query's receivers are measured from. An orthographic one is level with the origin.
- */
-typedef struct gn_volume_eye {
-    float position[3];
-    float tolerance; /* how far a receiver may be from its ray, whatever its depth */
-} gn_volume_eye;
-
-GN_SHARED gn_volume_eye gn_volume_eye_of(const gn_query *query);
-
-/* Reports receivers that are further off than that. */
-GN_SHARED gn_status gn_volume_refuse_strays(const gn_context *context);
 
 /* The first two both give the number of triangles between a receiver and the light. */
 typedef enum gn_counting {
@@ -53,14 +39,24 @@ typedef enum gn_counting {
 
 typedef struct gn_count_pass {
     const gn_volume *volume;
-    gn_projection projection; /* a perspective */
+    gn_lens lens; /* of the whole picture; an orthographic eye is level with the origin */
+    gn_projection projection; /* of that, as a perspective */
     gn_counting counting;
 
-    /* Before the pass, each receiver's nearness, or NaN for none. After it, their counts, or 0.
-     * There is room for whole groups of rows and columns. */
+    /* Before the pass, each receiver's nearness, or NaN for none. After it, their counts, or 0;
+     * prisms count no further than 1. There is room for whole groups of rows and columns. */
     float *pixels;
     size_t x, y, width, height; /* of this window of the picture */
     size_t row_length;
 } gn_count_pass;
+
+/* How far from its pixel's ray a receiver may be, relative to its coordinates. */
+#define GN_STRAY_SHARE 0x1p-18f
+
+/* How far a receiver may be from its ray, whatever its depth. */
+GN_SHARED float gn_volume_stray_tolerance(const gn_query *query, const gn_count_pass *pass);
+
+/* Reports receivers that are further off than that. */
+GN_SHARED gn_status gn_volume_refuse_strays(const gn_context *context);
 
 #endif

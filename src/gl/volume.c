@@ -160,8 +160,9 @@ static gn_status count(gn_gl *gl, canvas *c)
     gn_gl_bind_texture(UNIT_LAYERS, GL_TEXTURE_2D, 0);
     GN_TRY(gn_gl_batch_start(gl, c->batch));
     GN_TRY(gn_gl_use(gl, shaders));
-    gn_volume_eye eye = gn_volume_eye_of(query);
-    glUniform4f(1, eye.position[0], eye.position[1], eye.position[2], eye.tolerance);
+    gn_vec3 eye = c->job->pass->lens.eye;
+    glUniform4f(1, (float)eye.x, (float)eye.y, (float)eye.z,
+                gn_volume_stray_tolerance(query, c->job->pass));
     glBindImageTexture(IMAGE_TARGET, c->nearness.name, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
     GN_TRY(gn_gl_batch_dispatch(gl, c->batch, shaders));
     GN_TRY(draw_counts(gl, c));

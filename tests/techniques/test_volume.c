@@ -76,11 +76,30 @@ static gn_scene *build_clutter(gn_context *context)
     return scene;
 }
 
-static void random_views_and_lights_give_the_mask_of_rays(void **state)
+/* Small bushes with so many silhouette edges that the scene is counted in prisms. */
+static gn_scene *build_thicket(gn_context *context)
 {
-    gn_scene *scene = build_clutter(*state);
+    test_random random = {4};
+    test_shape bush = {0};
+    test_add_soup(&bush, &random, 250, 1, 0.3);
+    gn_scene *scene = build_clutter(context);
+    gn_mesh mesh = test_shape_mesh(&bush);
+    mesh.is_prototype = true;
+    assert_ok(gn_scene_add_mesh(scene, &mesh, NULL));
+    for (int i = 0; i < 200; i++) {
+        gn_transform placement = test_placement(&random, 0.08, test_point(&random, 4));
+        assert_ok(gn_scene_add_instance(scene, 2, &placement, NULL));
+    }
+    assert_ok(gn_scene_commit(scene));
+    test_shape_free(&bush);
+    return scene;
+}
+
+/* Gives the number of pixels in shadow. */
+static size_t check_random_views(const gn_scene *scene, uint64_t step, size_t allowed)
+{
     size_t dark = 0;
-    for (uint64_t seed = 0; seed < 12; seed++) {
+    for (uint64_t seed = 0; seed < 12; seed += step) {
         test_random random = {seed};
         gn_vec3 at = gn_vec3_add(test_point(&random, 3), (gn_vec3){0, 0, 3.5});
         const gn_light lights[] = {gn_light_sun(at, 0), gn_light_point(at, 0),
@@ -91,9 +110,35 @@ static void random_views_and_lights_give_the_mask_of_rays(void **state)
                             .ortho = seed % 2 ? 6 : 0,
                             .near_plane = seed % 4 < 2 ? 0 : 1.5,
                             .left_handed = seed > 8};
-        dark += check_view(scene, lights[seed % 3], camera, PIXELS / 1000);
+        dark += check_view(scene, lights[seed % 3], camera, allowed);
     }
-    assert_in_range(dark, 2 * PIXELS, 10 * PIXELS);
+    return dark;
+}
+
+static void random_views_and_lights_give_the_mask_of_rays(void **state)
+{
+    gn_scene *scene = build_clutter(*state);
+    assert_in_range(check_random_views(scene, 1, PIXELS / 1000), 2 * PIXELS, 10 * PIXELS);
+    gn_scene_destroy(scene);
+}
+
+static void so_do_they_in_a_thicket_whose_sides_are_not_kept(void **state)
+{
+    gn_scene *scene = build_thicket(*state);
+    /* Its many edges pass within a snap of more pixels' centres. */
+    assert_in_range(check_random_views(scene, 5, PIXELS / 400), PIXELS / 2, 3 * PIXELS);
+
+    size_t before = gn_context_memory(*state);
+    gn_light sun = gn_light_sun((gn_vec3){0, 0, 1}, 0);
+    gn_technique volume = gn_technique_default(GN_TECHNIQUE_VOLUME);
+    gn_shadow *shadow;
+    assert_ok(gn_shadow_create(scene, &sun, &volume, &shadow));
+    assert_in_range(gn_context_memory(*state) - before, 0, 1 << 16);
+    gn_camera camera = {{9, 0.3, -1}, {0, 0, -1}, {0, 0, 1}, 1};
+    float hole[] = {NAN, NAN, NAN}, layers;
+    assert_ok(gn_volume_layers(shadow, &(gn_receivers){1, 1, hole, .camera = &camera}, &layers));
+    assert_in_range(layers, 50, 200);
+    gn_shadow_destroy(shadow);
     gn_scene_destroy(scene);
 }
 
@@ -187,36 +232,46 @@ static void depth_images_of_every_convention_are_views(void **state)
     test_shape_free(&shape);
 }
 
-static void windows_tiers_and_threads_change_nothing(void **state)
+static void check_windows(gn_context *context, gn_scene *(*build)(gn_context *), const char *spec)
 {
     gn_context *plain =
         test_context_create(&(gn_context_options){.threads = 1, .simd = GN_SIMD_BASELINE});
-    gn_scene *scene = build_clutter(*state), *reference = build_clutter(plain);
+    gn_scene *scene = build(context), *reference = build(plain);
     gn_light lamp = gn_light_point((gn_vec3){1, -2, 5}, 0);
     picture p;
     take_picture(&p, scene, test_still_life_camera());
     const size_t xs[] = {0, 1, 130, 259, WIDTH}, ys[] = {0, 37, 38, HEIGHT};
-    for (size_t count = 0; count < GN_COUNT(counts); count++) {
-        float *whole = test_query(reference, &lamp, counts[count], &p.receivers);
-        for (size_t i = 0; i < 12; i++) {
-            size_t x = xs[i % 4], y = ys[i / 4];
-            gn_receivers r =
-                test_hits_receivers(p.hits + y * WIDTH + x, xs[i % 4 + 1] - x, ys[i / 4 + 1] - y);
-            r.position_row_stride = r.normal_row_stride = WIDTH * sizeof(gn_hit);
-            r.camera = &p.view.camera;
-            r.window = (gn_window){x, y, WIDTH, HEIGHT};
-            float *part = test_query(scene, &lamp, counts[count], &r);
-            for (size_t row = 0; row < r.height; row++)
-                assert_memory_equal(part + row * r.width, whole + (y + row) * WIDTH + x,
-                                    r.width * sizeof *part);
-            free(part);
-        }
-        free(whole);
+    float *whole = test_query(reference, &lamp, spec, &p.receivers);
+    gn_technique technique;
+    gn_shadow *shadow;
+    assert_ok(gn_technique_parse(context, spec, &technique));
+    assert_ok(gn_shadow_create(scene, &lamp, &technique, &shadow));
+    float *pieced = test_array(PIXELS, sizeof *pieced);
+    for (size_t i = 0; i < 12; i++) {
+        size_t x = xs[i % 4], y = ys[i / 4];
+        gn_receivers r =
+            test_hits_receivers(p.hits + y * WIDTH + x, xs[i % 4 + 1] - x, ys[i / 4 + 1] - y);
+        r.position_row_stride = r.normal_row_stride = WIDTH * sizeof(gn_hit);
+        r.camera = &p.view.camera;
+        r.window = (gn_window){x, y, WIDTH, HEIGHT};
+        gn_output part = {pieced + y * WIDTH + x, .row_stride = WIDTH * sizeof *pieced};
+        assert_ok(gn_shadow_query_into(shadow, &r, &part));
     }
+    assert_memory_equal(pieced, whole, PIXELS * sizeof *whole);
+    gn_shadow_destroy(shadow);
+    free(pieced);
+    free(whole);
     free(p.hits);
     gn_scene_destroy(scene);
     gn_scene_destroy(reference);
     test_context_destroy(plain);
+}
+
+static void windows_tiers_and_threads_change_nothing(void **state)
+{
+    for (size_t count = 0; count < GN_COUNT(counts); count++)
+        check_windows(*state, build_clutter, counts[count]);
+    check_windows(*state, build_thicket, "volume");
 }
 
 static void vertices_that_part_are_no_longer_welded(void **state)
@@ -264,6 +319,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(random_views_and_lights_give_the_mask_of_rays),
+        test_with_context(so_do_they_in_a_thicket_whose_sides_are_not_kept),
         test_with_context(the_eye_may_be_in_on_or_at_any_part_of_the_volume),
         test_with_context(an_orthographic_view_may_run_along_or_against_the_light),
         test_with_context(a_floor_of_loose_tiles_is_clean_at_grazing_angles),

@@ -11,6 +11,10 @@
 #define DEPTH_SHARE 0x1p-20f
 #define PIXEL_SHARE 0x1p-10f
 
+/* In pixels. The sides that neighbouring prisms share do not cancel, so a receiver steps further
+ * off its surface than snapping can move them. */
+#define PRISM_LIFT 0x1p-8f
+
 /* The least cosine between a view ray and a normal that is taken at its word. */
 #define GRAZING (1.0f / 128)
 
@@ -39,6 +43,7 @@ typedef struct placer {
     float empty; /* the nearness where there is no receiver */
     float eye[3];
     float pixel;     /* its width, at depth 1 in perspective */
+    float lift;      /* in pixels */
     float tolerance; /* how far a receiver may be from its ray, whatever its depth */
     atomic_bool *has_strays;
 } placer;
@@ -69,8 +74,7 @@ GN_INLINE lanes find_nearness(const placer *p, const gn_tile *tile, int packet, 
                    lanes3_magnitude(aside));
 
     lanes cosine = -lanes3_dot(normal, direction);
-    lanes rise =
-        lanes_max(lanes3_dot(normal, aside), zero) / lanes_max(cosine, lanes_splat(GRAZING));
+    lanes rise = (lanes_max(lanes3_dot(normal, aside), zero) + p->lift * pixel) / lanes_max(cosine, lanes_splat(GRAZING));
     depth -= lanes_select(lanes_less(zero, cosine), rise, zero) + DEPTH_SHARE * lanes_abs(depth) +
              PIXEL_SHARE * pixel;
     return lens->is_perspective ? 1 / lanes_max(depth, lanes_splat(FLT_MIN)) : -depth;
@@ -119,14 +123,14 @@ gn_status GN_TIERED(gn_place_receivers)(const gn_query *query, const gn_count_pa
 {
     const gn_lens *lens = &query->lens;
     gn_context *context = query->world->context;
-    gn_volume_eye eye = gn_volume_eye_of(query);
     atomic_bool has_strays = false;
     placer p = {.pass = pass,
                 .empty = pass->counting == GN_COUNT_SIDES ? -FLT_MAX : NAN,
                 .pixel = (float)gn_vec3_length(lens->down),
-                .tolerance = eye.tolerance,
+                .lift = pass->volume->is_in_prisms ? PRISM_LIFT : 0,
+                .tolerance = gn_volume_stray_tolerance(query, pass),
                 .has_strays = &has_strays};
-    memcpy(p.eye, eye.position, sizeof p.eye);
+    gn_vec3_to_floats(pass->lens.eye, p.eye);
 
     /* Sides are seen outside a spot's cone too. */
     gn_query seen = *query;

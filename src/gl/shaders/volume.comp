@@ -16,7 +16,7 @@ bool is_facing(receiver r)
 
 #if VARIANT == 0
 
-layout(location = 1) uniform vec4 eye_and_tolerance; /* gn_volume_eye */
+layout(location = 1) uniform vec4 eye_and_tolerance; /* gn_volume_stray_tolerance */
 layout(binding = IMAGE_TARGET, r32f) restrict writeonly uniform image2D nearness;
 
 /* A point that was moved off its surface has left its pixel's ray. What counts is the place where

@@ -150,7 +150,7 @@ gn_status gn_volume_mesh_create(const gn_scene *scene, const gn_light *light, gn
     gn_volume volume;
     *b = (builder){.context = context, .volume = &volume};
     gn_emitter emitter = gn_emitter_from_light(light, world->origin);
-    gn_status status = gn_volume_build(world, &emitter, &volume);
+    gn_status status = gn_volume_build(world, &emitter, SIZE_MAX, &volume);
     if (status == GN_OK)
         status = write_mesh(b);
     gn_volume_release(context, &volume);

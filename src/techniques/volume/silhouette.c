@@ -43,7 +43,8 @@ static gn_status add_side(gn_volume *volume, const gn_placement *placement, cons
 }
 
 /* `facings` is room that the calls share. */
-static gn_status add_placement(gn_volume *volume, const gn_placement *placement, int8_t **facings)
+static gn_status add_placement(gn_volume *volume, const gn_placement *placement, size_t most_sides,
+                               int8_t **facings)
 {
     gn_context *context = volume->world->context;
     const gn_edges *edges;
@@ -57,24 +58,27 @@ static gn_status add_placement(gn_volume *volume, const gn_placement *placement,
         gn_edge_use use = edges->uses[i];
         int32_t direction = 1 - 2 * (int32_t)use.is_reversed, if_last = -(int32_t)use.is_last;
         sum += direction * facing[use.triangle];
-        if (sum & if_last)
+        if (sum & if_last) {
+            if (volume->side_count > most_sides)
+                break;
             GN_TRY(add_side(volume, placement, edges, use, direction * sum));
+        }
         sum &= ~if_last;
     }
     return GN_OK;
 }
 
-static gn_status add_placements(gn_volume *volume, int8_t **facings)
+static gn_status add_placements(gn_volume *volume, size_t most_sides, int8_t **facings)
 {
     const gn_world *world = volume->world;
     uint64_t done = 0, next_report = 0;
-    for (uint32_t i = 0; i < world->placement_count; i++) {
+    for (uint32_t i = 0; i < world->placement_count && volume->side_count <= most_sides; i++) {
         if (done >= next_report) {
             GN_TRY(gn_progress(world->context, "silhouettes",
                                (double)done / (double)world->triangle_count));
             next_report = done + TRIANGLES_PER_REPORT;
         }
-        GN_TRY(add_placement(volume, &world->placements[i], facings));
+        GN_TRY(add_placement(volume, &world->placements[i], most_sides, facings));
         done += world->placements[i].shape->triangle_count;
     }
     return gn_progress(world->context, "silhouettes", 1);
@@ -117,13 +121,19 @@ static gn_status build_tree(gn_volume *volume)
     return GN_OK;
 }
 
-gn_status gn_volume_build(const gn_world *world, const gn_emitter *light, gn_volume *volume)
+gn_status gn_volume_build(const gn_world *world, const gn_emitter *light, size_t most_sides,
+                          gn_volume *volume)
 {
     *volume = (gn_volume){.world = world, .light = *light};
     int8_t *facings = NULL;
-    gn_status status = add_placements(volume, &facings);
+    gn_status status = add_placements(volume, most_sides, &facings);
     gn_release(world->context, facings);
-    return status == GN_OK ? build_tree(volume) : status;
+    GN_TRY(status);
+    if (volume->side_count <= most_sides)
+        return build_tree(volume);
+    gn_volume_release(world->context, volume);
+    *volume = (gn_volume){.world = world, .light = *light, .is_in_prisms = true};
+    return GN_OK;
 }
 
 void gn_volume_release(gn_context *context, gn_volume *volume)

@@ -4,8 +4,10 @@
 
 #include "cpu/cpu.h"
 
-/* For the light's centre. `volume` must be released even if this fails. */
-gn_status gn_volume_build(const gn_world *world, const gn_emitter *light, gn_volume *volume);
+/* For the light's centre. A volume with more than `most_sides` is left in prisms. It must be
+ * released even if this fails. */
+gn_status gn_volume_build(const gn_world *world, const gn_emitter *light, size_t most_sides,
+                          gn_volume *volume);
 void gn_volume_release(gn_context *context, gn_volume *volume);
 
 #endif

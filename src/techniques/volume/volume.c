@@ -12,12 +12,16 @@
  * this many times the scene's size away, which floats cannot tell from it. */
 #define ORTHOGRAPHIC_DISTANCE 0x1p24
 
+/* Past this many sides, the CPU counts the triangles' own prisms faster. */
+#define MOST_SIDES_DRAWN (1u << 17)
+
 /* All positions have about as many sides as the first, so a job of hours ends after that one. */
 static gn_status prepare_position(const gn_shadow *shadow, const gn_emitter *position, void *state)
 {
     const gn_positions *positions = shadow->state;
     const gn_volume *volume = state;
-    GN_TRY(gn_volume_build(shadow->world, position, state));
+    size_t most_sides = shadow->device->count_volume ? SIZE_MAX : MOST_SIDES_DRAWN;
+    GN_TRY(gn_volume_build(shadow->world, position, most_sides, state));
     if (state != gn_positions_state(positions, 0) ||
         volume->side_count <= GN_MAX_SILHOUETTE_EDGES / positions->count)
         return GN_OK;
@@ -55,18 +59,32 @@ static void write_row(void *data, size_t y, void *scratch)
     }
 }
 
-static gn_status query_position(const void *state, const gn_query *query, void *data)
+static gn_status count_volume(const gn_volume *volume, const gn_query *query, gn_count_pass *pass)
 {
     gn_context *context = query->world->context;
     const gn_device *device = gn_context_device(context);
-    gn_count_pass *pass = data;
-    pass->volume = state;
+    pass->volume = volume;
     if (device->count_volume)
         return device->count_volume(query, pass);
     GN_TRY(device->place_receivers(query, pass));
     GN_TRY(device->draw_counts(pass));
     return gn_parallel_for(
         context, &(gn_loop){write_row, &(result){pass, &query->output}, .count = pass->height});
+}
+
+/* A picture of the sides needs them, however many there are. */
+static gn_status query_position(const void *state, const gn_query *query, void *data)
+{
+    const gn_volume *volume = state;
+    gn_count_pass *pass = data;
+    if (!volume->is_in_prisms || pass->counting != GN_COUNT_SIDES)
+        return count_volume(volume, query, pass);
+    gn_volume whole;
+    gn_status status = gn_volume_build(volume->world, &volume->light, SIZE_MAX, &whole);
+    if (status == GN_OK)
+        status = count_volume(&whole, query, pass);
+    gn_volume_release(query->world->context, &whole);
+    return status;
 }
 
 static const gn_hard_method method = {sizeof(gn_volume), prepare_position, release_position,
@@ -82,32 +100,31 @@ static void release(gn_shadow *shadow)
     gn_positions_release(shadow->state);
 }
 
-/* Of the whole view, so that a pixel is drawn alike in whatever window it lies. */
-static gn_projection view_projection(const gn_query *query)
+/* Of the whole view, so that a pixel is drawn alike in whatever window it lies. Orthographic depth
+ * counts from the local origin, where floats hold it best. */
+static void aim(const gn_query *query, gn_count_pass *pass)
 {
-    gn_lens lens = query->lens;
-    lens.left = lens.top = 0;
-    gn_projection projection = gn_lens_projection(&lens);
-    if (!lens.is_perspective) {
-        /* Depth counts from the local origin, where floats hold it best. */
-        projection.z[3] = 0;
-        for (int i = 0; i < 3; i++)
-            projection.w[i] =
-                -projection.z[i] / (ORTHOGRAPHIC_DISTANCE * gn_world_reach(query->world));
-    }
-    return projection;
+    gn_lens *lens = &pass->lens;
+    *lens = query->lens;
+    lens->left = lens->top = 0;
+    if (!lens->is_perspective)
+        lens->eye = gn_vec3_step(lens->eye, lens->forward, -gn_vec3_dot(lens->eye, lens->forward));
+    pass->projection = gn_lens_projection(lens);
+    for (int i = 0; i < 3 && !lens->is_perspective; i++)
+        pass->projection.w[i] =
+            -pass->projection.z[i] / (ORTHOGRAPHIC_DISTANCE * gn_world_reach(query->world));
 }
 
 static gn_status count(const gn_shadow *shadow, const gn_query *query, gn_counting counting)
 {
     const gn_receivers *r = &query->receivers;
-    gn_count_pass pass = {.projection = view_projection(query),
-                          .counting = counting,
+    gn_count_pass pass = {.counting = counting,
                           .x = r->window.x,
                           .y = r->window.y,
                           .width = r->width,
                           .height = r->height,
                           .row_length = gn_divide_up(r->width, GN_GROUP) * GN_GROUP};
+    aim(query, &pass);
     size_t rows = shadow->device->count_volume ? 0 : gn_divide_up(r->height, GN_GROUP) * GN_GROUP;
     pass.pixels = gn_allocate(shadow->context, rows * pass.row_length, sizeof *pass.pixels);
     if (!pass.pixels)

@@ -1,5 +1,7 @@
 #include "cpu/lanes/raster/bin.h"
 
+#include "cpu/lanes/beam.h"
+
 /* Of the largest w in the world. Doubles still place a corner well that is cut there. */
 #define LEAST_W_SHARE 0x1p-36
 
@@ -37,11 +39,8 @@ gn_bin_projection gn_bin_project(const gn_projection *projection, const double n
 
 void gn_bin_refresh(gn_bin *bin, int cell)
 {
-    gn_groups_least(bin->nearness[cell], &bin->block_least[cell]);
-    lanes least = lanes_splat(INFINITY);
-    GN_EACH_PART (part)
-        least = lanes_min(least, lanes_load(bin->block_least[cell].at + part));
-    bin->cell_least[cell / GN_GROUP].at[cell % GN_GROUP] = lanes_least(least);
+    bin->cell_least[cell / GN_GROUP].at[cell % GN_GROUP] =
+        gn_gather_least(bin->nearness[cell], &bin->block_least[cell]);
     bin->is_stale[cell] = false;
 }
 

@@ -82,25 +82,4 @@ GN_INLINE int gn_block_at(int x, int y)
     return (y & 12) | (x & 12) >> 2;
 }
 
-/* The least member of each of sixteen groups. */
-GN_INLINE void gn_groups_least(const gn_group groups[GN_GROUP], gn_group *least)
-{
-    enum {
-        VECTORS = GN_GROUP * GN_GROUP / GN_LANES
-    };
-    const float *values = groups[0].at;
-    lanes partial[VECTORS / 2];
-#pragma GCC unroll 8
-    for (int i = 0; i < VECTORS / 2; i++)
-        partial[i] = lanes_min_of_pairs(lanes_load(values + 2 * i * GN_LANES),
-                                        lanes_load(values + (2 * i + 1) * GN_LANES));
-#pragma GCC unroll 3
-    for (int count = VECTORS / 4; count >= VECTORS / GN_GROUP; count /= 2)
-#pragma GCC unroll 4
-        for (int i = 0; i < count; i++)
-            partial[i] = lanes_min_of_pairs(partial[2 * i], partial[2 * i + 1]);
-    GN_EACH_PART (part)
-        lanes_store(least->at + part, partial[part / GN_LANES]);
-}
-
 #endif

@@ -1,9 +1,10 @@
 /* The stencil pass. A bin knows one test, "nearer than the pixel", so to count what lies behind the
  * receivers it is given their nearness and the volume's with the sign turned. */
 #include "base/parallel.h"
+#include "cpu/lanes/beam.h"
 #include "cpu/lanes/facing.h"
 #include "cpu/lanes/operations.h"
-#include "cpu/lanes/raster/sides.h"
+#include "cpu/lanes/raster/faces.h"
 
 #include <float.h>
 
@@ -65,7 +66,7 @@ static bool start_cell(counter *c, int cell)
             lanes_store(negated[block].at + part,
                         lanes_select(lanes_less(z, lanes_splat(INFINITY)), -z, z));
         }
-    gn_groups_least(negated, most);
+    gn_gather_least(negated, most);
     GN_EACH_PART (part)
         lanes_store(most->at + part, -lanes_load(most->at + part));
     gn_bin_refresh(&c->bin, cell);
@@ -106,17 +107,10 @@ static bool read_receivers(counter *c, float sign)
 static void draw_cap(void *data, const gn_placement *placement, uint32_t link)
 {
     counter *c = data;
-    const gn_bin_projection *projection = c->cap_projection;
     gn_leaf leaf;
     gn_int_group facings;
     gn_bits casting = gn_leaf_face_light(&leaf, placement, link, &c->view.volume->light, &facings);
-    int turn = projection == &c->view.far; /* a far cap is the near one turned over */
-    gn_bin_draw(&c->bin, &(gn_batch){.points = {leaf.corners[0], leaf.corners[1 + turn],
-                                                leaf.corners[2 - turn]},
-                                     .projections = {projection, projection, projection},
-                                     .members = casting,
-                                     .turns = GN_TURN_EITHER,
-                                     .weights = &facings});
+    gn_bin_draw_caps(&c->view, c->cap_projection, &leaf, casting, &facings);
 }
 
 static void draw_caps(counter *c, const gn_bin_projection *projection)
@@ -181,6 +175,30 @@ static void count_faces(counter *c, float sign)
         draw_volume(c);
 }
 
+static void count_prisms(counter *c)
+{
+    aim(c, -1);
+    gn_lens lens = c->work->pass->lens;
+    lens.left = (double)c->x;
+    lens.top = (double)c->y;
+    if (read_receivers(c, -1))
+        gn_bin_count_prisms(&c->view, &lens, count_sign(c));
+}
+
+/* Gives the count that every receiver starts from. */
+static int32_t count_silhouettes(counter *c)
+{
+    gn_counting counting = c->work->pass->counting;
+    c->bin.is_cut_at_eye = false;
+    int32_t start = counting == GN_COUNT_IN_FRONT ? count_at_eye(c) : 0;
+    count_faces(c, counting == GN_COUNT_BEHIND ? -1 : 1);
+    if (counting != GN_COUNT_IN_FRONT || !c->bin.is_cut_at_eye)
+        return start;
+    /* An eye that lies on the volume has no count of its own, so only z-fail has an answer. */
+    count_faces(c, -1);
+    return 0;
+}
+
 static int within_bin(size_t pixel, size_t first)
 {
     return pixel < first ? 0 : (int)gn_size_min(pixel - first, GN_BIN_SIDE - 1);
@@ -197,15 +215,11 @@ static void count_bin(void *data, size_t index, void *scratch)
     c->window = (gn_rect){within_bin(pass->x, c->x), within_bin(pass->y, c->y),
                           within_bin(pass->x + pass->width - 1, c->x),
                           within_bin(pass->y + pass->height - 1, c->y)};
-
-    c->bin.is_cut_at_eye = false;
-    int32_t start = pass->counting == GN_COUNT_IN_FRONT ? count_at_eye(c) : 0;
-    count_faces(c, pass->counting == GN_COUNT_BEHIND ? -1 : 1);
-    /* An eye that lies on the volume has no count of its own, so only z-fail has an answer. */
-    if (pass->counting == GN_COUNT_IN_FRONT && c->bin.is_cut_at_eye) {
-        start = 0;
-        count_faces(c, -1);
-    }
+    int32_t start = 0;
+    if (pass->volume->is_in_prisms)
+        count_prisms(c);
+    else
+        start = count_silhouettes(c);
     write_counts(c, start);
 }
 

@@ -1,9 +1,8 @@
 /* A side can enter a bin's frustum only if its edge meets the convex hull of that frustum and the
  * light. The hull's planes are those of the frustum that have the light inside, and one through the
  * light for each pair of which just one has. */
-#include "cpu/lanes/raster/sides.h"
-
 #include "cpu/lanes/frame.h"
+#include "cpu/lanes/raster/faces.h"
 
 enum {
     FRUSTUM_SIDES = 4,
@@ -11,8 +10,7 @@ enum {
 };
 
 typedef struct sweeper {
-    gn_side_group waiting; /* edges that passed, gathered so as to fill the lanes */
-    int waiting_count;
+    gn_side_batch passed;
     const gn_volume_view *view;
     float planes[MOST_PLANES][4], magnitudes[MOST_PLANES][4];
     int plane_count;
@@ -63,25 +61,6 @@ static void find_hull(sweeper *w)
     }
 }
 
-/* An edge from a to b has the side b, a, a', b', where a' and b' are at infinity. For a sun those
- * two are one point. */
-static void draw_waiting(sweeper *w)
-{
-    const gn_volume_view *view = w->view;
-    const gn_group *a = w->waiting.ends[0], *b = w->waiting.ends[1];
-    gn_batch batch = {.points = {b, a, a},
-                      .projections = {&view->near, &view->near, &view->far},
-                      .members = (1u << w->waiting_count) - 1,
-                      .turns = GN_TURN_EITHER,
-                      .weights = &w->waiting.multiplicity};
-    gn_bin_draw(view->bin, &batch);
-    batch.points[2] = b;
-    batch.projections[1] = &view->far;
-    if (!view->volume->light.is_distant)
-        gn_bin_draw(view->bin, &batch);
-    w->waiting_count = 0;
-}
-
 static void sweep_group(sweeper *w, const gn_side_group *sides)
 {
     gn_bits meeting = 0;
@@ -93,15 +72,9 @@ static void sweep_group(sweeper *w, const gn_side_group *sides)
                                                          lanes3_apply_row(w->planes[i], b)));
         meeting |= mask_to_bits(is_in, part);
     }
-    GN_EACH_BIT (member, meeting) {
-        int place = w->waiting_count++;
-        for (int end = 0; end < 2; end++)
-            for (int axis = 0; axis < 3; axis++)
-                w->waiting.ends[end][axis].at[place] = sides->ends[end][axis].at[member];
-        w->waiting.multiplicity.at[place] = sides->multiplicity.at[member];
-        if (w->waiting_count == GN_GROUP)
-            draw_waiting(w);
-    }
+    GN_EACH_BIT (member, meeting)
+        gn_side_batch_add(&w->passed, sides->ends[0], sides->ends[1], member,
+                          sides->multiplicity.at[member]);
 }
 
 static void sweep_node(sweeper *w, uint32_t index)
@@ -128,9 +101,8 @@ void gn_bin_draw_sides(const gn_volume_view *view)
 {
     if (!view->volume->side_count)
         return;
-    sweeper w = {.view = view};
+    sweeper w = {.passed.view = view, .view = view};
     find_hull(&w);
     sweep_node(&w, view->volume->tree.node_count - 1);
-    if (w.waiting_count)
-        draw_waiting(&w);
+    gn_side_batch_draw(&w.passed);
 }
