@@ -59,6 +59,7 @@ typedef struct gn_casters {
 typedef struct gn_caster_list {
     gn_casters *entries;
     size_t room, count;
+    size_t most;     /* the search ends once the count is above this */
     bool covers_all; /* one caster shades the whole patch, so the list was left unfinished */
 } gn_caster_list;
 

@@ -39,6 +39,24 @@ static void random_soups_match_brute_force(void **state)
     }
 }
 
+/* The floor's pieces have more casters than pixels. */
+static void a_dust_of_casters_matches_brute_force(void **state)
+{
+    test_random random = {8};
+    test_shape shape = {0};
+    test_add_plate(&shape, (gn_vec3){0, 0, -1.1}, 3);
+    test_add_soup(&shape, &random, 3000, 1, 0.12);
+    gn_scene *scene = test_scene_build(*state, &shape);
+    gn_camera camera = {{0.3, -2.5, -0.9}, {0, 0, -1.1}, {0, 0, 1}, 30};
+    test_probes view = test_probes_view(&shape, camera, 14, 12);
+    gn_light light = gn_light_sun((gn_vec3){0.1, 0.2, 1}, 0);
+    test_solve_hard(&view, &shape, &light);
+    check_view(scene, &light, &view, test_probes_receivers(&view), 1e-4);
+    gn_scene_destroy(scene);
+    test_probes_free(&view);
+    test_shape_free(&shape);
+}
+
 static void instances_cast_and_receive(void **state)
 {
     test_random random = {7};
@@ -193,6 +211,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(random_soups_match_brute_force),
+        test_with_context(a_dust_of_casters_matches_brute_force),
         test_with_context(instances_cast_and_receive),
         test_with_context(receivers_off_the_surface_get_their_own_answer),
         test_with_context(a_depth_image_of_any_precision_finds_its_polygons),

@@ -42,21 +42,21 @@ static gn_footing footing_of_polygon(const gn_query *query, gn_triangle_ref poly
     return f;
 }
 
-static size_t first_pixel(const gn_sight *sight, const gn_cell *cell, gn_piece piece)
+static size_t first_pixel(const gn_spans *view, const gn_cell *cell, gn_piece piece)
 {
     gn_span span = cell->spans[piece.first_span];
-    return (cell->y + span.row) * sight->query->receivers.width + cell->x + span.first;
+    return (cell->y + span.row) * view->query->receivers.width + cell->x + span.first;
 }
 
-gn_footing gn_piece_footing(const gn_sight *sight, const gn_cell *cell, gn_piece piece)
+gn_footing gn_piece_footing(const gn_spans *view, const gn_cell *cell, gn_piece piece)
 {
-    size_t pixel = first_pixel(sight, cell, piece);
+    size_t pixel = first_pixel(view, cell, piece);
     gn_footing f = {.level = 0};
     if (piece.kind != GN_PIECE_POINT_IN_AIR)
-        f = footing_of_polygon(sight->query, sight->polygons[pixel]);
+        f = footing_of_polygon(view->query, view->polygons[pixel]);
     if (piece.kind != GN_PIECE_OF_SPANS)
         f = (gn_footing){
-            {gn_vec3_from_floats(sight->receivers[pixel].position)}, {1}, f.normal, f.level};
+            {gn_vec3_from_floats(view->receivers[pixel].position)}, {1}, f.normal, f.level};
     if (piece.is_back) {
         f.normal = gn_vec3_scale(f.normal, -1);
         f.level = -f.level;
@@ -70,10 +70,10 @@ static bool is_same_polygon(gn_triangle_ref a, gn_triangle_ref b)
 }
 
 /* A receiver's side of its polygon is the one that its normal points to, or else the seen one. */
-static gn_piece classify(const gn_sight *sight, const gn_footing *f, size_t x, size_t y)
+static gn_piece classify(const gn_spans *view, const gn_footing *f, size_t x, size_t y)
 {
-    const gn_lens *lens = &sight->query->lens;
-    const gn_receiver *receiver = &sight->receivers[y * sight->query->receivers.width + x];
+    const gn_lens *lens = &view->query->lens;
+    const gn_receiver *receiver = &view->receivers[y * view->query->receivers.width + x];
     gn_vec3 position = gn_vec3_from_floats(receiver->position);
     if (gn_vec3_dot(f->normal, f->normal) == 0 ||
         fabs(gn_vec3_dot(f->normal, position) - f->level) > receiver->leeway)
@@ -93,7 +93,7 @@ static gn_piece classify(const gn_sight *sight, const gn_footing *f, size_t x, s
 
 /* Gathers one cell's spans into pieces, through a hash table of their polygons. */
 typedef struct gatherer {
-    const gn_sight *sight;
+    const gn_spans *view;
     gn_cell *cell;
     size_t span_count;
     uint16_t slots[1 << SLOT_BITS]; /* a piece's number + 1, or 0 */
@@ -108,7 +108,7 @@ static gn_piece *find_piece(gatherer *self, gn_triangle_ref polygon, gn_piece li
         for (; self->slots[slot]; slot = (slot + 1) % GN_COUNT(self->slots)) {
             gn_piece *piece = &cell->pieces[self->slots[slot] - 1];
             if (piece->is_back == like.is_back &&
-                is_same_polygon(self->sight->polygons[first_pixel(self->sight, cell, *piece)],
+                is_same_polygon(self->view->polygons[first_pixel(self->view, cell, *piece)],
                                 polygon))
                 return piece;
         }
@@ -121,27 +121,27 @@ static gn_piece *find_piece(gatherer *self, gn_triangle_ref polygon, gn_piece li
 
 static void gather_row(gatherer *self, uint8_t row)
 {
-    const gn_sight *sight = self->sight;
+    const gn_spans *view = self->view;
     gn_cell *cell = self->cell;
-    size_t width = sight->query->receivers.width, y = cell->y + row;
+    size_t width = view->query->receivers.width, y = cell->y + row;
     size_t columns = gn_size_min(GN_CELL_WIDTH, width - cell->x);
     gn_triangle_ref known = {0};
     gn_footing footing = {.level = 0};
     const gn_piece *open = NULL; /* whose newest span may go on */
     for (size_t column = 0; column < columns; column++) {
         size_t pixel = y * width + cell->x + column;
-        if (!sight->wanted[pixel]) {
+        if (!view->wanted[pixel]) {
             open = NULL;
             continue;
         }
-        gn_triangle_ref polygon = sight->polygons[pixel];
+        gn_triangle_ref polygon = view->polygons[pixel];
         if (!is_same_polygon(polygon, known)) {
-            footing = polygon.placement ? footing_of_polygon(sight->query, polygon)
+            footing = polygon.placement ? footing_of_polygon(view->query, polygon)
                                         : (gn_footing){.level = 0};
             known = polygon;
             open = NULL;
         }
-        gn_piece like = classify(sight, &footing, cell->x + column, y);
+        gn_piece like = classify(view, &footing, cell->x + column, y);
         if (open && like.kind == GN_PIECE_OF_SPANS && like.is_back == open->is_back) {
             cell->spans[open->first_span].last = (uint8_t)column;
             continue;
@@ -156,41 +156,41 @@ static void gather_row(gatherer *self, uint8_t row)
 
 static void gather_cell(void *data, size_t index, void *scratch)
 {
-    const gn_sight *sight = data;
-    gn_cell *cell = &sight->cells[index];
-    cell->x = index % sight->columns * GN_CELL_WIDTH;
-    cell->y = index / sight->columns * GN_CELL_HEIGHT;
+    const gn_spans *view = data;
+    gn_cell *cell = &view->cells[index];
+    cell->x = index % view->columns * GN_CELL_WIDTH;
+    cell->y = index / view->columns * GN_CELL_HEIGHT;
     cell->piece_count = 0;
     gatherer *self = scratch;
-    *self = (gatherer){.sight = sight, .cell = cell};
-    size_t rows = gn_size_min(GN_CELL_HEIGHT, sight->query->receivers.height - cell->y);
+    *self = (gatherer){.view = view, .cell = cell};
+    size_t rows = gn_size_min(GN_CELL_HEIGHT, view->query->receivers.height - cell->y);
     for (size_t row = 0; row < rows; row++)
         gather_row(self, (uint8_t)row);
 }
 
-gn_status gn_sight_find(const gn_device *device, const gn_query *query, gn_sight *sight)
+gn_status gn_spans_find(const gn_device *device, const gn_query *query, gn_spans *view)
 {
     gn_context *context = query->world->context;
     size_t width = query->receivers.width, height = query->receivers.height;
-    sight->query = query;
-    sight->columns = gn_divide_up(width, GN_CELL_WIDTH);
-    sight->rows = gn_divide_up(height, GN_CELL_HEIGHT);
-    GN_TRY(GN_RESERVE(context, sight->receivers, width * height));
-    GN_TRY(GN_RESERVE(context, sight->polygons, width * height));
-    GN_TRY(GN_RESERVE(context, sight->wanted, width * height));
-    GN_TRY(GN_RESERVE(context, sight->cells, sight->columns * sight->rows));
+    view->query = query;
+    view->columns = gn_divide_up(width, GN_CELL_WIDTH);
+    view->rows = gn_divide_up(height, GN_CELL_HEIGHT);
+    GN_TRY(GN_RESERVE(context, view->receivers, width * height));
+    GN_TRY(GN_RESERVE(context, view->polygons, width * height));
+    GN_TRY(GN_RESERVE(context, view->wanted, width * height));
+    GN_TRY(GN_RESERVE(context, view->cells, view->columns * view->rows));
 
-    GN_TRY(device->read_receivers(query, sight->receivers, sight->wanted));
-    GN_TRY(device->trace_polygons(query, sight->wanted, sight->polygons));
-    return gn_parallel_for(context, &(gn_loop){gather_cell, sight, sight->columns * sight->rows,
+    GN_TRY(device->read_receivers(query, view->receivers, view->wanted));
+    GN_TRY(device->trace_polygons(query, view->wanted, view->polygons));
+    return gn_parallel_for(context, &(gn_loop){gather_cell, view, view->columns * view->rows,
                                                sizeof(gatherer), "spans"});
 }
 
-void gn_sight_release(gn_sight *sight)
+void gn_spans_release(gn_spans *view)
 {
-    gn_context *context = sight->query->world->context;
-    gn_release(context, sight->receivers);
-    gn_release(context, sight->polygons);
-    gn_release(context, sight->wanted);
-    gn_release(context, sight->cells);
+    gn_context *context = view->query->world->context;
+    gn_release(context, view->receivers);
+    gn_release(context, view->polygons);
+    gn_release(context, view->wanted);
+    gn_release(context, view->cells);
 }

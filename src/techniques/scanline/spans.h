@@ -37,18 +37,24 @@ typedef struct gn_cell {
     gn_piece pieces[GN_CELL_PIXELS];
 } gn_cell;
 
-typedef struct gn_sight {
+/* The next span of the same piece, or NULL. */
+static inline const gn_span *gn_span_next(const gn_cell *cell, const gn_span *span)
+{
+    return span->next == GN_NO_SPAN ? NULL : &cell->spans[span->next];
+}
+
+typedef struct gn_spans {
     const gn_query *query;
     gn_receiver *receivers; /* these three by pixel */
     gn_triangle_ref *polygons;
     bool *wanted;
     gn_cell *cells; /* row by row */
     size_t columns, rows;
-} gn_sight;
+} gn_spans;
 
-/* `sight` starts as zeros, and must be released even if this fails. */
-gn_status gn_sight_find(const gn_device *device, const gn_query *query, gn_sight *sight);
-void gn_sight_release(gn_sight *sight);
+/* `view` starts as zeros, and must be released even if this fails. */
+gn_status gn_spans_find(const gn_device *device, const gn_query *query, gn_spans *view);
+void gn_spans_release(gn_spans *view);
 
 /* Where a piece's pixels lie: (x, y) of the query's picture sees the point p / w, where p and w
  * are each [0] + x [1] + y [2], and w > 0. */
@@ -59,7 +65,7 @@ typedef struct gn_footing {
     double level;   /* normal . p on the polygon */
 } gn_footing;
 
-gn_footing gn_piece_footing(const gn_sight *sight, const gn_cell *cell, gn_piece piece);
+gn_footing gn_piece_footing(const gn_spans *view, const gn_cell *cell, gn_piece piece);
 
 static inline gn_vec3 gn_footing_point(const gn_footing *f, size_t column, size_t row)
 {

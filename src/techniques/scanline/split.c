@@ -114,26 +114,25 @@ static gn_footing from_first_pixel(gn_footing f, const gn_cell *cell)
     return f;
 }
 
-void gn_piece_split(const gn_sight *sight, const gn_cell *cell, gn_piece piece,
+void gn_piece_split(const gn_spans *view, const gn_cell *cell, gn_piece piece, const gn_span *first,
                     const gn_chart *chart, const gn_caster_list *list, gn_cell_mask *dark)
 {
     if (!list->count && !list->covers_all)
         return;
-    const gn_world *world = sight->query->world;
+    const gn_world *world = view->query->world;
     splitter self = {.light = &chart->light,
                      .magnitude = world->magnitude,
                      .slack = chart->light.is_distant ? 0 : gn_contact_slack(world)};
-    for (size_t i = piece.first_span; i != GN_NO_SPAN; i = cell->spans[i].next) {
-        gn_span span = cell->spans[i];
-        self.lit.rows[span.row] |= columns_between(span.first, span.last);
-        self.open_rows |= 1u << span.row;
+    for (const gn_span *span = first; span; span = gn_span_next(cell, span)) {
+        self.lit.rows[span->row] |= columns_between(span->first, span->last);
+        self.open_rows |= 1u << span->row;
     }
     gn_bits rows = self.open_rows;
     GN_EACH_BIT (row, rows)
         dark->rows[row] |= self.lit.rows[row];
     if (list->covers_all)
         return;
-    self.footing = from_first_pixel(gn_piece_footing(sight, cell, piece), cell);
+    self.footing = from_first_pixel(gn_piece_footing(view, cell, piece), cell);
     split_by_list(&self, chart, list);
     GN_EACH_BIT (row, rows)
         dark->rows[row] &= ~self.lit.rows[row];

@@ -9,8 +9,8 @@ typedef struct gn_cell_mask {
     uint64_t rows[GN_CELL_HEIGHT];
 } gn_cell_mask;
 
-/* Adds the pixels of a piece that `list` shades to `dark`. */
-void gn_piece_split(const gn_sight *sight, const gn_cell *cell, gn_piece piece,
+/* Of a piece's spans from `first` on, adds the pixels that `list` shades to `dark`. */
+void gn_piece_split(const gn_spans *view, const gn_cell *cell, gn_piece piece, const gn_span *first,
                     const gn_chart *chart, const gn_caster_list *list, gn_cell_mask *dark);
 
 #endif

@@ -118,7 +118,7 @@ static bool visit(void *data, uint32_t number)
             members |= find_in_part(s, sheaf, part);
     if (members && list->count++ < list->room)
         list->entries[list->count - 1] = (gn_casters){number, members};
-    return !list->covers_all;
+    return !list->covers_all && list->count <= list->most;
 }
 
 static void set_sides(search *s, const gn_rectangle *patch, gn_vec3 light)
