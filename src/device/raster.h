@@ -25,6 +25,24 @@ static inline double gn_row_apply(const double row[4], gn_vec3 p)
     return row[0] * p.x + row[1] * p.y + row[2] * p.z + row[3];
 }
 
+typedef struct gn_row_range {
+    double middle, half;
+} gn_row_range;
+
+/* What a row gives over a box in a placement's shape. */
+static inline gn_row_range gn_row_over_box(const double row[4], const gn_placement *placement,
+                                           gn_box box)
+{
+    gn_row_range range = {row[3], 0};
+    const float(*m)[4] = placement->to_local;
+    for (int axis = 0; axis < 4; axis++) {
+        double rate = row[0] * m[0][axis] + row[1] * m[1][axis] + row[2] * m[2][axis];
+        range.middle += axis < 3 ? rate * ((double)box.low[axis] + box.high[axis]) / 2 : rate;
+        range.half += axis < 3 ? fabs(rate) * ((double)box.high[axis] - box.low[axis]) / 2 : 0;
+    }
+    return range;
+}
+
 /* What a lens in the local frame sees. Nearness is 1 / depth in perspective, and else -depth. */
 gn_projection gn_lens_projection(const gn_lens *lens);
 

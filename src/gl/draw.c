@@ -108,14 +108,8 @@ static gn_gl_range_of_depths find_range(const painter *p)
 /* The most that a row gives for any point of a placed box. */
 static double most_of(const double row[4], const gn_placement *placement, gn_box box)
 {
-    double most = row[3];
-    for (int axis = 0; axis < 4; axis++) {
-        double rate = 0;
-        for (int i = 0; i < 3; i++)
-            rate += row[i] * placement->to_local[i][axis];
-        most += axis == 3 ? rate : fmax(rate * box.low[axis], rate * box.high[axis]);
-    }
-    return most;
+    gn_row_range range = gn_row_over_box(row, placement, box);
+    return range.middle + range.half;
 }
 
 static bool is_in_view(const painter *p, const gn_placement *placement, gn_box box)

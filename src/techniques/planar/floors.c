@@ -4,13 +4,15 @@
 #include "techniques/planar/floors.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 enum {
     POINT_COUNT = 1024,
     SEED_STEP = 4,      /* every fourth point nominates planes */
     FEWEST_POINTS = 15, /* of a large surface: 1.5% of the area */
     SCATTER = 389,      /* an odd step that visits the points far from their order */
-    OCTAVES = 24
+    OCTAVES = 24,
+    SHEAVES_A_RUN = 32
 };
 
 /* The cosine of the steepest tilt of a floor's triangles: 15 degrees. */
@@ -70,18 +72,12 @@ static void count_triangle(census *c, const gn_floor *floor, const gn_vec3 corne
         c->magnitude[octave] = fmax(c->magnitude[octave], gn_vec3_length(corners[i]));
 }
 
-static bool box_is_near(const census *c, const gn_floor *floor, const gn_placement *placement,
+static bool is_box_near(const census *c, const gn_floor *floor, const gn_placement *placement,
                         gn_box box)
 {
-    double height = floor->offset, reach = c->limit;
-    for (int axis = 0; axis < 4; axis++) {
-        gn_vec3 column = {placement->to_local[0][axis], placement->to_local[1][axis],
-                          placement->to_local[2][axis]};
-        double slope = gn_vec3_dot(floor->normal, column);
-        height += axis < 3 ? slope * (box.low[axis] + box.high[axis]) / 2 : slope;
-        reach += axis < 3 ? fabs(slope) * (box.high[axis] - box.low[axis]) / 2 : 0;
-    }
-    return fabs(height) <= reach;
+    const double row[4] = {floor->normal.x, floor->normal.y, floor->normal.z, floor->offset};
+    gn_row_range heights = gn_row_over_box(row, placement, box);
+    return fabs(heights.middle) <= heights.half + c->limit;
 }
 
 static void count_link(census *c, const gn_floor *floor, const gn_placement *placement,
@@ -90,7 +86,7 @@ static void count_link(census *c, const gn_floor *floor, const gn_placement *pla
     if (!gn_link_is_leaf(link)) {
         const gn_node *node = &placement->shape->tree.nodes[link];
         GN_EACH_BIT (child, gn_node_children(node))
-            if (box_is_near(c, floor, placement, gn_node_box(node, child)))
+            if (is_box_near(c, floor, placement, gn_node_box(node, child)))
                 count_link(c, floor, placement, node->links[child]);
         return;
     }
@@ -144,27 +140,6 @@ static gn_vec3 point_within(const gn_vec3 corners[3], size_t index)
                         gn_vec3_sub(corners[2], corners[0]), v);
 }
 
-/* Lays the triangles' areas end to end, and takes a point at each equal step. */
-static size_t spread_spots(const gn_planar *planar, spot spots[POINT_COUNT])
-{
-    const gn_sheaf *sheaves = planar->charted.sheaves;
-    gn_vec3 corners[3];
-    double total = 0, passed = 0;
-    for (size_t i = 0; i < planar->charted.sheaf_count; i++)
-        for (int member = 0; member < (int)gn_leaf_count(sheaves[i].leaf); member++)
-            total += gn_vec3_length(unclaimed_normal(planar, sheaves[i], member, corners));
-    size_t count = 0;
-    for (size_t i = 0; i < planar->charted.sheaf_count; i++)
-        for (int member = 0; member < (int)gn_leaf_count(sheaves[i].leaf); member++) {
-            gn_vec3 normal = unclaimed_normal(planar, sheaves[i], member, corners);
-            passed += gn_vec3_length(normal);
-            for (; count < POINT_COUNT && ((double)count + 0.5) * total < passed * POINT_COUNT;
-                 count++)
-                spots[count] = (spot){point_within(corners, count), gn_vec3_normalize(normal)};
-        }
-    return count;
-}
-
 typedef struct candidate {
     gn_floor floor;
     double score;      /* 0 if it has too few voters */
@@ -176,7 +151,60 @@ typedef struct election {
     candidate candidates[2 * POINT_COUNT / SEED_STEP];
     size_t spot_count, candidate_count;
     double limit;
+    const gn_planar *planar;
+    double run_areas[]; /* twice what is unclaimed in each run of sheaves */
 } election;
+
+static size_t count_runs(const gn_planar *planar)
+{
+    return gn_divide_up(planar->charted.sheaf_count, SHEAVES_A_RUN);
+}
+
+static bool is_spot_due(const election *e, double passed, double total)
+{
+    return e->spot_count < POINT_COUNT &&
+           ((double)e->spot_count + 0.5) * total < passed * POINT_COUNT;
+}
+
+/* Goes through a run from the area `passed`, and gives that at its end. Unless `total` is 0, it
+ * takes a spot at each equal step through that. */
+static double pass_run(election *e, size_t run, double passed, double total)
+{
+    const gn_charted *charted = &e->planar->charted;
+    size_t end = gn_size_min((run + 1) * SHEAVES_A_RUN, charted->sheaf_count);
+    for (size_t i = run * SHEAVES_A_RUN; i < end; i++)
+        for (int member = 0; member < (int)gn_leaf_count(charted->sheaves[i].leaf); member++) {
+            gn_vec3 corners[3],
+                normal = unclaimed_normal(e->planar, charted->sheaves[i], member, corners);
+            passed += gn_vec3_length(normal);
+            for (; total > 0 && is_spot_due(e, passed, total); e->spot_count++)
+                e->spots[e->spot_count] =
+                    (spot){point_within(corners, e->spot_count), gn_vec3_normalize(normal)};
+        }
+    return passed;
+}
+
+static void measure_run(void *data, size_t run, void *scratch)
+{
+    (void)scratch;
+    election *e = data;
+    e->run_areas[run] = pass_run(e, run, 0, 0);
+}
+
+/* Lays the triangles' areas end to end, and takes a point at each equal step. */
+static gn_status spread_spots(gn_context *context, election *e)
+{
+    size_t runs = count_runs(e->planar);
+    GN_TRY(gn_parallel_for(context, &(gn_loop){measure_run, e, runs, .phase = "planes"}));
+    double total = 0, passed = 0;
+    for (size_t run = 0; run < runs; run++)
+        total += e->run_areas[run];
+    e->spot_count = 0;
+    for (size_t run = 0; run < runs; run++)
+        passed = is_spot_due(e, passed + e->run_areas[run], total) ? pass_run(e, run, passed, total)
+                                                                   : passed + e->run_areas[run];
+    return GN_OK;
+}
 
 static bool is_near(const election *e, const gn_floor *floor, const spot *s)
 {
@@ -197,10 +225,15 @@ static void count_votes(const election *e, candidate *c)
         c->score = 0;
 }
 
-/* Its score is an upper bound, until it leads and so is counted. */
+/* Its score is an upper bound, until it leads and so is counted. Every seed on a flat floor names
+ * the same plane but for rounding, and that stands only once. */
 static void nominate(election *e, gn_vec3 normal, gn_vec3 through)
 {
     normal = gn_vec3_normalize(normal);
+    for (const candidate *c = e->candidates; c < e->candidates + e->candidate_count; c++)
+        if (fabs(gn_vec3_dot(c->floor.normal, normal)) > 1 - 0x1p-43 &&
+            fabs(gn_floor_height(&c->floor, through)) < e->limit * 0x1p-13)
+            return;
     e->candidates[e->candidate_count++] =
         (candidate){{normal, .offset = -gn_vec3_dot(normal, through)}, .score = POINT_COUNT};
 }
@@ -271,17 +304,17 @@ static bool is_stage(const election *e, const gn_floor *ground, const candidate 
 }
 
 /* Adds to the floors: any plane if there is none yet, and otherwise only stages. */
-static void hold_election(const gn_world *world, gn_planar *planar, election *e)
+static gn_status hold_election(const gn_world *world, gn_planar *planar, election *e)
 {
     bool wants_stages = planar->floor_count > 0;
-    e->spot_count = spread_spots(planar, e->spots);
+    GN_TRY(spread_spots(world->context, e));
     e->candidate_count = 0;
     for (size_t seed = 0; seed < e->spot_count; seed += SEED_STEP)
         nominate_from(e, seed);
     for (int tried = 0; tried < 2 * GN_MAX_PLANES && planar->floor_count < GN_MAX_PLANES;) {
         candidate *c = elect(e);
         if (!c)
-            return;
+            break;
         bool is_wanted = !wants_stages || is_stage(e, &planar->floors[0], c);
         c->score = 0;
         if (!is_wanted)
@@ -295,21 +328,25 @@ static void hold_election(const gn_world *world, gn_planar *planar, election *e)
         planar->floor_count +=
             held >= FEWEST_POINTS && floor->thickness * POINT_COUNT <= 3 * e->limit * (double)held;
     }
+    return GN_OK;
 }
 
 gn_status gn_floors_find(const gn_world *world, gn_planar *planar)
 {
-    election *e = gn_allocate(world->context, 1, sizeof *e);
+    election *e =
+        gn_allocate(world->context, 1, sizeof *e + count_runs(planar) * sizeof *e->run_areas);
     if (!e)
         return GN_ERROR_MEMORY;
     e->limit = unevenness_limit(world);
-    hold_election(world, planar, e);
+    e->planar = planar;
+    gn_status status = hold_election(world, planar, e);
     /* A ground that runs to the horizon outvotes the terrace or table where everything stands.
      * It may be a slab, with two sides. */
-    if ((planar->floor_count == 1 || planar->floor_count == 2) && e->spot_count < POINT_COUNT / 8)
-        hold_election(world, planar, e);
+    if (status == GN_OK && (planar->floor_count == 1 || planar->floor_count == 2) &&
+        e->spot_count < POINT_COUNT / 8)
+        status = hold_election(world, planar, e);
     gn_release(world->context, e);
-    return GN_OK;
+    return status;
 }
 
 bool gn_floor_holds(const gn_floor *floor, const gn_vec3 corners[3])

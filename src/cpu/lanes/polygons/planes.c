@@ -2,6 +2,7 @@
  *
  * Polygons are filled without dividing by their last coordinate (Olano and Greer, 1997), and
  * clipped by their interpolated height, as a GPU's clip distances are. */
+#include "cpu/lanes/beam.h"
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/polygons/sheaf.h"
 
@@ -77,17 +78,54 @@ GN_INLINE gn_bits project_part(canvas *self, gn_sheaf sheaf, int part)
     return lanes_negative(outside, part) ^ ((1u << GN_LANES) - 1) << part;
 }
 
-/* Negative where a box with these sides misses that of a member of the sheaf. */
-GN_INLINE lanes gap_to_member(const canvas *self, int member, const lanes sides[SIDES])
+/* Negative where the boxes in the lanes miss one other. */
+GN_INLINE lanes gap_to_box(const float box[SIDES], const lanes sides[SIDES])
 {
     lanes gap = {0};
     for (int i = 0; i < SIDES; i++)
-        gap = lanes_either_negative(gap, -self->boxes[i].at[member] - sides[i ^ 2]);
+        gap = lanes_either_negative(gap, -box[i] - sides[i ^ 2]);
     return gap;
 }
 
+GN_INLINE gn_bits packets_under(const canvas *self, const float box[SIDES])
+{
+    gn_bits packets = self->lit_packets;
+    GN_EACH_PART (part) {
+        lanes sides[SIDES];
+        for (int i = 0; i < SIDES; i++)
+            sides[i] = lanes_load(self->packet_boxes[i].at + part);
+        packets &= ~lanes_negative(gap_to_box(box, sides), part);
+    }
+    return packets;
+}
+
+/* Casters that are finer than the pixels mostly fall between the lit receivers. */
+GN_INLINE bool may_darken(const canvas *self, gn_bits members)
+{
+    float box[SIDES];
+    for (int i = 0; i < SIDES; i++) {
+        lanes least = lanes_splat(INFINITY);
+        GN_EACH_PART (part)
+            least = lanes_select(mask_from_bits(members, part),
+                                 lanes_min(lanes_load(self->boxes[i].at + part), least), least);
+        box[i] = lanes_least(least);
+    }
+    GN_EACH_BIT (packet, packets_under(self, box)) {
+        gn_bits missed = 0;
+        GN_EACH_PART (part) {
+            lanes x = lanes_load(self->x[packet].at + part),
+                  y = lanes_load(self->y[packet].at + part);
+            missed |= lanes_negative(gap_to_box(box, (lanes[]){x, y, -x, -y}), part);
+        }
+        if (self->lit[packet] & ~missed)
+            return true;
+    }
+    return false;
+}
+
 /* The receivers of one part of a packet that a member's shadow misses. */
-GN_INLINE gn_bits fill_part(const canvas *self, int member, int packet, int part)
+GN_INLINE gn_bits fill_part(const canvas *self, int member, const float box[SIDES], int packet,
+                            int part)
 {
     lanes x = lanes_load(self->x[packet].at + part), y = lanes_load(self->y[packet].at + part);
     lanes dx[3], dy[3], weights[3], area = {0}, rise = {0};
@@ -110,25 +148,21 @@ GN_INLINE gn_bits fill_part(const canvas *self, int member, int packet, int part
     area = lanes_abs(area);
     lanes clipped = lanes_min(rise - lanes_load(self->h[packet].at + part) * area,
                               self->projector->highest * area - rise);
-    lanes gap = gap_to_member(self, member, (lanes[]){x, y, -x, -y});
+    lanes gap = gap_to_box(box, (lanes[]){x, y, -x, -y});
     return lanes_negative(
         lanes_either_negative(lanes_either_negative(inside, clipped - 0x1p-126f), gap), part);
 }
 
 GN_INLINE void fill_member(canvas *self, int member)
 {
-    gn_bits packets = self->lit_packets;
-    GN_EACH_PART (part) {
-        lanes sides[SIDES];
-        for (int i = 0; i < SIDES; i++)
-            sides[i] = lanes_load(self->packet_boxes[i].at + part);
-        packets &= ~lanes_negative(gap_to_member(self, member, sides), part);
-    }
+    float box[SIDES];
+    for (int i = 0; i < SIDES; i++)
+        box[i] = self->boxes[i].at[member];
     gn_bits darkened = 0;
-    GN_EACH_BIT (packet, packets) {
+    GN_EACH_BIT (packet, packets_under(self, box)) {
         gn_bits missed = 0;
         GN_EACH_PART (part)
-            missed |= fill_part(self, member, packet, part);
+            missed |= fill_part(self, member, box, packet, part);
         self->lit[packet] &= missed;
         darkened |= (gn_bits)!self->lit[packet] << packet;
     }
@@ -143,7 +177,10 @@ static bool draw_sheaf(void *data, uint32_t number)
     GN_EACH_PART (part)
         if (part_has_any(gn_sheaf_members(sheaf), part))
             members |= project_part(self, sheaf, part);
-    GN_EACH_BIT (member, members & gn_sheaf_members(sheaf)) {
+    members &= gn_sheaf_members(sheaf);
+    if (gn_bits_count(members) > GN_GROUP / 4 && !may_darken(self, members))
+        return true;
+    GN_EACH_BIT (member, members) {
         fill_member(self, member);
         if (!self->lit_packets) {
             self->last_sheaf = number;
@@ -151,17 +188,6 @@ static bool draw_sheaf(void *data, uint32_t number)
         }
     }
     return true;
-}
-
-/* Gives the least of each packet's values, which it overwrites. */
-GN_INLINE gn_group least_of_packets(gn_group values[GN_GROUP])
-{
-    float *all = (float *)values;
-    for (size_t count = GN_GROUP * GN_GROUP / 2; count >= GN_GROUP; count /= 2)
-        for (size_t i = 0; i < count; i += GN_LANES)
-            lanes_store(all + i, lanes_min_of_pairs(lanes_load(all + 2 * i),
-                                                    lanes_load(all + 2 * i + GN_LANES)));
-    return values[0];
 }
 
 /* Moves those of the `waiting` receivers that lie in the plane to the canvas. */
@@ -219,13 +245,8 @@ static void project_receivers(canvas *self, const gn_tile *tile)
                             lanes_select(mask_from_bits(self->lit[packet], part), values[i],
                                          lanes_splat(INFINITY)));
         }
-    for (int i = 0; i < SIDES; i++) {
-        self->packet_boxes[i] = least_of_packets(sides[i]);
-        lanes least = lanes_splat(INFINITY);
-        GN_EACH_PART (part)
-            least = lanes_min(least, lanes_load(self->packet_boxes[i].at + part));
-        self->box[i] = lanes_least(least);
-    }
+    for (int i = 0; i < SIDES; i++)
+        self->box[i] = gn_gather_least(sides[i], &self->packet_boxes[i]);
 }
 
 static gn_rectangle patch_of_receivers(const canvas *self)
