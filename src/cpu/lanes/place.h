@@ -27,6 +27,7 @@ GN_INLINE void gn_probe_place(gn_probe *probe, const gn_placement *placement, in
     lanes3_store(probe->direction, part, direction);
     lanes_store(probe->near.at + part, near);
     lanes_store(probe->far.at + part, far);
+    probe->is_from_light = false;
 }
 
 /* Likewise for shadow rays, which start the slack above their surfaces, with all their light.

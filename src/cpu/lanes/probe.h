@@ -39,6 +39,10 @@ struct gn_probe {
      * not shade it. It is 0 for other rays. */
     float slack;
 
+    /* The rays draw a light's map. A surface that has a thickness, within which it shades nothing,
+     * is then met where they come out of that. */
+    bool is_from_light;
+
     /* GN_PROBE_SHADOW: multiplied by each clear thing met; an opaque one takes the ray from `live`.
      */
     gn_group transmittance[3];

@@ -99,6 +99,7 @@ static gn_bits probe_nearer(gn_sight *self, const gn_visit *visit, int packet)
                        lanes3_load(self->direction[packet], part),
                        lanes_load(self->near[packet].at + part),
                        lanes_load(self->far[packet].at + part));
+    probe->is_from_light = self->is_from_light;
     gn_probe_run(probe, placement, visit->leaf.link, visit->members[packet],
                  visit->receivers[packet]);
     if (probe->found) {
@@ -140,6 +141,7 @@ void gn_sight_start(gn_sight *sight, const gn_world *world)
     gn_beam_start(&sight->beam, world, visit, GN_ORDER_FROM_LIGHT);
     sight->beam.narrow = narrow;
     sight->on_layers = NULL;
+    sight->is_from_light = false;
 }
 
 double gn_sight_look(gn_sight *sight, const gn_lens *lens, size_t x, size_t y)

@@ -14,7 +14,8 @@ struct gn_sight {
     /* The rays, in the local frame: origin + t direction for near < t <= far, with `far` finite.
      * Tracing brings `far` in to the surface that `found` names. */
     gn_group origin[GN_GROUP][3], direction[GN_GROUP][3], near[GN_GROUP], far[GN_GROUP];
-    gn_goal eye; /* the rays' common origin, or the direction against them */
+    gn_goal eye;        /* the rays' common origin, or the direction against them */
+    bool is_from_light; /* as in gn_probe */
     gn_finds found[GN_GROUP];
 
     /* If set, rays pass through whatever lets light through, and report it here as gn_probe does.

@@ -129,6 +129,7 @@ static void trace_tile(tracer *self, size_t x, size_t y)
     self->visit = sight->beam.visit;
     sight->beam.visit = visit_own_kinds;
     sight->beam.skips_triangles = pass->is_of_media;
+    sight->is_from_light = true;
     sight->on_layers = pass->is_of_media ? join_stretches : list_layers;
     self->first_key = (float)(pass->eye_key - gn_sight_look(sight, &pass->lens, x, y));
     gn_bits wanted[GN_GROUP];

@@ -18,6 +18,17 @@ GN_INLINE lane_mask is_own_surface(const gn_splat *splat, lanes3 offset, float s
            lanes_less(lanes3_dot(offset, offset), lanes_splat(reach * reach));
 }
 
+/* Where a light's ray that has met the splat at `t` comes out of that surface. */
+GN_INLINE lanes leave_own_surface(const gn_splat *splat, const gn_sight *sight, lanes t)
+{
+    lanes3 centre = lanes3_splat(splat->centre), normal = lanes3_splat(splat->normal);
+    gn_ball reach = gn_ball_seen(sight, centre, lanes_splat(GN_SPLAT_REACH * splat->radius));
+    lanes rate = lanes3_dot(sight->direction, normal);
+    lanes height = lanes3_dot(lanes3_sub(centre, sight->origin), normal);
+    lanes through = (lanes_flip_sign(height, rate) + splat->depth) / lanes_abs(rate);
+    return lanes_max(lanes_min(through, reach.t + gn_ball_half_chord(sight, reach)), t);
+}
+
 GN_INLINE void probe_disc(const gn_cloud *cloud, uint32_t index, const gn_sight *sight, int part,
                           gn_probe *probe, gn_probe_mode mode)
 {
@@ -33,6 +44,8 @@ GN_INLINE void probe_disc(const gn_cloud *cloud, uint32_t index, const gn_sight 
     lanes3 in_plane = lanes3_step(outward, normal, -lanes3_dot(outward, normal));
     gn_surfaces met = {t, lanes3_add(centre, in_plane), normal,
                        .item = int_lanes_splat((int32_t)cloud->numbers[index])};
+    if (mode != GN_PROBE_SHADOW && probe->is_from_light && splat->depth > 0)
+        met.t = leave_own_surface(splat, sight, t);
     gn_probe_surface(probe, mode, part, is_met, &met, NULL);
 }
 
@@ -71,6 +84,8 @@ GN_INLINE void probe_sphere(const gn_cloud *cloud, uint32_t index, const gn_sigh
     gn_surfaces met =
         gn_ball_surface(sight, ball, centre, lanes_select(enters, -half_chord, half_chord));
     met.item = int_lanes_splat((int32_t)cloud->numbers[index]);
+    if (probe->is_from_light && splat->depth > 0 && !cloud->are_separate)
+        met.t = leave_own_surface(splat, sight, met.t);
     gn_probe_surface(probe, mode, part, gn_ball_is_met(ball), &met, NULL);
 }
 

@@ -15,15 +15,10 @@ typedef struct job {
     bool is_point;
 } job;
 
-GN_INLINE gn_vec3 normal_of(const double row[4])
-{
-    return (gn_vec3){row[0], row[1], row[2]};
-}
-
 static void find_eye(job *work)
 {
     const gn_projection *p = &work->pass->projection;
-    gn_vec3 x = normal_of(p->x), y = normal_of(p->y), w = normal_of(p->w);
+    gn_vec3 x = gn_row_direction(p->x), y = gn_row_direction(p->y), w = gn_row_direction(p->w);
     gn_vec3 offset = gn_vec3_scale(gn_vec3_cross(y, w), gn_row_apply(p->x, work->centre));
     offset = gn_vec3_step(offset, gn_vec3_cross(w, x), gn_row_apply(p->y, work->centre));
     offset = gn_vec3_step(offset, gn_vec3_cross(x, y), gn_row_apply(p->w, work->centre));
@@ -34,7 +29,7 @@ static void find_eye(job *work)
         return;
     }
     work->eye = gn_vec3_normalize(offset);
-    if (gn_vec3_dot(normal_of(p->z), work->eye) < 0)
+    if (gn_vec3_dot(gn_row_direction(p->z), work->eye) < 0)
         work->eye = gn_vec3_scale(work->eye, -1);
 }
 
@@ -42,8 +37,9 @@ static void find_eye(job *work)
 GN_INLINE gn_ray ray_through(const job *work, double i, double j)
 {
     const gn_projection *p = &work->pass->projection;
-    gn_vec3 w = normal_of(p->w);
-    gn_vec3 a = gn_vec3_step(normal_of(p->x), w, -i), b = gn_vec3_step(normal_of(p->y), w, -j);
+    gn_vec3 w = gn_row_direction(p->w);
+    gn_vec3 a = gn_vec3_step(gn_row_direction(p->x), w, -i),
+            b = gn_vec3_step(gn_row_direction(p->y), w, -j);
     gn_vec3 along = gn_vec3_cross(a, b);
     double square = gn_vec3_dot(along, along);
     if (work->is_point)
@@ -68,7 +64,7 @@ static void set_rays(const job *work, gn_sight *sight, size_t x, size_t y)
             gn_ray ray = ray_through(work, (double)(x + gn_tile_column(packet, lane)) + 0.5,
                                      (double)(y + gn_tile_row(packet, lane)) + 0.5);
             double start = gn_row_apply(cut, ray.origin),
-                   rate = gn_vec3_dot(normal_of(cut), ray.direction);
+                   rate = gn_vec3_dot(gn_row_direction(cut), ray.direction);
             double near = start < 0 ? (rate > 0 ? -start / rate : reach) : 0;
             double far = rate < 0 && -start / rate < reach ? -start / rate : reach;
             for (int axis = 0; axis < 3; axis++) {
@@ -105,7 +101,7 @@ static void trace_row_of_tiles(void *data, size_t index, void *scratch)
     const job *work = data;
     gn_sight *sight = scratch;
     gn_sight_start(sight, work->pass->world);
-    sight->beam.skips_triangles = true;
+    sight->beam.skips_triangles = sight->is_from_light = true;
     sight->eye.is_point = work->is_point;
     gn_vec3_to_floats(work->eye, sight->eye.xyz);
     gn_bits all[GN_GROUP];
