@@ -323,13 +323,29 @@ static difference measure(const passes *programs, const gn_shadow *shadow,
     return (difference){sums.share / count, sums.error / count, sums.cpu_error / count};
 }
 
+/* The CPU may trace a probe that is within a few texels of a caster, and a shader cannot. */
+static void drop_probes_near_creases(const gn_scene *scene, gn_vec3 toward, test_probes *probes)
+{
+    const gn_vec3 turns[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 0}};
+    for (test_probe *p = probes->items; p != probes->items + test_probe_count(probes); p++)
+        for (size_t i = 0; i < GN_COUNT(turns) && !isnan(p->position.x); i++) {
+            gn_ray ray = {gn_vec3_step(p->position, gn_vec3_from_floats(p->normal), 1e-3),
+                          gn_vec3_normalize(gn_vec3_step(toward, turns[i], 0.7))};
+            gn_hit hit;
+            assert_ok(gn_scene_trace(scene, &ray, 1, &hit));
+            if (hit.mesh != GN_NONE && hit.distance < 0.5)
+                p->position.x = NAN;
+        }
+}
+
 static void check(gn_context *context, const char *keys, bool is_soft, bool is_warped)
 {
     test_shape shape = test_still_life();
     gn_scene *scene = test_scene_build(context, &shape);
     gn_view view = {.camera = test_still_life_camera(), .width = 160, .height = 120};
-    const gn_light lights[] = {gn_light_sun((gn_vec3){-0.6, 0.3, 0.7}, is_soft ? 8 : 0),
-                               gn_light_point((gn_vec3){9, -6, 24}, is_soft ? 2 : 0)};
+    const gn_vec3 toward[] = {{-0.6, 0.3, 0.7}, {9, -6, 24}};
+    const gn_light lights[] = {gn_light_sun(toward[0], is_soft ? 8 : 0),
+                               gn_light_point(toward[1], is_soft ? 2 : 0)};
     passes programs[2] = {0};
     for (size_t i = 0; i < (is_warped ? 1 : GN_COUNT(lights)); i++) {
         gn_shadow *shadow = map_create(scene, lights[i], "size=%d:cascades=1:%s", MAP_SIZE, keys);
@@ -340,6 +356,7 @@ static void check(gn_context *context, const char *keys, bool is_soft, bool is_w
             programs[1] = make_pass_for_gnomon_maps(context, &shadow->technique);
         }
         test_probes probes = map_truth(scene, lights[i], view);
+        drop_probes_near_creases(scene, gn_vec3_normalize(toward[i]), &probes);
         for (size_t k = 0; k < GN_COUNT(programs); k++) {
             /* With no pyramid the soft filter searches by taps, so its grain differs. */
             difference found = measure(&programs[k], shadow, &probes);

@@ -300,10 +300,9 @@ int main(void)
         test_with_context(skies_are_handled_or_refused),
         test_with_context(each_occluder_hides_the_sky_within_its_distance),
         test_with_context(casting_off_the_planes_is_as_the_table_says),
-        cmocka_unit_test_setup_teardown(each_occluder_is_handled_or_refused, test_setup,
-                                        test_teardown),
-        cmocka_unit_test_setup_teardown(the_other_capabilities_hold, test_setup, test_teardown),
-        cmocka_unit_test_setup_teardown(all_kinds_mix_in_one_scene, test_setup, test_teardown),
+        test_with_context(each_occluder_is_handled_or_refused),
+        test_with_context(the_other_capabilities_hold),
+        test_with_context(all_kinds_mix_in_one_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -165,6 +165,56 @@ static void a_surface_that_the_light_grazes_stays_in_shadow(void **state)
     test_shape_free(&shape);
 }
 
+/* A texel is about 0.03 across, and the probes lie within four of the wall. */
+static void no_light_passes_under_a_wall_of_no_thickness(void **state)
+{
+    test_shape shape = {0};
+    test_add_plate(&shape, nowhere, 6);
+    test_add_quad(&shape, (gn_vec3){0, 0, 1}, (gn_vec3){0, 6, 0}, (gn_vec3){0, 0, 2});
+    gn_scene *scene = test_scene_build(*state, &shape);
+    test_probes probes = {0};
+    for (int i = 0; i < 200; i++)
+        test_probes_add(&probes, (gn_vec3){0.001 + 0.0006 * i, 0.37 * (i % 7) / 7, 0}, up)
+            ->expected = 0;
+    const gn_light lights[] = {sun_at(15, 170), sun_at(45, 215), sun_at(70, 150),
+                               gn_light_sun((gn_vec3){-1, 0.3, 0.6}, 2),
+                               gn_light_point((gn_vec3){-2, 0.7, 1.5}, 0)};
+    for (size_t i = 0; i < GN_COUNT(lights); i++) {
+        gn_shadow *shadow = map_create(scene, lights[i], "size=256");
+        map_check(shadow, &probes, 0);
+        gn_shadow_destroy(shadow);
+    }
+    test_probes_free(&probes);
+    gn_scene_destroy(scene);
+    test_shape_free(&shape);
+}
+
+/* The noise is a fifth of the spacing, and several texels. */
+static void a_noisy_cloud_does_not_speckle(void **state)
+{
+    test_random random = {11};
+    float xyz[12 * 12][3];
+    for (int i = 0; i < 12 * 12; i++) {
+        int row = i / 12;
+        gn_vec3_to_floats(gn_vec3_add((gn_vec3){i % 12, row, 0}, test_point(&random, 0.1)), xyz[i]);
+    }
+    for (int are_spheres = 0; are_spheres < 2; are_spheres++) {
+        gn_scene *scene;
+        assert_ok(gn_scene_create(*state, &scene));
+        gn_points cloud = {.positions = *xyz, .count = GN_COUNT(xyz), .are_spheres = are_spheres};
+        assert_ok(gn_scene_add_points(scene, &cloud, NULL));
+        assert_ok(gn_scene_commit(scene));
+        gn_view view = map_view((gn_vec3){5.5, 5, 9}, (gn_vec3){5.5, 5.5, 0}, 35);
+        test_probes probes = map_truth(scene, sun_at(35, 20), view);
+        gn_shadow *shadow = map_create(scene, sun_at(35, 20), "size=512:cascades=1");
+        map_focus_on_view(shadow, view);
+        assert_near(map_error(shadow, &probes), 0, 0.001);
+        gn_shadow_destroy(shadow);
+        test_probes_free(&probes);
+        gn_scene_destroy(scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +223,8 @@ int main(void)
         test_with_context(no_bias_gives_acne_which_each_kind_of_bias_cures),
         test_with_context(a_large_bias_lifts_the_shadow_off_by_its_length),
         test_with_context(a_surface_that_the_light_grazes_stays_in_shadow),
+        test_with_context(no_light_passes_under_a_wall_of_no_thickness),
+        test_with_context(a_noisy_cloud_does_not_speckle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include "gl/shaders/receivers.glsl"
 #include "gl/shaders/slabs.glsl"
 #include "kernels/map/contact.h"
+#include "kernels/map/crease.h"
 #include "kernels/map/prefiltered.h"
 
 layout(local_size_x = TILE_SIZE) in;
@@ -44,6 +45,24 @@ float filter_layers(gn_map_frame frame, slab layers, gn_map_point point)
 #endif
 }
 
+float filter_depths(int map, gn_map_frame frame, gn_filtering settings, slab depths,
+                    gn_map_point point, receiver r)
+{
+#if VARIANT == FILTER_CONTACT
+    slab pyramid = slab(UNIT_PYRAMID, slots[map].y, 0, vec2(0.0));
+    frame.nearest = gn_texel(pyramid, GN_NEAREST_LAYER, ivec2(0, slots[map].w * frame.cells));
+    return gn_filter_contact(frame, settings, depths, pyramid, point, noise_of(r), true);
+#elif VARIANT == FILTER_NEAREST
+    return gn_filter_nearest(frame, depths, point);
+#elif VARIANT == FILTER_POISSON
+    return gn_filter_poisson(frame, settings, depths, point, noise_of(r));
+#else
+    return gn_filter_pcf(depths, gn_footprint_at(frame, depths, point, settings.width), point,
+                         settings.width);
+#endif
+}
+
+/* Negative if the receiver must be traced. */
 float filter_map(int map, gn_map_point point, receiver r)
 {
     gn_map_frame frame = frames[map];
@@ -52,23 +71,18 @@ float filter_map(int map, gn_map_point point, receiver r)
     slab depths = slab(UNIT_DEPTHS, slots[map].x, int(frame.size), ranges[map].xy);
     point = gn_map_bias(frame, settings, depths, point, r.position, r.normal, is_bare(r),
                         toward_light(r.position));
-#if VARIANT == FILTER_CONTACT
-    slab pyramid = slab(UNIT_PYRAMID, slots[map].y, 0, vec2(0.0));
-    frame.nearest = gn_texel(pyramid, GN_NEAREST_LAYER, ivec2(0, slots[map].w * frame.cells));
-    return gn_filter_contact(frame, settings, depths, pyramid, point, noise_of(r), true);
-#else
-    point = gn_map_step_off_cliff(point, settings.reach);
-#endif
-#if VARIANT == FILTER_NEAREST
-    return gn_filter_nearest(frame, depths, point);
-#elif VARIANT == FILTER_PCF
-    return gn_filter_pcf(depths, gn_footprint_at(frame, depths, point, settings.width), point,
-                         settings.width);
-#elif VARIANT == FILTER_POISSON
-    return gn_filter_poisson(frame, settings, depths, point, noise_of(r));
-#elif VARIANT != FILTER_CONTACT
+    if (VARIANT != FILTER_CONTACT)
+        point = gn_map_step_off_cliff(point, settings.reach);
+#if VARIANT >= FILTER_VARIANCE
     slab layers = slab(UNIT_LAYERS, slots[map].z, depths.size, vec2(0.0));
     return gn_reduce_bleeding(filter_layers(frame, layers, point), settings.bleed);
+#else
+    float lit = filter_depths(map, frame, settings, depths, point, r);
+    gn_footprint at = gn_footprint_at(frame, depths, point, 3);
+    bool is_in_doubt = settings.follows_plane && lit > 0.0 && !is_bare(r) &&
+                       gn_map_may_be_creased(settings, depths, at, point) &&
+                       gn_map_is_behind_crease(settings, depths, at, point);
+    return is_in_doubt ? -HUGE : lit;
 #endif
 }
 
@@ -98,7 +112,7 @@ void main()
         total += share;
         left -= share;
     }
-    if (total > 0.0 || VARIANT == FILTER_SHARE)
+    if ((total > 0.0 && sum >= 0.0) || VARIANT == FILTER_SHARE)
         look_up_as(r, vec3(share_of(sum, total)));
     else
         leave_over(r);

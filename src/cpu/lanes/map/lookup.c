@@ -4,6 +4,7 @@
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/tile.h"
 #include "kernels/map/contact.h"
+#include "kernels/map/crease.h"
 #include "kernels/map/prefiltered.h"
 
 /* A tile is worked on in vectors, numbered from 0, and a set of them has a bit for each. */
@@ -14,7 +15,7 @@ enum {
 
 typedef struct vector_state {
     lanes left;       /* the share that no map has taken yet */
-    lanes sum, total; /* of share x V, and of the shares */
+    lanes sum, total; /* of share x V, and of the shares; the total is negative if in doubt */
     lanes share;      /* of the current map */
     gn_map_point point;
     gn_footprint footprint; /* for the filters that have one */
@@ -190,6 +191,33 @@ GN_INLINE uint64_t place_vectors(const gn_map_lookup *lookup, const gn_drawn_map
     return placed;
 }
 
+/* Marks those of the `suspects` that are behind a crease as in doubt. */
+static __attribute__((noinline)) void doubt_creases(const gn_map_lookup *lookup,
+                                                    const gn_drawn_map *map, const gn_tile *tile,
+                                                    int vector, vector_state *state,
+                                                    gn_bits suspects)
+{
+    gn_footprint at = gn_footprint_at(map->frame, map->depths, state->point, 3);
+    lanes3 normal = lanes3_load(tile->normal[packet_of(vector)], part_of(vector));
+    lane_mask is_in_doubt =
+        mask_without(mask_from_bits(suspects, 0), is_bare(normal)) &
+        gn_map_is_behind_crease(lookup->filtering, map->depths, at, state->point);
+    state->total = lanes_select(is_in_doubt, lanes_splat(-2), state->total);
+}
+
+GN_INLINE gn_bits suspect_creases(const gn_map_lookup *lookup, const gn_drawn_map *map,
+                                  const vector_state *state, lane_mask is_lit, gn_map_filter filter,
+                                  int width)
+{
+    if (gn_filter_is_prefiltered(filter) || (filter != GN_FILTER_PCF && !mask_any(is_lit)))
+        return 0;
+    gn_footprint at = filter == GN_FILTER_PCF && width == 3
+                          ? state->footprint
+                          : gn_footprint_at(map->frame, map->depths, state->point, 3);
+    return mask_to_bits(
+        is_lit & gn_map_may_be_creased(lookup->filtering, map->depths, at, state->point), 0);
+}
+
 /* Gives the vectors that have no share left. */
 GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_map *map,
                                   const gn_tile *tile, vector_state *restrict vectors,
@@ -203,15 +231,19 @@ GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_ma
             noise = make_noise(tile, packet_of(vector), part_of(vector));
         lane_mask has_share = is_positive(state->share);
         lanes value = filter_map(lookup, map, state, noise, filter, width);
+        gn_bits suspects =
+            suspect_creases(lookup, map, state, has_share & is_positive(value), filter, width);
         state->sum = lanes_add_if(has_share, state->sum, state->share * value);
         state->total += state->share;
+        if (suspects && lookup->filtering.follows_plane)
+            doubt_creases(lookup, map, tile, vector, state, suspects);
         state->left -= state->share;
         done |= (uint64_t)!mask_any(is_positive(state->left)) << vector;
     }
     return done;
 }
 
-/* Sets V where some map held the receiver, and leaves only the others wanted. */
+/* Sets V where some map held the receiver and none had a doubt, and leaves the others wanted. */
 GN_INLINE void finish_vectors(gn_tile *tile, const vector_state *vectors, uint64_t started)
 {
     memset(tile->wanted, 0, sizeof tile->wanted);
@@ -222,7 +254,8 @@ GN_INLINE void finish_vectors(gn_tile *tile, const vector_state *vectors, uint64
         float *values = tile->visibility[packet].at + part;
         lane_mask is_held = is_positive(state->total);
         lanes_store(values, lanes_select(is_held, state->sum / state->total, lanes_load(values)));
-        gn_bits unheld = mask_to_bits(mask_without(is_positive(state->left), is_held), part);
+        gn_bits unheld =
+            mask_to_bits(mask_without(is_positive(state->left - state->total), is_held), part);
         tile->wanted[packet] |= unheld;
         tile->packets |= (gn_bits)(unheld != 0) << packet;
     }

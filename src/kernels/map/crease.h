@@ -1,0 +1,90 @@
+/* Where a wall of no thickness stands on a surface, the map holds the same texels whichever side of
+ * the crease a receiver is on. The bias that keeps the lit side clean lets light into the other.
+ * But the wall's texels lie on a plane, and only on the dark side does that pass over the receiver.
+ * The texels cannot prove it, so such a receiver is traced.
+ *
+ * Receivers have normals and the automatic bias, and `at` is their footprint for a width of 3. */
+#ifndef GN_KERNELS_MAP_CREASE_H
+#define GN_KERNELS_MAP_CREASE_H
+
+#include "kernels/map/compare.h"
+
+/* In sides of a texel, over a texel: how fast a wall may part from the receiver's surface. */
+#define GN_GENTLEST_WALL 0.5f
+#define GN_STEEPEST_WALL 24.0f
+
+/* The receiver's surface, with no bias, at the first texel of its footprint. */
+GN_STRUCT(gn_true_plane)
+{
+    lanes corner, across, down;
+    lanes bias;
+    lanes unit; /* the side of a texel, as nearness */
+};
+
+GN_KERNEL gn_true_plane gn_true_plane_at(gn_filtering filtering, gn_footprint at,
+                                         gn_map_point point)
+{
+    gn_true_plane plane;
+    plane.unit = point.steepest * (1.0f / filtering.steepest);
+    plane.across = point.right - point.left;
+    plane.down = point.down - point.up;
+    plane.bias = filtering.texel_bias * plane.unit +
+                 filtering.slope_bias * lanes_min(gn_map_slope(point), 2.0f * point.steepest);
+    plane.corner = point.z - plane.bias - plane.across * (1.0f + at.x) - plane.down * (1.0f + at.y);
+    return plane;
+}
+
+/* By how much each texel in a row of the footprint is nearer than the plane. */
+GN_KERNEL lanes4 gn_gaps_of_row(gn_texel_array depths, gn_footprint at, gn_true_plane plane,
+                                int row)
+{
+    lanes4 gaps = gn_texels(depths, 0, at.corner, 0, row);
+    lanes first = plane.corner + float_from_int(row) * plane.down;
+    gaps.x -= first;
+    gaps.y -= first + plane.across;
+    gaps.z -= first + 2.0f * plane.across;
+    gaps.w -= first + 3.0f * plane.across;
+    return gaps;
+}
+
+/* A quick test, of whether a corner of the footprint is as near as a wall's could be. */
+GN_KERNEL lane_mask gn_map_may_be_creased(gn_filtering filtering, gn_texel_array depths,
+                                          gn_footprint at, gn_map_point point)
+{
+    gn_true_plane plane = gn_true_plane_at(filtering, at, point);
+    lanes4 top = gn_gaps_of_row(depths, at, plane, 0), low = gn_gaps_of_row(depths, at, plane, 3);
+    lanes widest = lanes_max(lanes_max(top.x, top.w), lanes_max(low.x, low.w));
+    return mask_and(lanes_less(2.0f * GN_GENTLEST_WALL * plane.unit, widest),
+                    lanes_less(widest, (2.0f + filtering.reach) * GN_STEEPEST_WALL * plane.unit));
+}
+
+/* Takes the gaps of a square of four texels. The `inner` one is `x` and `y` from the receiver, and
+ * the others lie further off. Positive if they lie on a wall that passes over the receiver, so low
+ * that within `reach` texels it comes under the bias. */
+GN_KERNEL lanes gn_wall_overhead(lanes inner, lanes across, lanes down, lanes outer, lanes x,
+                                 lanes y, gn_true_plane plane, float reach)
+{
+    lanes rise = outer - inner, height = inner - (across - inner) * x - (down - inner) * y;
+    lanes twist = lanes_abs(outer + inner - across - down);
+    lanes as_wall = lanes_min(rise - GN_GENTLEST_WALL * plane.unit, 0.125f * rise - twist);
+    lanes as_low = lanes_min(height, plane.bias + rise * reach - height);
+    return lanes_min(lanes_min(as_wall, as_low), lanes_min(across, down));
+}
+
+/* On the dark side, the quarter of the footprint that is farthest from the crease is all wall. */
+GN_KERNEL lane_mask gn_map_is_behind_crease(gn_filtering filtering, gn_texel_array depths,
+                                            gn_footprint at, gn_map_point point)
+{
+    gn_true_plane plane = gn_true_plane_at(filtering, at, point);
+    lanes4 a = gn_gaps_of_row(depths, at, plane, 0), b = gn_gaps_of_row(depths, at, plane, 1);
+    lanes4 c = gn_gaps_of_row(depths, at, plane, 2), d = gn_gaps_of_row(depths, at, plane, 3);
+    lanes right = 1.0f - at.x, below = 1.0f - at.y;
+    float reach = filtering.reach;
+    lanes upper = lanes_max(gn_wall_overhead(b.y, b.x, a.y, a.x, at.x, at.y, plane, reach),
+                            gn_wall_overhead(b.z, b.w, a.z, a.w, right, at.y, plane, reach));
+    lanes lower = lanes_max(gn_wall_overhead(c.y, c.x, d.y, d.x, at.x, below, plane, reach),
+                            gn_wall_overhead(c.z, c.w, d.z, d.w, right, below, plane, reach));
+    return lanes_less(lanes_splat(0.0f), lanes_max(upper, lower));
+}
+
+#endif
