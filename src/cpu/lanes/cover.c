@@ -138,19 +138,6 @@ GN_INLINE void sort_pairs(const gn_penumbra *self, const casters *c, selection t
     p->doubtful |= among & mask_to_bits(lanes_at_most(lanes_abs(volume), doubt), part);
 }
 
-/* Drops a doubtful pair if doubles put the triangle on the other side, or forgive it. */
-static void settle(const gn_penumbra *self, const gn_leaf *leaf, int member, int packet, int lane,
-                   int pair, pairs *p)
-{
-    gn_shadow_ray ray = gn_tile_ray(self->tile, packet, lane);
-    int side = gn_contact_side(self->tile->query, &ray,
-                               (gn_triangle_ref){leaf->placement, leaf->link, member});
-    if (side != (signbit(p->volume.at[pair]) ? -1 : 1)) {
-        p->hiding_all &= ~(1u << pair);
-        p->hiding_part &= ~(1u << pair);
-    }
-}
-
 /* Negative where a sample is outside any of three lines. */
 GN_INLINE lanes inset(lanes3 a, lanes3 b, lanes3 c, lanes x, lanes y)
 {
@@ -169,6 +156,22 @@ GN_INLINE uint64_t samples_inside(const pairs *p, int pair, const gn_fan *fan)
         outside |= (uint64_t)lanes_negative(inset(a, b, c, x, y), 0) << part;
     }
     return ~outside;
+}
+
+/* Drops a doubtful pair if doubles put the triangle on the other side, or forgive it. They are not
+ * asked about one that hides nothing more, as a receiver's own surface seldom does. */
+static void settle(const gn_penumbra *self, const gn_leaf *leaf, int member, int packet, int lane,
+                   int pair, pairs *p)
+{
+    bool matters = !(self->has_fan[packet] >> lane & 1) ||
+                   samples_inside(p, pair, self->fan_of[packet][lane]) & self->open[packet][lane];
+    gn_shadow_ray ray = gn_tile_ray(self->tile, packet, lane);
+    gn_triangle_ref triangle = {leaf->placement, leaf->link, member};
+    int side = matters ? gn_contact_side(self->tile->query, &ray, triangle) : 0;
+    if (side != (signbit(p->volume.at[pair]) ? -1 : 1)) {
+        p->hiding_all &= ~(1u << pair);
+        p->hiding_part &= ~(1u << pair);
+    }
 }
 
 /* Of the samples inside a triangle, those that it hides though it cuts the light or has holes. */
@@ -336,5 +339,51 @@ void gn_penumbra_cover(gn_penumbra *self, const gn_visit *visit)
     if (any_hidden) {
         self->last_placement = visit->leaf.placement;
         self->last_leaf = visit->leaf.link;
+    }
+}
+
+/* Whether a stray's line passes through any triangle of its leaf, or within the hair that those
+ * are widened by. Few do. */
+GN_INLINE bool nears_leaf(const gn_penumbra *self, gn_stray_pair pair)
+{
+    gn_axes axes = self->beam.frame.axes;
+    gn_leaf leaf;
+    gn_leaf_load(&leaf, pair.stray->placement, pair.link, axes);
+    const gn_stray_ray *ray = &pair.stray->ray;
+    const gn_fan *fan =
+        self->fan_of[ray->number / GN_BATCH / GN_GROUP][ray->number / GN_BATCH % GN_GROUP];
+    gn_lines line = {gn_axes_splat(axes, (const float *)&ray->origin),
+                     lanes_splat(fan->slope_x[ray->number % GN_BATCH]),
+                     lanes_splat(fan->slope_y[ray->number % GN_BATCH])};
+    gn_bits missed = 0;
+    GN_EACH_PART (part) {
+        gn_crossing c = gn_triangles_cross(gn_leaf_part(&leaf, part), line);
+        lanes size = lanes_max(lanes3_magnitude(lanes3_sub(c.corners[1], c.corners[0])),
+                               lanes3_magnitude(lanes3_sub(c.corners[2], c.corners[0])));
+        lanes distance = lanes3_magnitude(c.corners[0]) + size;
+        missed |= lanes_negative(c.inset + distance * size * 0x1p-16f, part);
+    }
+    return leaf.members & ~missed;
+}
+
+void gn_penumbra_block_strays(void *user, const gn_stray_pair *leaves, int count)
+{
+    gn_penumbra *self = user;
+    uint64_t near = 0;
+    for (int i = 0; i < count; i++)
+        near |= (uint64_t)nears_leaf(self, leaves[i]) << i;
+    GN_EACH_BIT (i, near) {
+        uint32_t number = leaves[i].stray->ray.number;
+        int packet = (int)(number / GN_BATCH / GN_GROUP),
+            lane = (int)(number / GN_BATCH % GN_GROUP);
+        uint64_t *open = &self->open[packet][lane], sample = (uint64_t)1 << number % GN_BATCH;
+        if (!(*open & sample))
+            continue;
+        gn_leaf leaf;
+        casters c;
+        gn_leaf_load(&leaf, leaves[i].stray->placement, leaves[i].link, self->beam.frame.axes);
+        prepare_casters(self, &leaf, &c);
+        *open &= ~cover_one_receiver(self, &c, leaf.members & c.members, packet, lane, sample);
+        gn_beam_retire(&self->beam, packet, (gn_bits)(*open == 0) << lane);
     }
 }

@@ -1,10 +1,11 @@
-/* The state of a tile under a light that has a size. soft.c sets it up, and cover.c and window.c
- * find the samples that each leaf hides. */
+/* The state of a tile under a light that has a size. soft.c sets it up, narrow.c steers its
+ * walk, and cover.c and window.c find the samples that each leaf hides. */
 #ifndef GN_CPU_LANES_PENUMBRA_H
 #define GN_CPU_LANES_PENUMBRA_H
 
 #include "cpu/lanes/beam.h"
 #include "cpu/lanes/fan.h"
+#include "cpu/lanes/strays.h"
 
 /* The rectangle of slopes that holds all the rays of each receiver in a packet. */
 typedef struct gn_cones {
@@ -17,6 +18,9 @@ typedef struct gn_penumbra {
     uint64_t open[GN_GROUP][GN_GROUP]; /* the batch's samples that each receiver still sees */
     gn_bits has_fan[GN_GROUP];         /* the others have seen either all of the light or none */
     const gn_fan *fan_of[GN_GROUP][GN_GROUP];
+
+    gn_group sample_area; /* by packet: the area of slopes for each sample of a batch */
+    gn_strays strays;     /* their set of live rays is `open` */
 
     const gn_tile *tile;
     const gn_samples *samples;
@@ -50,6 +54,10 @@ GN_INLINE void gn_penumbra_need_fans(gn_penumbra *self, int packet, gn_bits rece
 void gn_penumbra_cover(gn_penumbra *self, const gn_visit *visit);
 #define gn_penumbra_probe GN_TIERED(gn_penumbra_probe)
 void gn_penumbra_probe(gn_penumbra *self, const gn_visit *visit);
+
+/* The strays' `block`. */
+#define gn_penumbra_block_strays GN_TIERED(gn_penumbra_block_strays)
+void gn_penumbra_block_strays(void *user, const gn_stray_pair *leaves, int count);
 
 /* The beam's `narrow`. */
 #define gn_penumbra_narrow GN_TIERED(gn_penumbra_narrow)

@@ -168,15 +168,29 @@ static void open_batch(gn_penumbra *self, gn_axes axes)
             self->open[packet][lane] = members;
 }
 
+/* One receiver stands for each packet. */
+static void measure_samples(gn_penumbra *self)
+{
+    self->sample_area = (gn_group){{0}};
+    GN_EACH_BIT (packet, self->beam.live_packets) {
+        const gn_cones *cones = &self->cones[packet];
+        int lane = gn_bits_first(self->beam.live[packet]);
+        self->sample_area.at[packet] = 4 * cones->half_x.at[lane] * cones->half_y.at[lane] /
+                                       (float)gn_bits_count(self->open[packet][lane]);
+    }
+}
+
 /* Leaves live those that see any of the batch. */
 static void walk(gn_penumbra *self, gn_tile *tile, const gn_aim *aim)
 {
     if (!self->beam.live_packets)
         return;
     gn_beam_aim(&self->beam, aim, tile->position);
+    measure_samples(self);
     if (self->last_placement)
         gn_beam_try(&self->beam, self->last_placement, self->last_leaf);
     gn_beam_walk(&self->beam);
+    gn_strays_finish(&self->strays);
 }
 
 static void weigh_batch(const gn_penumbra *self, uint32_t batch, int packet, int lane,
@@ -349,6 +363,11 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     if (tile->starts_run) {
         gn_beam_start(&self->beam, query->world, visit, GN_ORDER_FROM_RECEIVERS);
         self->beam.narrow = gn_penumbra_narrow;
+        self->strays.block = gn_penumbra_block_strays;
+        self->strays.user = self;
+        self->strays.live = (const uint8_t *)self->open;
+        self->strays.world = query->world;
+        gn_strays_start(&self->strays, GN_STRAY_NUMBERS);
         self->tile = tile;
         self->samples = data;
         self->doubt = gn_contact_range(query);

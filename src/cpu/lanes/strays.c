@@ -74,6 +74,7 @@ GN_INLINE void visit_leaves(gn_strays *self, gn_herd *herd)
         const gn_stray *stray = &herd->strays[pile->owners[i]];
         pairs[count] = (gn_stray_pair){stray, (uint32_t)pile->links[i]};
         count += is_live(self, stray);
+        gn_link_prefetch(stray->placement, (uint32_t)pile->links[i]);
     }
     if (herd == &self->in_shapes)
         self->block(self->user, pairs, count);

@@ -1,32 +1,8 @@
-/* The steps of a soft shadow that know a blocker only by its box: passing over the nodes that no
- * open sample meets, and probing other kinds than triangles with the samples that meet a leaf. */
+/* Probes other kinds than triangles, for a soft shadow, with the samples that meet a leaf's box. */
 #include "cpu/lanes/window.h"
 
 #include "cpu/lanes/place.h"
 #include "cpu/lanes/rods.h"
-
-static bool sees_box(const gn_penumbra *self, int packet, const gn_blockers *boxes, int box)
-{
-    gn_bits under = gn_beam_receivers_under(&self->beam, packet, &boxes->keys, box);
-    if (!under || under & ~self->has_fan[packet])
-        return under;
-    const float low[] = {boxes->low[0].at[box], boxes->low[1].at[box], boxes->low[2].at[box]};
-    const float high[] = {boxes->high[0].at[box], boxes->high[1].at[box], boxes->high[2].at[box]};
-    gn_windows w;
-    gn_find_windows(self, packet, low, high, &w);
-    GN_EACH_BIT (lane, under)
-        if (self->open[packet][lane] & gn_samples_in_window(&w, lane, self->fan_of[packet][lane]))
-            return true;
-    return false;
-}
-
-gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
-{
-    GN_EACH_BIT (packet, gn_link_is_leaf(branch->link) ? 0 : packets)
-        packets &= ~((gn_bits)!sees_box((gn_penumbra *)beam, packet, branch->boxes, branch->box)
-                     << packet);
-    return packets;
-}
 
 /* The members of a leaf that one receiver's cone may meet. */
 GN_INLINE gn_bits members_over(const gn_beam *beam, const gn_visit *visit, int packet, int lane)
