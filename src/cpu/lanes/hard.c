@@ -336,10 +336,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->beam.take_placement = take_placement;
         self->beam.narrow = shed_strays;
         self->beam.narrows_up_to = STRAYS_IN_SHAPE;
-        self->strays.block = block_strays;
-        self->strays.user = self;
-        self->strays.live = (const uint8_t *)self->beam.live;
-        gn_strays_start(&self->strays, GN_GROUP * SET_BITS);
+        gn_strays_start(&self->strays, block_strays, self, self->beam.live, sizeof self->beam.live);
         self->tile = tile;
         self->last.placement = NULL;
     }

@@ -61,8 +61,18 @@ GN_INLINE gn_stray_ray sample_ray(const gn_penumbra *self, int packet, int lane,
                           (uint32_t)((packet * GN_GROUP + lane) * GN_BATCH + sample)};
 }
 
+/* A sample's number is that of its bit in `open`. */
+static void start_strays(gn_penumbra *self)
+{
+    gn_strays_start(&self->strays, gn_penumbra_block_strays, self, self->open, sizeof self->open);
+    self->strays.world = self->beam.world;
+    self->has_strays = true;
+}
+
 static void shed_samples(gn_penumbra *self, int packet, const gn_branch *branch)
 {
+    if (!self->has_strays)
+        start_strays(self);
     gn_bits under = gn_beam_receivers_under(&self->beam, packet, &branch->boxes->keys, branch->box);
     gn_penumbra_need_fans(self, packet, under);
     gn_windows w;

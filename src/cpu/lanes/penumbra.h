@@ -20,7 +20,8 @@ typedef struct gn_penumbra {
     const gn_fan *fan_of[GN_GROUP][GN_GROUP];
 
     gn_group sample_area; /* by packet: the area of slopes for each sample of a batch */
-    gn_strays strays;     /* their set of live rays is `open` */
+    bool has_strays;      /* they are set up when the first is needed */
+    gn_strays strays;
 
     const gn_tile *tile;
     const gn_samples *samples;

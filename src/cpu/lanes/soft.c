@@ -190,7 +190,8 @@ static void walk(gn_penumbra *self, gn_tile *tile, const gn_aim *aim)
     if (self->last_placement)
         gn_beam_try(&self->beam, self->last_placement, self->last_leaf);
     gn_beam_walk(&self->beam);
-    gn_strays_finish(&self->strays);
+    if (self->has_strays)
+        gn_strays_finish(&self->strays);
 }
 
 static void weigh_batch(const gn_penumbra *self, uint32_t batch, int packet, int lane,
@@ -363,11 +364,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
     if (tile->starts_run) {
         gn_beam_start(&self->beam, query->world, visit, GN_ORDER_FROM_RECEIVERS);
         self->beam.narrow = gn_penumbra_narrow;
-        self->strays.block = gn_penumbra_block_strays;
-        self->strays.user = self;
-        self->strays.live = (const uint8_t *)self->open;
-        self->strays.world = query->world;
-        gn_strays_start(&self->strays, GN_STRAY_NUMBERS);
+        self->has_strays = false;
         self->tile = tile;
         self->samples = data;
         self->doubt = gn_contact_range(query);

@@ -130,11 +130,15 @@ void gn_strays_run(gn_strays *self, gn_herd *herd)
     empty(herd);
 }
 
-void gn_strays_start(gn_strays *self, size_t numbers)
+void gn_strays_start(gn_strays *self, gn_stray_blocker *block, void *user, const void *live,
+                     size_t size)
 {
+    self->block = block;
+    self->user = user;
+    self->live = live;
     gn_herd *herds[] = {&self->in_world, &self->in_shapes};
     for (int i = 0; i < 2; i++) {
-        memset(herds[i]->index_of, 0, numbers * sizeof *herds[i]->index_of);
+        memset(herds[i]->index_of, 0, 8 * size * sizeof *herds[i]->index_of);
         empty(herds[i]);
     }
 }

@@ -64,19 +64,21 @@ typedef struct gn_herd {
     gn_stray_pile nodes, leaves;
 } gn_herd;
 
+/* Clears, in the set of live rays, the bits of those that their leaves block. */
+typedef void gn_stray_blocker(void *user, const gn_stray_pair *leaves, int count);
+
 typedef struct gn_strays {
-    /* Clears the bits in `live` of the rays that their leaves block. */
-    void (*block)(void *user, const gn_stray_pair *leaves, int count);
+    const gn_world *world; /* set by the user */
+    gn_stray_blocker *block;
     void *user;
     const uint8_t *live;
-
-    const gn_world *world;
     gn_herd in_world, in_shapes;
 } gn_strays;
 
-/* For rays whose numbers are below `numbers`. The user sets the first four members. */
+/* `live` is `size` bytes, with a bit for each of at most GN_STRAY_NUMBERS rays. */
 #define gn_strays_start GN_TIERED(gn_strays_start)
-void gn_strays_start(gn_strays *self, size_t numbers);
+void gn_strays_start(gn_strays *self, gn_stray_blocker *block, void *user, const void *live,
+                     size_t size);
 
 /* Runs all errands of one herd, and empties it. */
 #define gn_strays_run GN_TIERED(gn_strays_run)
