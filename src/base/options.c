@@ -68,7 +68,7 @@ static gn_status check_value(gn_context *context, const gn_option_table *table,
             max++;
     for (int i = 0; i < number_count(option) && !is_auto(option, v); i++)
         if (!(v.numbers[i] >= min && v.numbers[i] <= max))
-            return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: '%s' must be from %g to %g, not %g",
+            return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: '%s' must be from %.10g to %.10g, not %.10g",
                            table->name, option->key, min, max, v.numbers[i]);
     return GN_OK;
 }
@@ -105,7 +105,7 @@ static gn_status parse_value(gn_context *context, const gn_option_table *table,
         [GN_OPTION_INTEGER] = "a whole number",
         [GN_OPTION_NUMBER] = "a number",
         [GN_OPTION_AUTO] = "a number or 'auto'",
-        [GN_OPTION_VECTOR] = "three numbers, as in 1,0.5,-2",
+        [GN_OPTION_VECTOR] = "three numbers, as in 1,0.5,0",
         [GN_OPTION_PLANE] = "four numbers, as in 0,1,0,-2",
     };
     *v = (value){0};

@@ -81,7 +81,8 @@ gn_status gn_name_find(gn_context *context, const char *what, const char *word,
 
     char all[GN_SPEC_SIZE] = "";
     const char *nearest = NULL;
-    size_t least = strlen(word) / 3 + 2; /* any further off, a suggestion would mislead */
+    /* Any further off, a suggestion would mislead. */
+    size_t least = gn_size_min(strlen(word) / 3 + 2, strlen(word));
     for (size_t i = 0; names[i]; i++) {
         gn_text_append(all, sizeof all, "%s%s", i ? ", " : "", names[i]);
         size_t distance = edit_distance(word, names[i]);
