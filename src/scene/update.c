@@ -16,10 +16,16 @@ enum {
 typedef struct slice {
     gn_shape *shape;
     const float *xyz;
-    gn_item *items; /* while its tree is being built */
     size_t index, count;
     gn_box box;
 } slice;
+
+/* While a tree is built, its items take the place of the corners, which are written afterwards. */
+static gn_item *items_of(const gn_shape *shape)
+{
+    _Static_assert(sizeof(gn_item) <= sizeof(float[9]), "an item fits in a triangle's corners");
+    return (gn_item *)shape->corners;
+}
 
 static size_t slice_begin(const slice *self, size_t total)
 {
@@ -40,13 +46,14 @@ static void make_items(void *data, size_t index, void *scratch)
 {
     (void)scratch;
     const slice *self = (slice *)data + index;
+    gn_item *items = items_of(self->shape);
     size_t end = slice_end(self, self->shape->triangle_count);
     for (size_t i = slice_begin(self, self->shape->triangle_count); i < end; i++) {
         const uint32_t *corners = self->shape->indices[i];
         quad a = read_vertex(self->xyz, corners[0]), b = read_vertex(self->xyz, corners[1]);
         gn_box box = {quad_min(a, b), quad_max(a, b)};
-        self->items[i].box = gn_box_include(box, read_vertex(self->xyz, corners[2]));
-        self->items[i].number = (uint32_t)i;
+        items[i].box = gn_box_include(box, read_vertex(self->xyz, corners[2]));
+        items[i].number = (uint32_t)i;
     }
 }
 
@@ -56,9 +63,10 @@ static void fetch_triangles(void *data, size_t index, void *scratch)
 {
     (void)scratch;
     const slice *self = (slice *)data + index;
+    gn_item *items = items_of(self->shape);
     size_t end = slice_end(self, self->shape->triangle_count);
     for (size_t i = slice_begin(self, self->shape->triangle_count); i < end; i++) {
-        gn_item *item = &self->items[i];
+        gn_item *item = &items[i];
         memcpy(item->low, self->shape->indices[item->number], sizeof item->low);
         item->number = self->shape->numbers[item->number];
     }
@@ -68,10 +76,11 @@ static void place_triangles(void *data, size_t index, void *scratch)
 {
     (void)scratch;
     const slice *self = (slice *)data + index;
+    gn_item *items = items_of(self->shape);
     size_t end = slice_end(self, self->shape->triangle_count);
     for (size_t i = slice_begin(self, self->shape->triangle_count); i < end; i++) {
-        memcpy(self->shape->indices[i], self->items[i].low, sizeof self->items[i].low);
-        self->shape->numbers[i] = self->items[i].number;
+        memcpy(self->shape->indices[i], items[i].low, sizeof items[i].low);
+        self->shape->numbers[i] = items[i].number;
     }
 }
 
@@ -135,8 +144,7 @@ typedef struct batch {
     size_t slice_count;
 } batch;
 
-/* `items` has room for all the batch's triangles, or is NULL. */
-static gn_status cut_slices(batch *work, gn_item *items)
+static gn_status cut_slices(batch *work)
 {
     work->slice_count = 0;
     for (size_t i = 0; i < work->update_count; i++) {
@@ -145,9 +153,7 @@ static gn_status cut_slices(batch *work, gn_item *items)
         GN_TRY(GN_RESERVE(work->context, work->slices, work->slice_count + count));
         for (size_t index = 0; index < count; index++)
             work->slices[work->slice_count++] =
-                (slice){shape, work->updates[i].vertices.xyz, items, index, .count = count};
-        if (items)
-            items += shape->triangle_count;
+                (slice){shape, work->updates[i].vertices.xyz, index, .count = count};
     }
     return GN_OK;
 }
@@ -160,7 +166,7 @@ static gn_status each_slice(const batch *work, void (*body)(void *, size_t, void
 
 static gn_status fit(batch *work)
 {
-    GN_TRY(cut_slices(work, NULL));
+    GN_TRY(cut_slices(work));
     GN_TRY(each_slice(work, fit_leaves));
     for (gn_shape_update *update = work->updates; update < work->updates + work->update_count;
          update++) {
@@ -175,13 +181,14 @@ static gn_status fit(batch *work)
     return GN_OK;
 }
 
-static gn_status order_triangles(batch *work, gn_item *items, gn_tree_job *jobs)
+static gn_status order_triangles(batch *work, gn_tree_job *jobs)
 {
-    GN_TRY(cut_slices(work, items));
+    GN_TRY(cut_slices(work));
     GN_TRY(each_slice(work, make_items));
-    for (size_t i = 0; i < work->update_count; items += jobs[i++].count)
-        jobs[i] =
-            (gn_tree_job){items, work->updates[i].shape->triangle_count, .leaf_size = GN_GROUP};
+    for (size_t i = 0; i < work->update_count; i++) {
+        const gn_shape *shape = work->updates[i].shape;
+        jobs[i] = (gn_tree_job){items_of(shape), shape->triangle_count, .leaf_size = GN_GROUP};
+    }
     GN_TRY(gn_trees_build(work->context, jobs, work->update_count));
     for (size_t i = 0; i < work->update_count; i++) {
         gn_shape *shape = work->updates[i].shape;
@@ -194,14 +201,9 @@ static gn_status order_triangles(batch *work, gn_item *items, gn_tree_job *jobs)
 
 static gn_status build(batch *work)
 {
-    size_t triangles = 0;
-    for (size_t i = 0; i < work->update_count; i++)
-        triangles += work->updates[i].shape->triangle_count;
-    gn_item *items = gn_allocate(work->context, triangles, sizeof *items);
-    gn_tree_job *jobs = items ? gn_allocate(work->context, work->update_count, sizeof *jobs) : NULL;
-    gn_status status = jobs ? order_triangles(work, items, jobs) : GN_ERROR_MEMORY;
+    gn_tree_job *jobs = gn_allocate(work->context, work->update_count, sizeof *jobs);
+    gn_status status = jobs ? order_triangles(work, jobs) : GN_ERROR_MEMORY;
     gn_release(work->context, jobs);
-    gn_release(work->context, items);
     GN_TRY(status);
     GN_TRY(fit(work));
     for (size_t i = 0; i < work->update_count; i++)
