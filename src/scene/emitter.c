@@ -57,7 +57,8 @@ gn_emitter gn_emitter_from_light(const gn_light *light, gn_vec3 origin)
  * level ground. */
 gn_sky_sample gn_sky_sample_at(const gn_emitter *sky, uint32_t index, uint32_t count)
 {
-    double u = (index + 0.5) / count, angle = index * GN_PI * (3 - sqrt(5));
+    double u = (index + 0.5 + sky->shift[0]) / count;
+    double angle = index * GN_PI * (3 - sqrt(5)) + 2 * GN_PI * sky->shift[1];
     double height = sky->reach > 0 ? 2 * u - 1 : pow(u, 0.75), radius = sqrt(1 - height * height);
     gn_vec3 up = gn_vec3_normalize(gn_vec3_from_floats(sky->centre)), x, y;
     gn_vec3_basis(up, &x, &y);

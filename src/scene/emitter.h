@@ -26,6 +26,7 @@ typedef struct gn_emitter {
     float radius;     /* sphere and disc; for a cap, the tangent of half its angle */
     float cap_height; /* 1 - the cosine of half a cap's angle */
     float reach;      /* of a distant light: above 0, nothing further from a receiver hides it */
+    float shift[2];   /* of a sky's directions, as shares of a step in height and of a turn */
 
     bool has_cone;
     float cone_apex[3], cone_axis[3];

@@ -63,8 +63,8 @@ gn_status gn_world_create(gn_context *context, gn_shape *const *shapes, size_t s
 gn_status gn_world_create_part(const gn_world *whole, gn_shape *const *shapes, size_t shape_count,
                                const gn_instance *instances, size_t instance_count,
                                gn_world **world);
-gn_world *gn_world_retain(gn_world *world);
-void gn_world_release(gn_world *world);
+GN_SHARED gn_world *gn_world_retain(gn_world *world);
+GN_SHARED void gn_world_release(gn_world *world);
 
 /* Takes a point of a shape to the local frame, rounding just as vector code does. */
 GN_INLINE void gn_placement_move(const gn_placement *placement, float xyz[3])

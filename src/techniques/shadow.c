@@ -53,16 +53,10 @@ gn_status gn_shadow_of_world(gn_world *world, const gn_light *light, const gn_te
     return create_in_world(gn_context_cpu(world->context), world, light, technique, NULL, shadow);
 }
 
-static gn_status create(const gn_scene *scene, const gn_light *light, const gn_technique *technique,
-                        const gn_shutter *shutter, bool is_on_cpu, gn_shadow **shadow)
+gn_status gn_shadow_create_in(gn_world *world, const gn_light *light, const gn_technique *technique,
+                              const gn_shutter *shutter, bool is_on_cpu, gn_shadow **shadow)
 {
-    if (shadow)
-        *shadow = NULL;
-    gn_world *world;
-    GN_TRY(gn_scene_world(scene, &world));
     gn_context *context = world->context;
-    if (!shadow)
-        return GN_FAIL(context, GN_ERROR_ARGUMENT, "gn_shadow_create: `shadow` is NULL");
     gn_technique chosen = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
     const gn_technique_row *row;
     GN_TRY(gn_light_check(context, light));
@@ -74,6 +68,18 @@ static gn_status create(const gn_scene *scene, const gn_light *light, const gn_t
     GN_TRY(gn_technique_require(context, device, chosen.kind, needed));
     bool moves = shutter && (shutter->light_key_count || gn_world_has_movers(world));
     return create_in_world(device, world, light, &chosen, moves ? shutter : NULL, shadow);
+}
+
+static gn_status create(const gn_scene *scene, const gn_light *light, const gn_technique *technique,
+                        const gn_shutter *shutter, bool is_on_cpu, gn_shadow **shadow)
+{
+    if (shadow)
+        *shadow = NULL;
+    gn_world *world;
+    GN_TRY(gn_scene_world(scene, &world));
+    if (!shadow)
+        return GN_FAIL(world->context, GN_ERROR_ARGUMENT, "gn_shadow_create: `shadow` is NULL");
+    return gn_shadow_create_in(world, light, technique, shutter, is_on_cpu, shadow);
 }
 
 gn_status gn_shadow_create_blurred(const gn_scene *scene, const gn_light *light,

@@ -54,6 +54,11 @@ extern const gn_technique_row gn_scanline_technique, gn_planar_technique;
 GN_SHARED gn_status gn_shadow_create_on_cpu(const gn_scene *scene, const gn_light *light,
                                             const gn_technique *ray, gn_shadow **shadow);
 
+/* gn_shadow_create_blurred for a commit that the caller has retained. */
+GN_SHARED gn_status gn_shadow_create_in(gn_world *world, const gn_light *light,
+                                        const gn_technique *technique, const gn_shutter *shutter,
+                                        bool is_on_cpu, gn_shadow **shadow);
+
 /* gn_shadow_query_into, for receivers and an output that may be `on_device`: see gn_query. */
 GN_SHARED gn_status gn_shadow_query_on(const gn_shadow *shadow, const gn_receivers *receivers,
                                        const gn_output *output, const void *on_device);
