@@ -1,5 +1,9 @@
-/* A lighting is several lights with their shadows, each prepared once. Like a shadow, it may be
- * queried from many threads, and only focusing changes it. Part of libgnomon-tools. */
+/* A lighting is several lights with their shadows. Like a shadow, it may be queried from many
+ * threads, and only focusing changes it. Part of libgnomon-tools.
+ *
+ * When made or focused, it prepares shadows until they take 192 MB. A query makes each of the rest
+ * in turn and drops it again, with the same results. A second query in the same focus keeps them
+ * all, so that many small queries stay fast. */
 #ifndef GNOMON_LIGHTING_H
 #define GNOMON_LIGHTING_H
 
@@ -23,7 +27,8 @@ GN_API gn_status gn_lighting_create_on_cpu(gn_context *context, const gn_scene *
                                            const gn_technique *ray, gn_lighting **lighting);
 GN_API void gn_lighting_destroy(gn_lighting *lighting);
 
-/* The shadow of one light, or NULL past the last. */
+/* The shadow of one light, which the lighting then keeps, and focuses, until it is destroyed. NULL
+ * past the last light, or after a failure to prepare it. */
 GN_API const gn_shadow *gn_lighting_shadow(const gn_lighting *lighting, size_t light);
 
 GN_API gn_status gn_lighting_focus(gn_lighting *lighting, const gn_focus *focus);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "jobs/holding.h"
 #include "jobs/smooth.h"
 #include "model/baked.h"
 
@@ -143,15 +144,15 @@ static void split_block(void *data, size_t block, void *scratch)
 }
 
 /* Multiplies the masks by V at one set of points. */
-static gn_status apply_shadow(const split *job, const gn_shadow *shadow, const char *points,
-                              gn_output output)
+static gn_status apply_shadow(const split *job, const gn_lighting *lighting, size_t light,
+                              const char *points, gn_output output)
 {
     gn_receivers set = *job->receivers;
     set.positions = set.positions ? (const float *)points : NULL;
     set.positions_double = set.positions ? NULL : (const double *)points;
     set.position_stride = set.position_row_stride = 0;
     output.values = job->live;
-    GN_TRY(gn_shadow_query_into(shadow, &set, &output));
+    GN_TRY(gn_lighting_query_shadow(lighting, light, &set, &output));
     for (size_t i = 0; i < job->count * job->channels; i++)
         job->masks[i] *= job->live[i];
     return GN_OK;
@@ -178,9 +179,9 @@ gn_status gn_bake_use_query(const gn_lighting *lighting, size_t light,
         lighting->context,
         &(gn_loop){.body = split_block, .data = &job, .count = gn_divide_up(job.count, BLOCK)});
     if (status == GN_OK && use->live)
-        status = apply_shadow(&job, use->live->lamps[light].shadow, job.baked, *output);
+        status = apply_shadow(&job, use->live, light, job.baked, *output);
     if (status == GN_OK && job.has_unbaked)
-        status = apply_shadow(&job, lighting->lamps[light].shadow, job.unbaked, *output);
+        status = apply_shadow(&job, lighting, light, job.unbaked, *output);
     gn_release(lighting->context, job.baked);
     return status;
 }

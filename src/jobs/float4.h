@@ -7,6 +7,20 @@
 typedef float gn_float4 __attribute__((vector_size(16)));
 typedef int32_t gn_mask4 __attribute__((vector_size(16))); /* what comparing them gives */
 
+/* Its multiples are spread as evenly as any can be, modulo 1. */
+#define GN_GOLDEN_SECTION 0.6180339887498949
+
+/* These compile to one instruction, which fminf and fmaxf, with their care for NaN, do not. */
+static inline float gn_lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float gn_greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
 static inline gn_float4 gn_float4_load(const float xyz[3])
 {
     return (gn_float4){xyz[0], xyz[1], xyz[2], 0};
@@ -37,8 +51,7 @@ static inline float gn_float4_dot(gn_float4 a, gn_float4 b)
 
 static inline float gn_float4_greatest(gn_float4 a)
 {
-    float greater = a[0] > a[1] ? a[0] : a[1];
-    return greater > a[2] ? greater : a[2];
+    return gn_greater(gn_greater(a[0], a[1]), a[2]);
 }
 
 /* max(a, 0) */

@@ -4,8 +4,9 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/baked.h"
+#include "jobs/holding.h"
 #include "model/baked.h"
-#include "techniques/technique.h"
+#include "scene/world.h"
 
 #include <gnomon/animation.h>
 #include <gnomon/bake.h>
@@ -14,6 +15,8 @@ enum {
     BLOCK_SIZE = 4096
 };
 
+#define BUDGET (192.0 * (1 << 20)) /* bytes: about three lamps' maps */
+
 /* Lights that are all black then still count, and equally. */
 #define LEAST_WEIGHT 1e-200
 
@@ -21,6 +24,26 @@ enum {
 #define WIDEST_CENTRED 0.087
 
 /* `model` may be NULL. If its pose has a shutter, the shadows get that. */
+static gn_status add_lamps(const gn_model *model, const gn_light *lights, size_t count,
+                           gn_lighting *lighting)
+{
+    for (size_t i = 0; i < count; i++) {
+        GN_TRY(gn_light_check(lighting->context, &lights[i]));
+        gn_lamp *lamp = &lighting->lamps[lighting->count++];
+        lamp->light = lights[i];
+        lamp->emitter = gn_source_of(&lights[i]);
+        gn_shutter *shutter = &lamp->shutter;
+        lamp->is_blurred = model && gn_model_shutter(model, i, shutter);
+        if (!shutter->light_keys)
+            continue;
+        shutter->light_keys = gn_duplicate(lighting->context, shutter->light_keys,
+                                           shutter->light_key_count, sizeof(gn_light_key));
+        if (!shutter->light_keys)
+            return GN_ERROR_MEMORY;
+    }
+    return gn_lighting_hold(lighting, 0, &(size_t){0});
+}
+
 static gn_status create(gn_context *context, const gn_model *model, const gn_scene *scene,
                         const gn_light *lights, size_t count, const gn_technique *technique,
                         bool is_on_cpu, gn_lighting **lighting)
@@ -28,31 +51,25 @@ static gn_status create(gn_context *context, const gn_model *model, const gn_sce
     *lighting = NULL;
     if (count ? !lights : !(model && gn_model_has_light_map(model)))
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a lighting needs at least one light");
+    gn_world *world;
+    GN_TRY(gn_scene_world(scene, &world));
     gn_lighting *made = gn_allocate_zeroed(context, 1, sizeof *made + count * sizeof(gn_lamp));
     if (!made)
         return GN_ERROR_MEMORY;
     made->context = context;
+    made->world = gn_world_retain(world);
     made->bounds = gn_scene_bounds(scene);
     made->technique = technique ? *technique : gn_technique_default(GN_TECHNIQUE_RAY);
-    for (; made->count < count; made->count++) {
-        gn_lamp *lamp = &made->lamps[made->count];
-        gn_shutter shutter;
-        bool is_blurred = model && gn_model_shutter(model, made->count, &shutter);
-        gn_status status =
-            is_on_cpu
-                ? gn_shadow_create_on_cpu(scene, &lights[made->count], technique, &lamp->shadow)
-                : gn_shadow_create_blurred(scene, &lights[made->count], technique,
-                                           is_blurred ? &shutter : NULL, &lamp->shadow);
-        if (status != GN_OK) {
-            gn_lighting_destroy(made);
-            return status;
-        }
-        lamp->is_blurred = is_blurred;
-        lamp->light = lights[made->count];
-        lamp->emitter = gn_source_of(&lights[made->count]);
+    made->is_on_cpu = is_on_cpu;
+    made->budget = BUDGET;
+    pthread_mutex_init(&made->lock, NULL);
+    gn_status status = add_lamps(model, lights, count, made);
+    if (status != GN_OK) {
+        gn_lighting_destroy(made);
+        return status;
     }
-    made->needs_view =
-        technique && !(gn_technique_describe(technique->kind)->capabilities & GN_CAN_QUERY_POINTS);
+    const gn_technique_info *info = gn_technique_describe(made->technique.kind);
+    made->needs_view = info && !(info->capabilities & GN_CAN_QUERY_POINTS);
     *lighting = made;
     return GN_OK;
 }
@@ -81,15 +98,14 @@ void gn_lighting_destroy(gn_lighting *lighting)
 {
     if (!lighting)
         return;
-    for (size_t i = 0; i < lighting->count; i++)
+    for (size_t i = 0; i < lighting->count; i++) {
         gn_shadow_destroy(lighting->lamps[i].shadow);
+        gn_release(lighting->context, (void *)lighting->lamps[i].shutter.light_keys);
+    }
+    gn_world_release(lighting->world);
+    pthread_mutex_destroy(&lighting->lock);
     gn_bake_use_destroy(lighting->context, lighting->bake);
     gn_release(lighting->context, lighting);
-}
-
-const gn_shadow *gn_lighting_shadow(const gn_lighting *lighting, size_t light)
-{
-    return light < lighting->count ? lighting->lamps[light].shadow : NULL;
 }
 
 gn_source gn_lighting_source(const gn_lighting *lighting, size_t light, gn_shading shading)
@@ -105,14 +121,6 @@ gn_source gn_lighting_source(const gn_lighting *lighting, size_t light, gn_shadi
         source.is_sampled &&
         gn_context_capabilities(lighting->context, lighting->technique.kind) & GN_CAN_WEIGH_LIGHT;
     return source;
-}
-
-gn_status gn_lighting_focus(gn_lighting *lighting, const gn_focus *focus)
-{
-    for (size_t i = 0; i < lighting->count; i++)
-        GN_TRY(gn_shadow_focus(lighting->lamps[i].shadow, focus));
-    return lighting->bake && lighting->bake->live ? gn_lighting_focus(lighting->bake->live, focus)
-                                                  : GN_OK;
 }
 
 gn_receivers gn_receivers_of_view(const gn_view *view, const gn_hit *hits)
@@ -198,24 +206,17 @@ gn_status gn_lighting_query_lamp(const gn_lighting *lighting, size_t light,
 {
     if (lighting->bake && receivers->hits && light < gn_model_baked_lights(lighting->bake->model))
         return gn_bake_use_query(lighting, light, receivers, output);
-    return gn_shadow_query_into(lighting->lamps[light].shadow, receivers, output);
-}
-
-static gn_status query_lamp(const gn_lighting *lighting, size_t light, const gn_receivers *points,
-                            size_t channels,
-                            float *values) /* NOLINT(readability-non-const-parameter) */
-{
-    gn_output output = {.values = values, .channels = (uint32_t)channels};
-    return gn_lighting_query_lamp(lighting, light, points, &output);
+    return gn_lighting_query_shadow(lighting, light, receivers, output);
 }
 
 static gn_status blend_lamps(const gn_lighting *lighting, blend *job)
 {
     gn_loop loop = {
         .body = blend_block, .data = job, .count = gn_divide_up(job->count, BLOCK_SIZE)};
+    gn_output output = {job->added, .channels = (uint32_t)job->channels};
     for (size_t i = 0; i < lighting->count; i++) {
         GN_TRY(gn_progress(lighting->context, "lights", (double)i / (double)lighting->count));
-        GN_TRY(query_lamp(lighting, i, job->points, job->channels, job->added));
+        GN_TRY(gn_lighting_query_lamp(lighting, i, job->points, &output));
         job->emitter = &lighting->lamps[i].emitter;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
     }
@@ -230,7 +231,8 @@ gn_status gn_lighting_query(const gn_lighting *lighting, const gn_receivers *poi
     if (channels != 1 && channels != 3)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a query has 1 or 3 channels, not %u", channels);
     if (lighting->count == 1)
-        return query_lamp(lighting, 0, points, channels, visibility);
+        return gn_lighting_query_lamp(lighting, 0, points,
+                                      &(gn_output){visibility, .channels = channels});
 
     size_t count = points->width * points->height;
     blend job = {.points = points, .count = count, .channels = channels, .mean = visibility};

@@ -6,19 +6,43 @@
 
 #include <gnomon/irradiance.h>
 
+#include <pthread.h>
+
 typedef struct gn_lamp {
     gn_light light;
     gn_source emitter;
-    gn_shadow *shadow;
-    bool is_blurred; /* by a shutter */
+    bool is_blurred;
+    gn_shutter shutter; /* if so; with its own copy of the keys */
+
+    /* See holding.h. */
+    gn_shadow *shadow; /* NULL unless it is held */
+    double bytes;      /* that it takes */
+    bool is_kept;      /* for good, whatever the budget */
+    bool was_leased;   /* since the last focus */
 } gn_lamp;
+
+/* A gn_focus that owns what it points to. */
+typedef struct gn_kept_focus {
+    bool is_set, has_view, has_bounds;
+    gn_view view;
+    gn_bounds bounds;
+} gn_kept_focus;
 
 struct gn_lighting {
     gn_context *context;
+    struct gn_world *world; /* the scene's commit, from which shadows can be made again */
     gn_technique technique;
+    bool is_on_cpu;
     bool needs_view;          /* the technique takes only receivers at a camera's pixel centres */
     gn_bounds bounds;         /* of the scene */
     struct gn_bake_use *bake; /* or NULL */
+
+    gn_kept_focus focus;
+    double budget; /* another light is held while those that are take fewer bytes */
+    size_t first_held;
+    bool is_thrifty;
+    pthread_mutex_t lock; /* of what the lamps hold */
+
     size_t count;
     gn_lamp lamps[];
 };

@@ -1,3 +1,5 @@
+/* Corners are rounded to whole steps, so that shared edges are equal and can be found by sorting.
+ */
 #include "jobs/outline.h"
 
 #include "base/memory.h"

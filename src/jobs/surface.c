@@ -11,8 +11,6 @@
 
 #include <string.h>
 
-#define DEFAULT_COLOR 0.8f
-
 /* Bounced light reads a level of each texture that is small enough to stay in the cache. */
 #define MATTER_TEXELS (256.0f * 256)
 
@@ -123,8 +121,7 @@ static gn_float4 base_color(const gn_model *model, const gn_model_mesh *mesh)
 {
     if (mesh->material != GN_NONE)
         return gn_float4_load(model->materials[mesh->material].color);
-    float plain = mesh->colors ? 1 : DEFAULT_COLOR;
-    return (gn_float4){plain, plain, plain};
+    return gn_float4_load(gn_material_default(mesh->colors != NULL).color);
 }
 
 static void prepare_colors(const gn_model *model, const triangle *shape, gn_facet *facet)

@@ -79,12 +79,6 @@ static bool keeps_axes(const gn_transform *t)
     return true;
 }
 
-static bool contains(gn_bounds outer, gn_bounds inner)
-{
-    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.min.z <= inner.min.z &&
-           outer.max.x >= inner.max.x && outer.max.y >= inner.max.y && outer.max.z >= inner.max.z;
-}
-
 gn_bounds gn_model_bounds(const gn_model *model)
 {
     const uint64_t prime = 2654435761u; /* above any count, so that its multiples visit all */
@@ -100,7 +94,7 @@ gn_bounds gn_model_bounds(const gn_model *model)
         if (gn_bounds_is_empty(known->box))
             continue;
         gn_bounds box = gn_transform_bounds(&instance->transform, known->box);
-        if (!mesh->kind && !keeps_axes(&instance->transform) && !contains(bounds, box))
+        if (!mesh->kind && !keeps_axes(&instance->transform) && !gn_bounds_contain(bounds, box))
             box = turned_bounds(mesh, &instance->transform);
         bounds = gn_bounds_union(bounds, box);
     }

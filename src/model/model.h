@@ -7,9 +7,9 @@
 
 #include <gnomon/model.h>
 
-/* White, opaque and untextured. */
 #define GN_MAX_EMISSION 1e12f
 
+/* White, opaque and untextured. */
 static inline gn_material gn_material_plain(void)
 {
     return (gn_material){.color = {1, 1, 1, 1}, .texture = GN_NONE};
@@ -76,6 +76,12 @@ void gn_model_mesh_release(gn_context *context, gn_model_mesh *mesh);
  * corners of its bounds. They are relative to the mesh's origin. */
 size_t gn_model_mesh_landmark_count(const gn_model_mesh *mesh);
 gn_vec3 gn_model_mesh_landmark(const gn_model_mesh *mesh, size_t index);
+
+static inline bool gn_bounds_contain(gn_bounds outer, gn_bounds inner)
+{
+    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.min.z <= inner.min.z &&
+           outer.max.x >= inner.max.x && outer.max.y >= inner.max.y && outer.max.z >= inner.max.z;
+}
 
 /* Of `count` balls; `radii` may be NULL. */
 gn_bounds gn_balls_bounds(const float *centres, const float *radii, size_t count);

@@ -1,5 +1,7 @@
 #include "jobs/studio.h"
 
+#include "jobs/lighting.h"
+
 studio studio_open(const gn_context_options *options)
 {
     studio set = {.context = test_context_create(options), .options = gn_render_options_default()};
@@ -55,6 +57,11 @@ void studio_add_floor(studio *set, double side)
     studio_add(set, &shape, NULL, NULL);
 }
 
+void studio_add_light(studio *set, gn_light light)
+{
+    assert_ok(gn_model_add_light(set->model, &light));
+}
+
 gn_camera studio_plan(double x, double y, double height)
 {
     gn_camera camera = gn_camera_look_at((gn_vec3){x, y, 20}, (gn_vec3){x, y, 0});
@@ -98,6 +105,8 @@ gn_status studio_try_render(studio *set)
     if (model->light_count)
         status = gn_lighting_create(set->context, scene, model->lights, model->light_count,
                                     &technique, &lighting);
+    if (lighting && set->budget > 0)
+        lighting->budget = set->budget;
     if (status == GN_OK)
         status = gn_render(model, scene, lighting, &set->options, &(gn_row_sink){keep_rows, set});
     gn_lighting_destroy(lighting);

@@ -11,6 +11,7 @@ typedef struct studio {
     gn_model *model;
     gn_render_options options;   /* small, without anti-aliasing, looking down on the origin */
     gn_technique_kind technique; /* unless the pass needs another */
+    double budget;               /* of the lighting, in bytes; 0 is the usual one */
     float *pixels;               /* of the last picture */
     size_t rows_done, largest_band;
 } studio;
@@ -25,6 +26,7 @@ void studio_add(studio *set, test_shape *shape, const gn_vec3 *centre,
                 const gn_transform *placement);
 void studio_add_box(studio *set, gn_vec3 min, gn_vec3 max);
 void studio_add_floor(studio *set, double side);
+void studio_add_light(studio *set, gn_light light);
 
 /* An orthographic view straight down on (x, y), with +y at the top. */
 gn_camera studio_plan(double x, double y, double height);

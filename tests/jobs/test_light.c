@@ -13,11 +13,6 @@ static studio open_dark(const gn_context_options *options, size_t side)
     return set;
 }
 
-static void add_light(studio *set, gn_light light)
-{
-    assert_ok(gn_model_add_light(set->model, &light));
-}
-
 static void add_plate(studio *set, gn_vec3 centre, double side)
 {
     test_shape shape = {0};
@@ -108,7 +103,7 @@ static void large_lights_are_integrated(void **state)
                                    gn_light_disc(at, facing, 0.7), gn_light_point(at, 0.8),
                                    gn_light_sun(at, 130)};
         studio set = open_dark(NULL, 1);
-        add_light(&set, lights[turn % 4]);
+        studio_add_light(&set, lights[turn % 4]);
         gn_irradiance_options options = {GN_SHADING_SAMPLED};
         double expected = integrate_light(&lights[turn % 4], normal);
         assert_near(irradiance_at(&set, "ray:samples=1024", options, origin, normal).direct[1],
@@ -131,7 +126,8 @@ static void each_part_of_a_light_counts_by_what_it_gives(void **state)
     studio set = open_dark(NULL, 9);
     studio_add_floor(&set, 20);
     add_plate(&set, (gn_vec3){-1, 0, 0.5}, 4);
-    add_light(&set, gn_light_rect((gn_vec3){2, 0, 1}, (gn_vec3){4, 0, 0}, (gn_vec3){0, 2, 0}));
+    studio_add_light(&set,
+                     gn_light_rect((gn_vec3){2, 0, 1}, (gn_vec3){4, 0, 0}, (gn_vec3){0, 2, 0}));
     set.options.camera = gn_camera_look_at((gn_vec3){0, 0, 0.4}, origin);
     double expected = 0.8 * GN_PI / 8 * 2 * (corner_factor(4, 1) - corner_factor(2, 1));
     for (set.technique = 0; set.technique < GN_TECHNIQUE_KIND_COUNT; set.technique++) {
@@ -198,7 +194,7 @@ static void a_lit_floor_lights_what_is_over_it(void **state)
     gn_irradiance_options options = {.bounces = 2, .paths = 4096};
     gn_vec3 point = {0, 0, 2}, down = {0, 0, -1};
     for (int count = 1; count <= 12; count++) {
-        add_light(&set, lights[count == 2]);
+        studio_add_light(&set, lights[count == 2]);
         double floor = count == 1 ? 0.8 : 0.8 * (count - 1) + 1;
         arrived light = irradiance_at(&set, "ray:samples=1", options, point, down);
         assert_near(light.indirect[0] / floor, 0.6, 0.006);
@@ -239,8 +235,8 @@ static void no_light_bounces_into_a_sealed_room(void **state)
         test_shape room = {0};
         test_add_box(&room, (gn_vec3){-1, -1, 0}, (gn_vec3){1, 1, 1});
         studio_add(&set, &room, NULL, &placement);
-        add_light(&set, gn_light_sun(test_direction(&random), 0));
-        add_light(&set, gn_light_sky(up, 0));
+        studio_add_light(&set, gn_light_sun(test_direction(&random), 0));
+        studio_add_light(&set, gn_light_sky(up, 0));
         arrived light =
             irradiance_at(&set, "ray", (gn_irradiance_options){.bounces = 4, .paths = 512},
                           gn_transform_point(&placement, (gn_vec3){0.99, 0.99, 0}),
@@ -262,7 +258,7 @@ static void fog_meets_its_closed_form(void **state)
     studio set = open_dark(NULL, 24);
     studio_add_floor(&set, 20);
     add_plate(&set, (gn_vec3){-10, 0, 30}, 20);
-    add_light(&set, gn_light_sun(up, 0));
+    studio_add_light(&set, gn_light_sun(up, 0));
     set.options.fog = 0.03;
     set.options.anisotropy = -0.3;
     double clear = exp(-0.6);
@@ -290,7 +286,7 @@ static void a_lamp_makes_a_shaft(void **state)
     studio set = open_dark(NULL, 9);
     studio_add_floor(&set, 20);
     studio_add_box(&set, (gn_vec3){1, -5, 0}, (gn_vec3){1.0001, 5, 5});
-    add_light(&set, gn_light_point((gn_vec3){2, 0, 6}, 0));
+    studio_add_light(&set, gn_light_point((gn_vec3){2, 0, 6}, 0));
     set.options.camera.ortho = 0.01;
     set.options.fog = 0.05;
     studio_render(&set);
@@ -315,7 +311,7 @@ static void smoke_scatters_forward(void **state)
     uint32_t id;
     assert_ok(gn_model_add_smoke(set.model, &smoke, GN_NONE, &id));
     assert_ok(gn_model_add_instance(set.model, id, NULL));
-    add_light(&set, gn_light_sun((gn_vec3){3, 0, -4}, 0));
+    studio_add_light(&set, gn_light_sun((gn_vec3){3, 0, -4}, 0));
     studio_render(&set);
     double even = *studio_pixel(&set, 4, 4);
     set.options.anisotropy = 0.6;
@@ -332,7 +328,7 @@ static studio render_block_under_sky(size_t side, uint32_t pixel_samples)
     studio_add_floor(&set, 8);
     studio_add_box(&set, (gn_vec3){-50 * step, -46 * step, 0}, (gn_vec3){26 * step, 49 * step, 1});
     studio_add_box(&set, (gn_vec3){28 * step, -3, 2}, (gn_vec3){32 * step, 3, 2.01});
-    add_light(&set, gn_light_sky(up, 0));
+    studio_add_light(&set, gn_light_sky(up, 0));
     set.options.camera = studio_plan(0, 0, 4);
     set.options.pixel_samples = pixel_samples;
     studio_render(&set);
@@ -356,12 +352,53 @@ static void samples_that_borrow_the_sky_match_a_finer_picture(void **state)
     studio_close(&fine);
 }
 
+/* The floor of a deep street, whose sky view factor has a closed form, seen from within. */
+static void a_sky_through_a_gap_makes_no_bands(void **state)
+{
+    (void)state;
+    studio set = open_dark(NULL, 128);
+    studio_add_floor(&set, 2000);
+    studio_add_box(&set, (gn_vec3){-2, -1000, 0}, (gn_vec3){-1, 1000, 12});
+    studio_add_box(&set, (gn_vec3){1, -1000, 0}, (gn_vec3){2, 1000, 12});
+    studio_add_light(&set, gn_light_sky(up, 0));
+    set.options.camera = studio_plan(0, 0, 1.9);
+    studio_render(&set);
+    for (size_t x = 2; x < 126; x++) {
+        double across = ((double)x - 63.5) * 1.9 / 128;
+        double open =
+            ((1 - across) / hypot(1 - across, 12) + (1 + across) / hypot(1 + across, 12)) / 2;
+        assert_near(*studio_pixel(&set, x, 64) / (0.8 * open), 1, 0.05);
+    }
+    float *whole = set.pixels;
+    set.pixels = NULL;
+    set.options.band_rows = 51;
+    studio_render(&set);
+    assert_memory_equal(whole, set.pixels, sizeof(float[128][128][3]));
+    free(whole);
+    studio_close(&set);
+}
+
+/* A picture this large has its paths end in the cache. */
+static void cached_bounces_conserve_energy(void **state)
+{
+    (void)state;
+    studio set = open_furnace(NULL, 92);
+    set.options.bounces = 2;
+    set.options.paths = 16;
+    studio_render(&set);
+    double red = 0;
+    for (size_t pixel = 0; pixel < 92 * 92; pixel++)
+        red += set.pixels[3 * pixel] / (92 * 92);
+    assert_near(red, 1 + 0.5 + 0.25 + 0.125, 0.005);
+    studio_close(&set);
+}
+
 static studio open_everything(const gn_context_options *options, size_t side)
 {
     studio set = open_furnace(options, side);
     studio_add_box(&set, (gn_vec3){1, 0, 0}, (gn_vec3){1.05, 0.3, 2});
-    add_light(&set, gn_light_disc((gn_vec3){0, 0, 2}, up, 0.5));
-    add_light(&set, gn_light_sky(up, 0.5));
+    studio_add_light(&set, gn_light_disc((gn_vec3){0, 0, 2}, up, 0.5));
+    studio_add_light(&set, gn_light_sky(up, 0.5));
     set.options.bounces = set.options.paths = set.options.pixel_samples = 2;
     set.options.fog = 0.1;
     return set;
@@ -414,6 +451,8 @@ int main(void)
         cmocka_unit_test(a_lamp_makes_a_shaft),
         cmocka_unit_test(smoke_scatters_forward),
         cmocka_unit_test(samples_that_borrow_the_sky_match_a_finer_picture),
+        cmocka_unit_test(a_sky_through_a_gap_makes_no_bands),
+        cmocka_unit_test(cached_bounces_conserve_energy),
         cmocka_unit_test(pictures_are_the_same_on_any_threads_and_bands),
         cmocka_unit_test(any_allocation_may_fail),
     };

@@ -1,4 +1,6 @@
 /* The data passes, several lights as one V, and what no picture may depend on. */
+#include "base/watch.h"
+#include "jobs/lighting.h"
 #include "jobs/studio.h"
 #include "support/host.h"
 
@@ -108,6 +110,79 @@ static void bands_and_threads_change_nothing(void **state)
     studio_close(&banded);
 }
 
+/* With glass, fog and a sky, whose samples all take further ways through the lights. */
+static void lights_in_groups_give_the_same_pixels(void **state)
+{
+    (void)state;
+    static const struct {
+        gn_pass pass;
+        uint32_t pixel_samples;
+    } cases[] = {{GN_PASS_SHADED, 1},
+                 {GN_PASS_SHADED, 3},
+                 {GN_PASS_SHADED, 8},
+                 {GN_PASS_CATCHER, 3},
+                 {GN_PASS_SHADOW, 1}};
+    studio set = studio_open(NULL);
+    add_still_life(&set);
+    gn_light sky = gn_light_sky((gn_vec3){0, 0, 1}, 2);
+    assert_ok(gn_model_add_light(set.model, &sky));
+    studio_add_box(&set, (gn_vec3){0, -3, 1}, (gn_vec3){2, -2.9, 3});
+    gn_material glass = {{1, 1, 1, 1}, GN_NONE, .transmittance = {0.8f, 0.5f, 0.5f}};
+    assert_ok(gn_model_add_material(set.model, &glass, &set.model->meshes[1].material));
+    set.options.width = set.options.height = 12;
+    set.options.band_rows = 7;
+    set.options.fog = 0.01;
+    for (size_t i = 0; i < GN_COUNT(cases); i++) {
+        set.options.pass = cases[i].pass;
+        set.options.pixel_samples = cases[i].pixel_samples;
+        set.budget = 0;
+        studio_render(&set);
+        float *together = set.pixels;
+        set.pixels = NULL;
+        set.budget = 1;
+        studio_render(&set);
+        assert_memory_equal(together, set.pixels, sizeof(float[12][12][3]));
+        free(together);
+    }
+    studio_close(&set);
+}
+
+static void maps_past_the_budget_come_and_go_until_asked_for_again(void **state)
+{
+    (void)state;
+    enum {
+        LIGHTS = 12,
+        MAP_BYTES = 4 * 256 * 256
+    };
+    studio set = studio_open(NULL);
+    studio_add_box(&set, (gn_vec3){-1, -1, 1}, (gn_vec3){1, 1, 1.1});
+    studio_add_floor(&set, 4);
+    gn_light suns[LIGHTS];
+    for (int i = 0; i < LIGHTS; i++)
+        suns[i] = gn_light_sun((gn_vec3){i < 3 ? 0.1 * i : 2, 0, 1}, 0);
+    gn_technique map;
+    gn_scene *scene;
+    gn_lighting *lighting;
+    assert_ok(gn_technique_parse(set.context, "map:size=256", &map));
+    assert_ok(gn_model_build_scene(set.model, &scene));
+    assert_ok(gn_lighting_create(set.context, scene, suns, LIGHTS, &map, &lighting));
+    gn_scene_destroy(scene); /* the lighting keeps the commit */
+    lighting->budget = 1.5 * MAP_BYTES;
+
+    gn_receivers points = {2, 1, .positions = (float[]){0, 0, 0, 1.9f, 1.9f, 0}};
+    float first[2], again[2];
+    gn_watch_begin(set.context, (char[GN_SPEC_SIZE]){0}, GN_SPEC_SIZE);
+    assert_ok(gn_lighting_focus_on_points(lighting, &points, NULL));
+    assert_ok(gn_lighting_query(lighting, &points, 1, first));
+    assert_in_range(gn_watch_end(set.context), MAP_BYTES, 6 * MAP_BYTES);
+    assert_near(first[0], 1 - 3.0 / LIGHTS, 1e-6);
+    assert_ok(gn_lighting_query(lighting, &points, 1, again));
+    assert_memory_equal(first, again, sizeof first);
+    assert_true(gn_context_memory(set.context) > LIGHTS * MAP_BYTES);
+    gn_lighting_destroy(lighting);
+    studio_close(&set);
+}
+
 static void a_tall_picture_comes_in_bands(void **state)
 {
     (void)state;
@@ -188,6 +263,8 @@ int main(void)
         cmocka_unit_test(data_passes_describe_each_pixels_centre),
         cmocka_unit_test(several_lights_are_weighted_by_brightness),
         cmocka_unit_test(bands_and_threads_change_nothing),
+        cmocka_unit_test(lights_in_groups_give_the_same_pixels),
+        cmocka_unit_test(maps_past_the_budget_come_and_go_until_asked_for_again),
         cmocka_unit_test(a_tall_picture_comes_in_bands),
         cmocka_unit_test(a_render_can_be_cancelled),
         cmocka_unit_test(a_failed_allocation_leaks_nothing),

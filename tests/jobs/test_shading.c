@@ -19,11 +19,6 @@ static int close_studio(void **state)
 
 #define studio_test(test) cmocka_unit_test_setup_teardown(test, open_studio, close_studio)
 
-static void add_light(studio *set, gn_light light)
-{
-    assert_ok(gn_model_add_light(set->model, &light));
-}
-
 /* Any rotation and move, at a scale from 0.001 to 1000. */
 static gn_transform random_placement(test_random *random)
 {
@@ -40,9 +35,9 @@ static void lights_add_up(void **state)
     gn_light panel = gn_light_rect((gn_vec3){0, 0, 3}, (gn_vec3){0.1, 0, 0}, (gn_vec3){0, 0.1, 0});
     sun.color = (gn_vec3){1, 0.5, 0};
     lamp.intensity = 7;
-    add_light(set, sun);
-    add_light(set, lamp);
-    add_light(set, panel);
+    studio_add_light(set, sun);
+    studio_add_light(set, lamp);
+    studio_add_light(set, panel);
     set->options.exposure = 2;
     set->options.ambient = (gn_vec3){0.1, 0.2, 0.3};
     studio_render(set);
@@ -63,7 +58,7 @@ static void a_spot_fades_between_its_cones(void **state)
     studio_add_floor(set, 100);
     gn_light spot = gn_light_spot((gn_vec3){0.05, 0.05, 2}, (gn_vec3){0.05, 0.05, 0}, 90, 0);
     spot.inner = 40;
-    add_light(set, spot);
+    studio_add_light(set, spot);
     set->options.ambient = (gn_vec3){0, 0, 0};
     studio_render(set);
     for (int step = 0; step < 30; step++) {
@@ -89,7 +84,8 @@ static void shadow_is_one_ambient_colour(void **state)
         test_add_box(&shape, (gn_vec3){-0.5, -0.4, 0}, (gn_vec3){0.6, 0.4, 0.7});
         set->model->instance_count = set->model->light_count = 0;
         studio_add(set, &shape, NULL, &placement);
-        add_light(set, test_place_light(gn_light_sun((gn_vec3){-1, 0.1, 0.7}, 0.53), &placement));
+        studio_add_light(set,
+                         test_place_light(gn_light_sun((gn_vec3){-1, 0.1, 0.7}, 0.53), &placement));
 
         gn_camera camera = gn_camera_look_at((gn_vec3){2.5, -1, 1.8}, (gn_vec3){0.2, 0, 0.4});
         camera.up = (gn_vec3){0, 0, 1};
@@ -121,7 +117,7 @@ static void a_coarse_sphere_has_a_smooth_terminator(void **state)
         test_add_icosphere(&shape, centre, 1, 1);
         set->model->instance_count = set->model->light_count = 0;
         studio_add(set, &shape, &centre, &placement);
-        add_light(set, test_place_light(gn_light_sun(toward, 0), &placement));
+        studio_add_light(set, test_place_light(gn_light_sun(toward, 0), &placement));
 
         gn_camera camera = gn_camera_look_at(gn_vec3_scale(eye, 5), centre);
         camera.up = toward;
@@ -150,8 +146,8 @@ static void catcher_alpha_is_the_share_of_light_hidden(void **state)
     /* The shadows are centred on (-0.5, -2) and (0.5, -2). */
     gn_light left = gn_light_sun((gn_vec3){0.25, 1, 1}, 0);
     gn_light right = gn_light_sun((gn_vec3){-0.25, 1, 1}, 0);
-    add_light(set, left);
-    add_light(set, right);
+    studio_add_light(set, left);
+    studio_add_light(set, right);
     set->options.pass = GN_PASS_CATCHER;
     set->options.pixel_samples = 5;
     studio_render(set);
@@ -162,7 +158,7 @@ static void catcher_alpha_is_the_share_of_light_hidden(void **state)
     assert_near(*studio_plan_pixel(set, 3.9, 3.9), 0, 0); /* the background */
 
     /* Straight overhead, a sun gives 1 where the others give 1 / |(0.25, 1, 1)|. */
-    add_light(set, gn_light_sun((gn_vec3){0, 0, 1}, 0));
+    studio_add_light(set, gn_light_sun((gn_vec3){0, 0, 1}, 0));
     studio_render(set);
     double slanted = 1 / sqrt(2.0625);
     assert_near(*studio_plan_pixel(set, 1.1, -2.2), slanted / (1 + 2 * slanted), 1e-6);
@@ -173,7 +169,7 @@ static void edges_get_their_coverage(void **state)
 {
     studio *set = *state;
     studio_add_floor(set, 100);
-    add_light(set, gn_light_sun((gn_vec3){0, 1, 1}, 0));
+    studio_add_light(set, gn_light_sun((gn_vec3){0, 1, 1}, 0));
     set->options.ambient = (gn_vec3){0, 0, 0};
     const double lit = GREY * sqrt(0.5);
     for (uint32_t samples = 2; samples <= 9; samples++) {
@@ -193,7 +189,7 @@ static void a_wire_thinner_than_a_pixel_shows(void **state)
 {
     studio *set = *state;
     studio_add_box(set, (gn_vec3){0.0125, -9, 0}, (gn_vec3){0.025, 9, 0.01});
-    add_light(set, gn_light_sun((gn_vec3){0, 0, 1}, 0));
+    studio_add_light(set, gn_light_sun((gn_vec3){0, 0, 1}, 0));
     set->options.ambient = set->options.background = (gn_vec3){0, 0, 0};
     set->options.pixel_samples = 8;
     studio_render(set);
@@ -216,7 +212,7 @@ static void render_texture(studio *set, gn_texture texture, gn_material material
     assert_ok(gn_model_add_material(set->model, &material, &mesh.material));
     assert_ok(gn_model_add_mesh(set->model, &mesh, &id));
     assert_ok(gn_model_add_instance(set->model, id, NULL));
-    add_light(set, gn_light_sun((gn_vec3){0, 0, -1}, 0));
+    studio_add_light(set, gn_light_sun((gn_vec3){0, 0, -1}, 0));
     set->options.ambient = (gn_vec3){1, 1, 1};
     studio_render(set);
 }
@@ -268,7 +264,7 @@ static double largest_step_on_ring(studio *set, uint32_t segments)
 static void meshes_without_normals_are_smooth_unless_faceted(void **state)
 {
     studio *set = *state;
-    add_light(set, gn_light_sun((gn_vec3){0, 0, 1}, 0));
+    studio_add_light(set, gn_light_sun((gn_vec3){0, 0, 1}, 0));
     assert_true(largest_step_on_ring(set, 24) < 0.025); /* a facet would step by 0.13 */
     assert_true(largest_step_on_ring(set, 6) > 0.3);
 }

@@ -55,6 +55,22 @@ static void a_ground_lies_below_a_small_floor(void **state)
     studio_close(&set);
 }
 
+static void a_sun_from_below_and_an_empty_view_get_a_note(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    studio_add_floor(&set, 4);
+    gn_light sun = gn_light_sun((gn_vec3){0, 0, -1}, 0);
+    assert_ok(gn_model_add_light(set.model, &sun));
+    gn_camera camera = studio_plan(0, 0, 2);
+    stage_for_render(&set, &camera, GN_GROUND_AUTO);
+    assert_non_null(strstr(test_message(), "the sun is below the horizon"));
+    camera = studio_plan(9, 0, 2);
+    stage_for_render(&set, &camera, GN_GROUND_AUTO);
+    assert_non_null(strstr(test_message(), "sees little or nothing"));
+    studio_close(&set);
+}
+
 static void a_lone_object_is_framed_on_a_ground_in_the_sun(void **state)
 {
     (void)state;
@@ -276,6 +292,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ground_lies_below_a_small_floor),
+        cmocka_unit_test(a_sun_from_below_and_an_empty_view_get_a_note),
         cmocka_unit_test(a_lone_object_is_framed_on_a_ground_in_the_sun),
         cmocka_unit_test(a_ground_is_added_only_where_it_helps),
         cmocka_unit_test(a_room_is_seen_from_its_open_side),

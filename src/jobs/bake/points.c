@@ -3,8 +3,6 @@
 
 #include "base/parallel.h"
 
-#define GOLDEN_SHARE 0.61803399f
-
 enum {
     BLOCK = 8192,
     KEPT_FACETS = 256
@@ -34,9 +32,10 @@ static gn_locus sample_site(const gn_point_list *list, size_t index, gn_locus_fa
     const gn_coverage *texels = &list->baker->texels;
     uint32_t texel = list->texels[index / list->samples];
     float rank = (float)(index % list->samples) - (float)(list->samples - 1) / 2;
+    float turns = rank * (float)GN_GOLDEN_SECTION;
     gn_uv uv = gn_texel_centre(texels, texel);
     uv.x += rank / (float)list->samples;
-    uv.y += rank * GOLDEN_SHARE - rintf(rank * GOLDEN_SHARE);
+    uv.y += turns - rintf(turns);
     return gn_locus_find_near(texels->sheet, texels->owners[texel], uv, facet);
 }
 

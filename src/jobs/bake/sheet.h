@@ -40,7 +40,20 @@ typedef struct gn_sheet {
 /* Takes the triangles of the instances that cannot move. Release the sheet even if this fails. */
 gn_status gn_sheet_gather(const gn_model *model, const bool *can_move, gn_sheet *sheet);
 
-/* Finds the welds and twins, and makes room for the UVs. */
+/* A step of gathering. */
+gn_status gn_sheet_weld(gn_sheet *sheet);
+
+/* Makes a triangle's back its front. This renumbers its edges. */
+void gn_sheet_turn_over(gn_sheet *sheet, size_t triangle);
+
+/* Gives each edge the only other one between the same vertices, whichever way it runs; or GN_NONE.
+ */
+gn_status gn_sheet_find_mates(const gn_sheet *sheet, uint32_t *mates);
+
+/* Turns over the triangles that plainly face the wrong way, with a note. */
+gn_status gn_sheet_orient(const gn_model *model, gn_sheet *sheet);
+
+/* Finds the twins, and makes room for the UVs. */
 gn_status gn_sheet_connect(gn_sheet *sheet);
 
 void gn_sheet_release(gn_sheet *sheet);
@@ -48,6 +61,12 @@ void gn_sheet_release(gn_sheet *sheet);
 static inline uint32_t gn_edge_next(uint32_t edge)
 {
     return edge % 3 == 2 ? edge - 2 : edge + 1;
+}
+
+/* The welded vertex that an edge starts from. */
+static inline uint32_t gn_edge_origin(const gn_sheet *sheet, uint32_t edge)
+{
+    return sheet->welds[sheet->indices[edge]];
 }
 
 static inline gn_float4 gn_sheet_corner(const gn_sheet *sheet, size_t corner)
@@ -83,17 +102,6 @@ static inline float gn_uv_cross(gn_uv a, gn_uv b)
 static inline bool gn_uv_equal(gn_uv a, gn_uv b)
 {
     return a.x == b.x && a.y == b.y;
-}
-
-/* These compile to one instruction, which fminf and fmaxf, with their care for NaN, do not. */
-static inline float gn_lesser(float a, float b)
-{
-    return a < b ? a : b;
-}
-
-static inline float gn_greater(float a, float b)
-{
-    return a > b ? a : b;
 }
 
 /* How far from a to b the segment comes nearest to `point`, and the square of that distance. */

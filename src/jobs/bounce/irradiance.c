@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/bounce/paths.h"
+#include "jobs/holding.h"
 #include "scene/query.h"
 
 enum {
@@ -14,11 +15,12 @@ enum {
 struct gn_irradiance {
     gn_context *context;
     const gn_lighting *lighting;
-    gn_lighting *own_lighting; /* an empty one, if none was given */
     gn_irradiance_options options;
     gn_looks *looks; /* NULL with no bounces */
     gn_gatherer gatherer;
 };
+
+static const gn_lighting no_lights;
 
 gn_irradiance_options gn_irradiance_options_default(void)
 {
@@ -40,12 +42,6 @@ gn_status gn_irradiance_check(gn_context *context, const gn_irradiance_options *
 
 static gn_status prepare(const gn_model *model, const gn_scene *scene, gn_irradiance *made)
 {
-    if (!made->lighting) {
-        made->own_lighting = gn_allocate_zeroed(made->context, 1, sizeof(gn_lighting));
-        if (!made->own_lighting)
-            return GN_ERROR_MEMORY;
-        made->lighting = made->own_lighting;
-    }
     if (!made->options.bounces)
         return GN_OK;
     GN_TRY(gn_looks_create(model, &made->looks));
@@ -63,7 +59,7 @@ gn_status gn_irradiance_create(const gn_model *model, const gn_scene *scene,
         return GN_FAIL(model ? model->context : NULL, GN_ERROR_ARGUMENT,
                        "irradiance needs a model, its scene and a place for the result");
     GN_TRY(gn_irradiance_check(model->context, options));
-    gn_irradiance draft = {model->context, lighting, .options = *options};
+    gn_irradiance draft = {model->context, lighting ? lighting : &no_lights, .options = *options};
     gn_irradiance *made = gn_duplicate(model->context, &draft, 1, sizeof draft);
     if (!made)
         return GN_ERROR_MEMORY;
@@ -81,7 +77,6 @@ void gn_irradiance_destroy(gn_irradiance *irradiance)
         return;
     gn_gatherer_release(&irradiance->gatherer);
     gn_looks_destroy(irradiance->looks);
-    gn_release(irradiance->context, irradiance->own_lighting);
     gn_release(irradiance->context, irradiance);
 }
 
@@ -142,7 +137,7 @@ static gn_status add_lights(query *job)
     for (size_t i = 0; i < lighting->count; i++) {
         job->emitter = gn_lighting_source(lighting, i, irradiance->options.shading);
         gn_output output = {job->visibility, 3, .is_weighted = job->emitter.is_weighted};
-        GN_TRY(gn_shadow_query_into(lighting->lamps[i].shadow, job->points, &output));
+        GN_TRY(gn_lighting_query_shadow(lighting, i, job->points, &output));
         GN_TRY(gn_parallel_for(irradiance->context, &loop));
     }
     return GN_OK;

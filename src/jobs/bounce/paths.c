@@ -2,21 +2,19 @@
  * light and one to an emissive triangle. A path may also run into such a triangle by itself, and
  * the power heuristic (Veach and Guibas, 1995) shares the light between the two ways.
  *
- * The paths of a point advance together, a group at a time, so that their rays are traced
- * together. */
+ * Paths advance together, a wave at a time, so that their rays are traced together. */
 #include "jobs/bounce/paths.h"
 
+#include "base/memory.h"
 #include "cpu/cpu.h"
 #include "model/model.h"
 
 enum {
-    WAVE = 64,
+    WAVE = 128,
     CANDIDATES = 8,   /* lights that a vertex compares before it picks one */
     SURE_BOUNCES = 1, /* after these, dim paths may be dropped */
     MOST_CLEAR = 32   /* clear surfaces that one ray passes */
 };
-
-#define GOLDEN_SECTION 0.6180339887498949
 
 /* Shadow rays stop this share short of their goal, which may lie in a surface. */
 #define SHORT_OF_GOAL (1 - 0x1p-12)
@@ -26,13 +24,16 @@ typedef struct path {
     gn_float4 share;   /* of the light at its front that reaches the start */
     uint32_t depth;    /* of that vertex */
     uint32_t cleared;  /* surfaces passed since */
+    uint32_t place;    /* in its wave, at the start */
     double density;    /* of its direction, by solid angle */
 } path;
 
 typedef struct wave {
     const gn_gatherer *gatherer;
+    const gn_gathering *gathering;
     uint64_t random;
-    gn_gathered sum;
+    gn_gathered sums[WAVE]; /* by the paths' places, like the findings */
+    gn_finding *findings;   /* or NULL */
     size_t count;
     path paths[WAVE];
     gn_ray rays[WAVE];
@@ -55,34 +56,22 @@ gn_status gn_gatherer_prepare(const gn_looks *looks, const gn_scene *scene,
 
 void gn_gatherer_release(gn_gatherer *gatherer)
 {
+    if (gatherer->cache.slots)
+        gn_release(gatherer->world->context, gatherer->cache.slots);
     gn_radiators_release(&gatherer->radiators);
 }
 
-/* SplitMix64 (Steele, Lea and Flood, 2014). */
-static uint64_t next_bits(uint64_t *state)
+static gn_draw next_draw(uint64_t *random)
 {
-    uint64_t z = *state += 0x9e3779b97f4a7c15u;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9u;
-    z = (z ^ z >> 27) * 0x94d049bb133111ebu;
-    return z ^ z >> 31;
-}
-
-/* A point of the unit square. */
-typedef struct draw {
-    double a, b;
-} draw;
-
-static draw next_draw(wave *w)
-{
-    uint64_t bits = next_bits(&w->random);
-    return (draw){(double)(bits >> 32) * 0x1p-32, (double)(bits & UINT32_MAX) * 0x1p-32};
+    uint64_t bits = gn_scramble(*random += 0x9e3779b97f4a7c15u);
+    return (gn_draw){(double)(bits >> 32) * 0x1p-32, (double)(bits & UINT32_MAX) * 0x1p-32};
 }
 
 /* Point `index` of a lattice of `count`, which `shift` moves. */
-static draw lattice_draw(draw shift, uint32_t index, uint32_t count)
+static gn_draw lattice_draw(gn_draw shift, uint32_t index, uint32_t count)
 {
-    double b = shift.b + index * GOLDEN_SECTION;
-    return (draw){(index + shift.a) / count, b - (double)(uint32_t)b};
+    double b = shift.b + index * GN_GOLDEN_SECTION;
+    return (gn_draw){(index + shift.a) / count, b - (double)(uint32_t)b};
 }
 
 static gn_vec3 off_surface(const gn_world *world, gn_vec3 point, gn_vec3 normal)
@@ -94,16 +83,7 @@ static gn_vec3 off_surface(const gn_world *world, gn_vec3 point, gn_vec3 normal)
 
 static gn_float4 *sum_for(wave *w, const path *p)
 {
-    return p->depth ? &w->sum.bounced : &w->sum.emitted;
-}
-
-/* The light is added to the path's sum once the ray has been traced. */
-static void queue_shadow(wave *w, const path *p, gn_vec3 direction, double distance,
-                         gn_float4 light)
-{
-    w->shadow_sums[w->shadow_count] = sum_for(w, p);
-    w->shadows[w->shadow_count++] = (gn_segment){
-        p->share * light, {p->vertex.position, direction}, (float)(distance * SHORT_OF_GOAL)};
+    return p->depth ? &w->sums[p->place].bounced : &w->sums[p->place].emitted;
 }
 
 static void trace_shadows(wave *w)
@@ -114,13 +94,24 @@ static void trace_shadows(wave *w)
     w->shadow_count = 0;
 }
 
+/* The light is added to the path's sum once the ray has been traced. */
+static void queue_shadow(wave *w, const path *p, gn_vec3 direction, double distance,
+                         gn_float4 light)
+{
+    if (w->shadow_count == GN_COUNT(w->shadows))
+        trace_shadows(w);
+    w->shadow_sums[w->shadow_count] = sum_for(w, p);
+    w->shadows[w->shadow_count++] = (gn_segment){
+        p->share * light, {p->vertex.position, direction}, (float)(distance * SHORT_OF_GOAL)};
+}
+
 /* Picks one of some lights in proportion to what it would give, and traces a ray to that. */
 static void sample_lights(wave *w, const path *p)
 {
     const gn_lighting *lighting = w->gatherer->lighting;
     if (!lighting->count)
         return;
-    draw place = next_draw(w), choice = next_draw(w);
+    gn_draw place = next_draw(&w->random), choice = next_draw(&w->random);
     size_t candidates = gn_size_min(lighting->count, CANDIDATES);
     double stride = (double)lighting->count / (double)candidates, total = 0, chosen_weight = 0;
     const gn_source *chosen = NULL;
@@ -134,7 +125,7 @@ static void sample_lights(wave *w, const path *p)
         if (!(weight > 0))
             continue;
         total += weight;
-        if (chosen && next_draw(w).a * total >= weight)
+        if (chosen && next_draw(&w->random).a * total >= weight)
             continue;
         chosen = emitter;
         chosen_weight = weight;
@@ -146,18 +137,19 @@ static void sample_lights(wave *w, const path *p)
     queue_shadow(w, p, ray.direction, ray.distance, gn_float4_from_vec3(light));
 }
 
-/* The density by solid angle with which a point on an emissive surface is picked. */
-static double density_from(const wave *w, gn_vec3 origin, const gn_hit *hit)
+/* The density by solid angle with which a path's vertex picks points on emissive surfaces. */
+static double density_from(const wave *w, const path *p, const gn_hit *hit)
 {
-    gn_vec3 offset = gn_vec3_sub(gn_hit_position(hit), origin);
+    gn_vec3 offset = gn_vec3_sub(gn_hit_position(hit), p->vertex.position);
+    double picks = p->depth ? 1 : w->gathering->glances;
     double distance = gn_vec3_length(offset);
     double rise = fabs(gn_vec3_dot(offset, gn_vec3_from_floats(hit->normal)));
-    return rise > 0 ? gn_radiators_density(&w->gatherer->radiators, hit) * distance * distance *
-                          distance / rise
+    return rise > 0 ? picks * gn_radiators_density(&w->gatherer->radiators, hit) * distance *
+                          distance * distance / rise
                     : 0;
 }
 
-static void sample_radiators(wave *w, const path *p, draw place)
+static void sample_radiators(wave *w, const path *p, gn_draw place)
 {
     const gn_radiators *radiators = &w->gatherer->radiators;
     if (!radiators->instance_sums)
@@ -169,8 +161,7 @@ static void sample_radiators(wave *w, const path *p, draw place)
     gn_vec3 offset =
         gn_vec3_sub(off_surface(w->gatherer->world, goal, gn_vec3_scale(normal, side)), origin);
     gn_vec3 direction = gn_vec3_normalize(offset);
-    double own = density_from(w, origin, &hit),
-           other = gn_vec3_dot(direction, p->vertex.normal) / GN_PI;
+    double own = density_from(w, p, &hit), other = gn_vec3_dot(direction, p->vertex.normal) / GN_PI;
     if (!(own > 0 && other > 0 && gn_vec3_dot(direction, p->vertex.flat) > 0))
         return;
     gn_float4 emission = gn_radiators_emission(radiators, &hit, origin);
@@ -179,17 +170,9 @@ static void sample_radiators(wave *w, const path *p, draw place)
                      emission * (float)(own * other / (own * own + other * other)));
 }
 
-/* Lights a path's vertex, and sends it on in the next round if it can find any more. */
-static void leave_vertex(wave *w, path p, draw heading, draw place)
+/* The path goes on in the next round. */
+static void leave_vertex(wave *w, path p, gn_draw heading)
 {
-    const gn_gatherer *g = w->gatherer;
-    p.vertex.position = off_surface(g->world, p.vertex.position, p.vertex.flat);
-    if (p.depth)
-        sample_lights(w, &p);
-    sample_radiators(w, &p, place);
-    if (p.depth == g->bounces && !g->has_emission)
-        return;
-
     gn_vec3 direction = gn_vec3_around(p.vertex.normal, sqrt(1 - heading.a), heading.b);
     double rise = gn_vec3_dot(direction, p.vertex.flat);
     if (rise < 0) /* a shading normal leans into the surface */
@@ -198,6 +181,28 @@ static void leave_vertex(wave *w, path p, draw heading, draw place)
     p.cleared = 0;
     w->rays[w->count] = (gn_ray){p.vertex.position, direction};
     w->paths[w->count++] = p;
+}
+
+/* At a path's first surface: ends the path there if the cache has that light. One that is to fill
+ * the cache starts afresh, so that its sum is the irradiance there. */
+static bool ends_in_cache(wave *w, path *p, gn_vec3 point, gn_vec3 normal)
+{
+    const gn_gatherer *g = w->gatherer;
+    if (!w->findings && !g->cache.slots)
+        return false;
+    uint32_t cell = gn_bounce_cell(&g->cache, gn_vec3_sub(p->vertex.position, g->world->origin),
+                                   gn_vec3_sub(point, g->world->origin), normal);
+    if (w->findings) {
+        w->findings[p->place].cell = cell;
+        gn_float4_store(p->share, w->findings[p->place].share);
+        p->share = (gn_float4){1, 1, 1};
+        return false;
+    }
+    gn_float4 irradiance;
+    if (!gn_bounce_cache_read(&g->cache, cell, &irradiance))
+        return false;
+    w->sums[p->place].bounced += p->share * irradiance;
+    return true;
 }
 
 /* The path passes a clear surface or bounces off it, in proportion to the light that does. */
@@ -214,7 +219,7 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
     gn_float4 emission =
         g->has_emission ? gn_radiators_emission(&g->radiators, hit, ray.origin) : (gn_float4){0};
     if (gn_float4_greatest(emission) > 0) {
-        double ratio = density_from(w, p.vertex.position, hit) / p.density;
+        double ratio = density_from(w, &p, hit) / p.density;
         *sum_for(w, &p) += p.share * emission * (float)(1 / (1 + ratio * ratio));
     }
 
@@ -222,7 +227,7 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
     float matt = p.depth < g->bounces ? gn_float4_greatest(matter.color) : 0;
     if (!(clear + matt > 0))
         return;
-    draw fate = next_draw(w);
+    gn_draw fate = next_draw(&w->random);
     if (fate.a * (clear + matt) < clear) {
         p.share *= matter.passes * ((clear + matt) / clear);
         p.cleared++;
@@ -232,13 +237,17 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
         return;
     }
     p.share *= matter.color * ((clear + matt) / matt);
+    if (p.depth == 0 && ends_in_cache(w, &p, point, normal))
+        return;
     float survival = ++p.depth > SURE_BOUNCES ? gn_saturate(gn_float4_greatest(p.share)) : 1;
     if (fate.b >= survival)
         return;
     p.share /= survival;
-    p.vertex = (gn_station){point, normal, normal};
-    draw heading = next_draw(w);
-    leave_vertex(w, p, heading, next_draw(w));
+    p.vertex = (gn_station){off_surface(g->world, point, normal), normal, normal};
+    sample_lights(w, &p);
+    sample_radiators(w, &p, next_draw(&w->random));
+    if (p.depth < g->bounces || g->has_emission)
+        leave_vertex(w, p, next_draw(&w->random));
 }
 
 /* Paths that go on are written back over those that have been read. */
@@ -254,23 +263,64 @@ static void follow_paths(wave *w)
     }
 }
 
-gn_gathered gn_gather(const gn_gatherer *gatherer, const gn_station *station, uint64_t seed,
-                      uint32_t paths)
+/* `number` counts the paths of all errands. */
+static void start_path(wave *w, size_t number, uint32_t place)
+{
+    const gn_gathering *job = w->gathering;
+    const gn_errand *errand = &job->errands[number / job->paths];
+    uint32_t index = (uint32_t)(number % job->paths);
+    path p = {errand->station, {1, 1, 1}, .place = place};
+    p.vertex.position = off_surface(w->gatherer->world, p.vertex.position, p.vertex.flat);
+    w->sums[place] = (gn_gathered){0};
+    for (uint32_t i = index * job->glances; i < (index + 1) * job->glances; i++)
+        sample_radiators(w, &p, lattice_draw(errand->places, i, job->paths * job->glances));
+    leave_vertex(w, p, lattice_draw(errand->headings, index, job->paths));
+}
+
+/* An errand's paths are summed within the wave first, which keeps the digits of a long total. */
+static void hand_over(const wave *w, size_t first, size_t count)
+{
+    const gn_gathering *job = w->gathering;
+    gn_gathered sum = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (job->findings) {
+            gn_float4_store(w->sums[i].bounced, job->findings[first + i].irradiance);
+            continue;
+        }
+        sum.emitted += w->sums[i].emitted;
+        sum.bounced += w->sums[i].bounced;
+        if (i + 1 < count && (first + i + 1) % job->paths)
+            continue;
+        gn_gathered *mean = &job->errands[(first + i) / job->paths].light;
+        mean->emitted += sum.emitted / (float)job->paths;
+        mean->bounced += sum.bounced / (float)job->paths;
+        sum = (gn_gathered){0};
+    }
+}
+
+void gn_gather_many(const gn_gatherer *gatherer, const gn_gathering *gathering)
 {
     wave w;
     w.gatherer = gatherer;
-    w.random = next_bits(&seed);
+    w.gathering = gathering;
+    w.random = gn_scramble(gathering->seed);
     w.count = w.shadow_count = 0;
-    draw headings = next_draw(&w), places = next_draw(&w);
-    gn_gathered mean = {0};
-    for (uint32_t first = 0; first < paths; first += WAVE) {
-        w.sum = (gn_gathered){0};
-        for (uint32_t i = first; i < paths && i < first + WAVE; i++)
-            leave_vertex(&w, (path){*station, .share = {1, 1, 1}}, lattice_draw(headings, i, paths),
-                         lattice_draw(places, i, paths));
+    for (size_t first = 0, end = gathering->count * gathering->paths; first < end; first += WAVE) {
+        size_t count = gn_size_min(end - first, WAVE);
+        w.findings = gathering->findings ? gathering->findings + first : NULL;
+        for (uint32_t i = 0; i < count; i++)
+            start_path(&w, first + i, i);
         follow_paths(&w);
-        mean.emitted += w.sum.emitted / (float)paths;
-        mean.bounced += w.sum.bounced / (float)paths;
+        hand_over(&w, first, count);
     }
-    return mean;
+}
+
+gn_gathered gn_gather(const gn_gatherer *gatherer, const gn_station *station, uint64_t seed,
+                      uint32_t paths)
+{
+    uint64_t random = gn_scramble(~seed);
+    gn_errand errand = {*station, .headings = next_draw(&random)};
+    errand.places = next_draw(&random);
+    gn_gather_many(gatherer, &(gn_gathering){&errand, 1, seed, paths, .glances = 1});
+    return errand.light;
 }

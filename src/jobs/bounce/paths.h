@@ -2,6 +2,7 @@
 #ifndef GN_JOBS_BOUNCE_PATHS_H
 #define GN_JOBS_BOUNCE_PATHS_H
 
+#include "jobs/bounce/cache.h"
 #include "jobs/bounce/radiators.h"
 #include "jobs/lighting.h"
 
@@ -12,6 +13,7 @@ typedef struct gn_gatherer {
     gn_radiators radiators;
     uint32_t bounces;
     bool has_emission;
+    gn_bounce_cache cache; /* unused while it has no slots */
 } gn_gatherer;
 
 /* It keeps pointers to its arguments. `gatherer` starts as zeros; release it whether or not this
@@ -33,7 +35,30 @@ typedef struct gn_gathered {
     gn_float4 bounced;
 } gn_gathered;
 
-/* The same seed gives the same result. Any thread may call it. */
+/* A point of the unit square. */
+typedef struct gn_draw {
+    double a, b;
+} gn_draw;
+
+/* A point to gather light at. Its samples are lattices, which the two draws shift. */
+typedef struct gn_errand {
+    gn_station station;
+    gn_draw headings, places; /* of its paths, and on emissive surfaces */
+    gn_gathered light;        /* the result, which starts as zeros */
+} gn_errand;
+
+typedef struct gn_gathering {
+    gn_errand *errands;
+    size_t count;
+    uint64_t seed;
+    uint32_t paths;   /* from each */
+    uint32_t glances; /* at emissive surfaces, from the start of each path */
+    gn_finding
+        *findings; /* optional: zeros for each path, which get the light in place of the errands */
+} gn_gathering;
+
+/* The same gathering gives the same results. Any thread may call these. */
+void gn_gather_many(const gn_gatherer *gatherer, const gn_gathering *gathering);
 gn_gathered gn_gather(const gn_gatherer *gatherer, const gn_station *station, uint64_t seed,
                       uint32_t paths);
 

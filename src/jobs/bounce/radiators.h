@@ -10,8 +10,7 @@ typedef struct gn_radiators {
     const gn_looks *looks;
     double *instance_sums;  /* NULL if nothing emits */
     double **triangle_sums; /* by mesh; NULL for one that does not emit */
-    int8_t
-        *mountings; /* by instance: 1 or -1 if its front or back lies against a surface, else 0 */
+    int8_t *mountings;      /* by instance: 1 or -1 if its front or back is against a surface */
 } gn_radiators;
 
 /* `radiators` starts as zeros. Release it whether or not this succeeds. */

@@ -13,8 +13,8 @@ enum {
     RUNS_WHEN_SLOW = 3,
     SLOW_MS = 500,
     ONE_RUN_MS = 10000,
-    FEW_LIGHTS = 4,   /* beyond these, prefiltered maps take gigabytes */
-    MANY_LIGHTS = 16, /* that can all have maps of the usual size */
+    FEW_LIGHTS = 4,   /* beyond these, prefiltered maps take too long */
+    MANY_LIGHTS = 16, /* likewise maps of the usual size */
     LEAST_SIZE = 32,  /* of the maps of very many */
     TRUTH_LEAD = 4    /* times the samples of any `ray` that is judged */
 };

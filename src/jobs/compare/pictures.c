@@ -1,3 +1,4 @@
+/* Reliefs, masks in bytes, the worst crop of each, and the palettes that colour them. */
 #include "jobs/compare/pictures.h"
 
 #include "base/memory.h"

@@ -1,3 +1,4 @@
+/* A frame is made as a program would make it: a lighting is created, focused, queried and freed. */
 #include "jobs/compare/rig.h"
 
 #include "base/memory.h"
@@ -87,7 +88,7 @@ uint32_t gn_subject_truth_samples(const gn_subject *subject)
 static void count_maps(const gn_lighting *lighting, gn_run *run)
 {
     for (size_t light = 0; light < lighting->count; light++) {
-        const gn_shadow *shadow = gn_lighting_shadow(lighting, light);
+        const gn_shadow *shadow = lighting->lamps[light].shadow; /* NULL has no maps */
         size_t count = 0;
         gn_map map;
         for (size_t i = 0; i < gn_shadow_map_count(shadow); i++)

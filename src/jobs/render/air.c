@@ -9,12 +9,11 @@ enum {
 /* Degrees across, up to which a sun's penumbra is lost in a shaft. */
 #define WIDEST_HARD_SUN 2.5
 
-gn_status gn_air_shadow_create(const gn_scene *scene, const gn_lighting *lighting, size_t light,
-                               gn_shadow **shadow)
+gn_status gn_air_lease(const gn_scene *scene, const gn_lighting *lighting, size_t light,
+                       gn_lease *lease)
 {
-    *shadow = NULL;
     if (lighting->lamps[light].is_blurred)
-        return GN_OK;
+        return gn_lighting_lease(lighting, light, lease);
     gn_light source = lighting->lamps[light].light;
     gn_technique technique = lighting->technique;
     if (source.kind == GN_LIGHT_SUN && source.angle <= WIDEST_HARD_SUN)
@@ -25,7 +24,9 @@ gn_status gn_air_shadow_create(const gn_scene *scene, const gn_lighting *lightin
         technique.filter = GN_FILTER_BILINEAR;
         technique.warp = GN_WARP_NONE;
     } else {
-        return GN_OK;
+        return gn_lighting_lease(lighting, light, lease);
     }
-    return gn_shadow_create(scene, &source, &technique, shadow);
+    GN_TRY(gn_shadow_create(scene, &source, &technique, &lease->own));
+    lease->shadow = lease->own;
+    return GN_OK;
 }

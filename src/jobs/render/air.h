@@ -2,7 +2,7 @@
 #ifndef GN_JOBS_RENDER_AIR_H
 #define GN_JOBS_RENDER_AIR_H
 
-#include "jobs/lighting.h"
+#include "jobs/holding.h"
 
 /* The phase function of Henyey and Greenstein (1941), scaled to a mean of 1. `cosine` is between
  * the view's ray and the way to the light. A sky comes from too many sides to show it. */
@@ -12,9 +12,9 @@ static inline float gn_air_phase(const gn_source *light, float anisotropy, float
     return (1 - g * g) / (base * sqrtf(base));
 }
 
-/* A cheaper shadow of one light, for points in the air, whose V is summed along rays and so needs
- * little care. It is NULL if the light's own will do. */
-gn_status gn_air_shadow_create(const gn_scene *scene, const gn_lighting *lighting, size_t light,
-                               gn_shadow **shadow);
+/* One light's shadow for points in the air. Their V is summed along rays and needs little care, so
+ * it is a cheaper one where the technique has such. */
+gn_status gn_air_lease(const gn_scene *scene, const gn_lighting *lighting, size_t light,
+                       gn_lease *lease);
 
 #endif

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/render/layers.h"
+#include "jobs/render/lender.h"
 
 /* Neighbours contrast when they differ by this share of their sum: about 5 of 255 in mid grey. */
 #define CONTRAST 0.04f
@@ -27,10 +28,15 @@ typedef struct centre {
 struct gn_sampler {
     gn_context *context;
     const gn_scene *scene;
+    const gn_lighting *lighting;
     const gn_render_options *options;
     gn_shader *shader;
     gn_peeler peeler;
     gn_media *media; /* NULL if there are none */
+
+    gn_round round;
+    gn_ledger sums;       /* of the lights so far, for every sample that the round shades */
+    gn_ledger first_pass; /* the centres' whole colours */
 
     gn_view band, padded; /* without and with its apron */
     size_t apron_pixels;  /* above the band */
@@ -44,11 +50,17 @@ struct gn_sampler {
     gn_float4 *differences; /* of the samples so far from their centres, summed */
 };
 
-static gn_status allocate_buffers(const gn_model *model, const gn_lighting *lighting,
-                                  size_t row_count, gn_sampler *sampler)
+size_t gn_sampler_apron(const gn_lighting *lighting, const gn_render_options *options)
 {
+    return (options->pixel_samples > 1) + gn_lender_reach(lighting, options);
+}
+
+static gn_status allocate_buffers(const gn_model *model, size_t row_count, gn_sampler *sampler)
+{
+    const gn_lighting *lighting = sampler->lighting;
     gn_context *context = sampler->context;
-    size_t count = sampler->options->width * (row_count + 2 * GN_APRON_ROWS);
+    size_t count =
+        sampler->options->width * (row_count + 2 * gn_sampler_apron(lighting, sampler->options));
     GN_TRY(gn_shader_create(model, sampler->scene, lighting, sampler->options, count,
                             &sampler->shader));
     sampler->peeler =
@@ -71,11 +83,12 @@ gn_status gn_sampler_create(const gn_model *model, const gn_scene *scene,
                             const gn_lighting *lighting, const gn_render_options *options,
                             size_t row_count, gn_sampler **sampler)
 {
-    gn_sampler draft = {.context = model->context, .scene = scene, .options = options};
+    gn_sampler draft = {
+        .context = model->context, .scene = scene, .lighting = lighting, .options = options};
     *sampler = gn_duplicate(model->context, &draft, 1, sizeof draft);
     if (!*sampler)
         return GN_ERROR_MEMORY;
-    gn_status status = allocate_buffers(model, lighting, row_count, *sampler);
+    gn_status status = allocate_buffers(model, row_count, *sampler);
     if (status != GN_OK) {
         gn_sampler_destroy(*sampler);
         *sampler = NULL;
@@ -90,8 +103,9 @@ void gn_sampler_destroy(gn_sampler *sampler)
     gn_media_destroy(sampler->media);
     gn_peeler_release(&sampler->peeler);
     gn_shader_destroy(sampler->shader);
-    void *buffers[] = {sampler->hits,   sampler->centre_colors, sampler->centres,
-                       sampler->wanted, sampler->colors,        sampler->differences};
+    void *buffers[] = {sampler->hits,        sampler->centre_colors,    sampler->centres,
+                       sampler->wanted,      sampler->colors,           sampler->differences,
+                       sampler->sums.colors, sampler->first_pass.colors};
     for (size_t i = 0; i < GN_COUNT(buffers); i++)
         gn_release(sampler->context, buffers[i]);
     gn_release(sampler->context, sampler);
@@ -214,9 +228,58 @@ static gn_status add_shifted_views(gn_sampler *sampler)
     return GN_OK;
 }
 
+static void choose_lights(gn_sampler *sampler, bool has_ledger)
+{
+    gn_shader_choose_lights(sampler->shader, sampler->round.first_light, sampler->round.end_light,
+                            has_ledger ? &sampler->sums : NULL);
+}
+
+static bool ends_with_last_light(const gn_sampler *sampler)
+{
+    return sampler->round.end_light == sampler->lighting->count;
+}
+
+void gn_sampler_begin_round(gn_sampler *sampler, gn_round round)
+{
+    sampler->round = round;
+    sampler->sums.next = sampler->first_pass.next = 0;
+    sampler->peeler.is_draft = !ends_with_last_light(sampler);
+    choose_lights(sampler, round.first_light || sampler->peeler.is_draft);
+}
+
+static gn_status shade_centres(gn_sampler *sampler)
+{
+    const gn_view *view = &sampler->padded;
+    GN_TRY(gn_scene_view(sampler->scene, view, sampler->hits));
+    GN_TRY(gn_peeler_run(&sampler->peeler, view, sampler->hits, NULL, sampler->centre_colors));
+    if (sampler->round.takes_further || !sampler->differences || !ends_with_last_light(sampler))
+        return GN_OK;
+    return gn_ledger_write(sampler->context, &sampler->first_pass, NULL, view->width * view->height,
+                           sampler->centre_colors);
+}
+
+/* Brings back what further samples need of centres that earlier rounds shaded. */
+static gn_status recall_centres(gn_sampler *sampler)
+{
+    const gn_view *view = &sampler->padded;
+    bool lends = false;
+    for (size_t i = sampler->round.first_light; i < sampler->round.end_light; i++)
+        lends |= gn_lender_serves(sampler->lighting, i, sampler->options);
+    if (lends || sampler->centres)
+        GN_TRY(gn_scene_view(sampler->scene, view, sampler->hits));
+    if (lends) {
+        choose_lights(sampler, false);
+        GN_TRY(gn_shader_run(sampler->shader, view, sampler->hits, NULL, sampler->centre_colors));
+        choose_lights(sampler, true);
+    }
+    gn_ledger_read(&sampler->first_pass, NULL, view->width * view->height, sampler->centre_colors);
+    sampler->first_pass.next += view->width * view->height;
+    return GN_OK;
+}
+
 gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels)
 {
-    size_t apron = sampler->differences ? GN_APRON_ROWS : 0;
+    size_t apron = gn_sampler_apron(sampler->lighting, sampler->options);
     size_t above = gn_size_min(apron, band->window.y);
     size_t below = gn_size_min(apron, band->window.whole_height - band->window.y - band->height);
     sampler->pixels = pixels;
@@ -225,10 +288,10 @@ gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels
     sampler->padded.height += above + below;
     sampler->apron_pixels = above * band->width;
 
-    GN_TRY(gn_scene_view(sampler->scene, &sampler->padded, sampler->hits));
-    GN_TRY(gn_peeler_run(&sampler->peeler, &sampler->padded, sampler->hits, NULL,
-                         sampler->centre_colors));
+    GN_TRY(sampler->round.takes_centres ? shade_centres(sampler) : recall_centres(sampler));
+    if (sampler->differences && !sampler->round.takes_further)
+        return GN_OK;
     if (sampler->differences)
         GN_TRY(add_shifted_views(sampler));
-    return each_row(sampler, resolve);
+    return ends_with_last_light(sampler) ? each_row(sampler, resolve) : GN_OK;
 }

@@ -4,8 +4,16 @@
 
 #include "jobs/render/shade.h"
 
-/* A band is shaded with this many more rows above and below it, to find the edges in it. */
-#define GN_APRON_ROWS 1
+/* A band is shaded with this many more rows above and below it, for what looks at neighbours. */
+size_t gn_sampler_apron(const gn_lighting *lighting, const gn_render_options *options);
+
+/* Where the lights' shadows do not all fit in memory, some bands are gone through in rounds. The
+ * centres take one for each group of lights. They show where further samples are needed, and those
+ * take one for each group too. The pixels are the same as from a single round. */
+typedef struct gn_round {
+    bool takes_centres, takes_further;
+    size_t first_light, end_light;
+} gn_round;
 
 typedef struct gn_sampler gn_sampler;
 
@@ -15,7 +23,9 @@ gn_status gn_sampler_create(const gn_model *model, const gn_scene *scene,
                             size_t row_count, gn_sampler **sampler);
 void gn_sampler_destroy(gn_sampler *sampler);
 
-/* Writes the packed pixels of `band`, a window of whole rows. */
+void gn_sampler_begin_round(gn_sampler *sampler, gn_round round);
+
+/* `band` is a window of whole rows. Its packed pixels are right after its last round. */
 gn_status gn_sampler_run(gn_sampler *sampler, const gn_view *band, float *pixels);
 
 #endif

@@ -1,3 +1,4 @@
+/* Each map tints a pixel by its share in that pixel's V, so blends between cascades show too. */
 #include "jobs/render/cascades.h"
 
 #include "base/memory.h"
@@ -16,15 +17,12 @@ static const gn_vec3 traced_tint = {0.8, 0.8, 0.8};
 #define DIMMED 0.25
 
 /* The first sun, since only suns have cascades, or else the first light. */
-static const gn_shadow *choose_shadow(const gn_lighting *lighting)
+static size_t choose_light(const gn_lighting *lighting)
 {
-    for (size_t i = 0; i < lighting->count; i++) {
-        const gn_shadow *shadow = lighting->lamps[i].shadow;
-        gn_map map;
-        if (gn_shadow_map(shadow, 0, &map) == GN_OK && map.kind == GN_MAP_ORTHOGRAPHIC)
-            return shadow;
-    }
-    return lighting->lamps[0].shadow;
+    for (size_t i = 0; i < lighting->count; i++)
+        if (lighting->lamps[i].light.kind == GN_LIGHT_SUN)
+            return i;
+    return 0;
 }
 
 static gn_status tint(const gn_shadow *shadow, const gn_view *view, const gn_hit *hits,
@@ -53,13 +51,16 @@ static gn_status tint(const gn_shadow *shadow, const gn_view *view, const gn_hit
 gn_status gn_tint_by_map(const gn_lighting *lighting, const gn_view *view, const gn_hit *hits,
                          float *pixels)
 {
-    if (gn_shadow_map_count(lighting->lamps[0].shadow) == 0)
+    const gn_shadow *shadow = gn_lighting_shadow(lighting, choose_light(lighting));
+    if (!shadow)
+        return GN_ERROR_MEMORY;
+    if (gn_shadow_map_count(shadow) == 0)
         return GN_FAIL(lighting->context, GN_ERROR_ARGUMENT,
                        "render: the cascades pass needs the technique 'map'");
     float *values = gn_allocate(lighting->context, view->width * view->height, sizeof *values);
     if (!values)
         return GN_ERROR_MEMORY;
-    gn_status status = tint(choose_shadow(lighting), view, hits, values, pixels);
+    gn_status status = tint(shadow, view, hits, values, pixels);
     gn_release(lighting->context, values);
     return status;
 }

@@ -6,12 +6,16 @@
 #include "base/parallel.h"
 #include "jobs/lighting.h"
 
+#include <string.h>
+
 #define SAME_DEPTH 0.1f /* in air: the share of depth by which they may well differ */
 
 /* With less weight than this among the four nearest points, a look-up asks sixteen. On a surface it
  * then asks as far as a blur would, which costs far less than the paths that follow a failure. */
 #define ENOUGH_WEIGHT 0.05f
 #define WIDEST_REACH 5
+
+#define MOTTLE 0.12f /* values that differ by more than this share of their sum really do */
 
 static void describe_row(void *data, size_t y, void *scratch)
 {
@@ -69,15 +73,19 @@ static inline float likeness(bool is_of_air, const gn_coarse_point *a, const gn_
     return gn_coarse_likeness(a, b, spacing);
 }
 
+static inline float spacing_at(const gn_coarse *coarse, const gn_coarse_point *point)
+{
+    const gn_lens *lens = &coarse->lens;
+    return (float)gn_vec3_length(lens->down) * (lens->is_perspective ? point->offset[3] : 1);
+}
+
 /* The mean of `source` about (x, y), under a tent of that half-width; or a box, if `is_flat`. The
  * fourth lane is the sum of the weights, by which the others are yet to be divided. */
 static inline gn_float4 weigh_around(const gn_coarse *coarse, const gn_float4 *source,
                                      const gn_coarse_point *point, float x, float y, float reach,
                                      bool is_flat)
 {
-    const gn_lens *lens = &coarse->lens;
-    float spacing =
-        (float)gn_vec3_length(lens->down) * (lens->is_perspective ? point->offset[3] : 1);
+    float spacing = spacing_at(coarse, point);
     int width = (int)coarse->view.width, height = (int)coarse->view.height;
     int left = (int)(x + 1 - reach), right = (int)(x + reach - 0x1p-10f),
         top = (int)(y + 1 - reach), bottom = (int)(y + reach - 0x1p-10f);
@@ -104,6 +112,7 @@ typedef struct blur {
     const gn_coarse *coarse;
     const gn_float4 *source;
     int radius;
+    float *shares;
 } blur;
 
 /* Air has its samples interleaved, so each of its points counts alike. */
@@ -122,9 +131,76 @@ static void blur_row(void *data, size_t y, void *scratch)
 
 gn_status gn_coarse_add_blurred(gn_coarse *coarse, const gn_float4 *source, int radius)
 {
-    blur job = {coarse, source, radius};
+    blur job = {coarse, source, .radius = radius};
     return gn_parallel_for(coarse->context,
                            &(gn_loop){blur_row, &job, .count = coarse->view.height});
+}
+
+static void measure_row(void *data, size_t y, void *scratch)
+{
+    (void)scratch;
+    const blur *job = data;
+    const gn_coarse *coarse = job->coarse;
+    float reach = (float)job->radius + 1;
+    for (size_t x = 0, index = y * coarse->view.width; x < coarse->view.width; x++, index++)
+        job->shares[index] = weigh_around(coarse, coarse->values, &coarse->points[index], (float)x,
+                                          (float)y, reach, false)[3] /
+                             (reach * reach);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the loop writes them */
+gn_status gn_coarse_measure_company(const gn_coarse *coarse, int radius, float *shares)
+{
+    blur job = {coarse, .radius = radius, .shares = shares};
+    return gn_parallel_for(coarse->context,
+                           &(gn_loop){measure_row, &job, .count = coarse->view.height});
+}
+
+/* An edge-avoiding a-trous step (Dammertz and others, 2010): 5 x 5 taps, a blur's radius apart.
+ * They count in opposite pairs, so an even slope stays as it is, also beside an edge. */
+static gn_float4 calmed(const blur *job, size_t x, size_t y)
+{
+    const gn_coarse *coarse = job->coarse;
+    size_t width = coarse->view.width, index = y * width + x;
+    const gn_coarse_point *point = &coarse->points[index];
+    gn_float4 own = job->source[index], sum = own;
+    float spacing = spacing_at(coarse, point), total = 1;
+    for (int tap = 0; tap < 12; tap++) {
+        int across = tap % 5 - 2, down = tap / 5 - 2;
+        size_t dx = (size_t)across * (size_t)job->radius, dy = (size_t)down * (size_t)job->radius;
+        if (x + dx >= width || x - dx >= width || y + dy >= coarse->view.height ||
+            y - dy >= coarse->view.height)
+            continue;
+        size_t ahead = index + dy * width + dx, behind = 2 * index - ahead;
+        gn_float4 mean = (job->source[ahead] + job->source[behind]) / 2, change = mean - own;
+        gn_float4 limit = (mean + own) * MOTTLE;
+        float excess = gn_float4_dot(change, change) / gn_float4_dot(limit, limit);
+        if (!(excess < 1))
+            continue;
+        float weight = (1 - excess) * (1 - excess) * 4 /
+                       (float)(2 + across * across + down * down) *
+                       gn_lesser(gn_coarse_likeness(point, &coarse->points[ahead], spacing),
+                                 gn_coarse_likeness(point, &coarse->points[behind], spacing));
+        sum += mean * weight;
+        total += weight;
+    }
+    return sum / total;
+}
+
+static void calm_row(void *data, size_t y, void *scratch)
+{
+    (void)scratch;
+    const blur *job = data;
+    for (size_t x = 0; x < job->coarse->view.width; x++)
+        job->coarse->values[y * job->coarse->view.width + x] = calmed(job, x, y);
+}
+
+gn_status gn_coarse_calm(gn_coarse *coarse, int radius, gn_float4 *scratch)
+{
+    memcpy(scratch, coarse->values, coarse->count * sizeof *scratch);
+    blur job = {coarse, scratch, .radius = radius};
+    return gn_parallel_for(coarse->context,
+                           &(gn_loop){calm_row, &job, .count = coarse->view.height});
 }
 
 /* Where an offset lies among the points of one axis. */

@@ -8,8 +8,7 @@
 #include <gnomon/render.h>
 
 typedef struct gn_coarse_point {
-    gn_float4
-        offset; /* from the eye; the fourth is its depth, which is infinite for the background */
+    gn_float4 offset; /* from the eye; the fourth is its depth, infinite for the background */
     gn_float4 normal; /* zero for the background */
 } gn_coarse_point;
 
@@ -52,6 +51,13 @@ void gn_coarse_release(gn_coarse *coarse);
 
 /* Adds to the values the mean of `source` over like points, up to `radius` away. */
 gn_status gn_coarse_add_blurred(gn_coarse *coarse, const gn_float4 *source, int radius);
+
+/* Sets each of `shares` to how much of a blur's weight lies on like points: up to 1. */
+gn_status gn_coarse_measure_company(const gn_coarse *coarse, int radius, float *shares);
+
+/* Evens out the mottle that a blur of that radius leaves, but keeps real changes. `scratch` has
+ * room for the values. */
+gn_status gn_coarse_calm(gn_coarse *coarse, int radius, gn_float4 *scratch);
 
 /* The value at a point in view, or false if no point near it is like it. The normal is of unit
  * length, and air needs none. */

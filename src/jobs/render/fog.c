@@ -178,10 +178,10 @@ static gn_status add_lights(const gn_scene *scene, const gn_lighting *lighting, 
             job->steps = SKY_STEPS;
         job->power =
             gn_float4_from_vec3(gn_vec3_scale(job->emitter->color, exposure / 4 / job->steps));
-        gn_shadow *own;
-        GN_TRY(gn_air_shadow_create(scene, lighting, i, &own));
-        gn_status status = add_light(job, own ? own : lighting->lamps[i].shadow);
-        gn_shadow_destroy(own);
+        gn_lease lease;
+        GN_TRY(gn_air_lease(scene, lighting, i, &lease));
+        gn_status status = add_light(job, lease.shadow);
+        gn_shadow_destroy(lease.own);
         GN_TRY(status);
     }
     return gn_coarse_add_blurred(coarse, job->sums, WEAVE / 2);

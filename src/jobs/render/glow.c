@@ -92,17 +92,17 @@ typedef struct batch {
     size_t count;
 } batch;
 
-static gn_status light_batch(gn_medium *medium, const gn_lamp *lamp, const gn_glow_view *seen,
+static gn_status light_batch(gn_medium *medium, const gn_glow_light *lamp, const gn_glow_view *seen,
                              batch *b)
 {
     gn_receivers receivers = {.width = b->count, .height = 1, .positions_double = &b->positions->x};
     GN_TRY(gn_shadow_query_into(lamp->shadow, &receivers,
                                 &(gn_output){.values = b->visibility[0], .channels = 3}));
-    gn_float4 power = gn_float4_from_vec3(gn_vec3_scale(lamp->emitter.color, seen->exposure));
+    gn_float4 power = gn_float4_from_vec3(gn_vec3_scale(lamp->emitter->color, seen->exposure));
     for (size_t i = 0; i < b->count; i++) {
-        gn_arrival arrival = gn_source_arrival(&lamp->emitter, b->positions[i]);
+        gn_arrival arrival = gn_source_arrival(lamp->emitter, b->positions[i]);
         float strength =
-            (float)(arrival.falloff * gn_source_beam(&lamp->emitter, arrival.direction));
+            (float)(arrival.falloff * gn_source_beam(lamp->emitter, arrival.direction));
         gn_float4 light = power * gn_float4_load(b->visibility[i]) * strength;
         medium->arrived[b->nodes[i]] += light;
         if (medium->arrived == medium->glow)
@@ -110,13 +110,13 @@ static gn_status light_batch(gn_medium *medium, const gn_lamp *lamp, const gn_gl
         float cosine = -gn_float4_dot(gn_lens_toward_eye(&seen->lens, b->positions[i]),
                                       gn_float4_from_vec3(arrival.direction));
         medium->glow[b->nodes[i]] +=
-            light * gn_air_phase(&lamp->emitter, seen->anisotropy, cosine > -1 ? cosine : -1);
+            light * gn_air_phase(lamp->emitter, seen->anisotropy, cosine > -1 ? cosine : -1);
     }
     b->count = 0;
     return GN_OK;
 }
 
-gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_lamp *lamp,
+gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_glow_light *lamp,
                             const gn_glow_view *seen)
 {
     batch *b = gn_allocate(context, 1, sizeof *b);

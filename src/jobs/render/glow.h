@@ -31,8 +31,13 @@ typedef struct gn_glow_view {
     float anisotropy;
 } gn_glow_view;
 
+typedef struct gn_glow_light {
+    const gn_source *emitter;
+    const gn_shadow *shadow;
+} gn_glow_light;
+
 /* Adds a light's first scattering to the glow. */
-gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_lamp *lamp,
+gn_status gn_glow_add_light(gn_context *context, gn_medium *medium, const gn_glow_light *lamp,
                             const gn_glow_view *seen);
 
 /* Adds an estimate of all later scattering. */

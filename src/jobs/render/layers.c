@@ -127,8 +127,9 @@ gn_status gn_peeler_run(gn_peeler *peeler, const gn_view *view, const gn_hit *hi
     GN_TRY(gn_shader_run(peeler->shader, view, hits, wanted, colors));
     if (gn_shader_sees_through(peeler->shader))
         GN_TRY(add_layers(peeler, view, hits, wanted, colors));
-    return peeler->media ? gn_media_composite(peeler->media, view, hits, wanted, NULL, colors)
-                         : GN_OK;
+    if (!peeler->media || peeler->is_draft)
+        return GN_OK;
+    return gn_media_composite(peeler->media, view, hits, wanted, NULL, colors);
 }
 
 void gn_peeler_release(gn_peeler *peeler)

@@ -4,12 +4,13 @@
 
 #include "jobs/render/media.h"
 
-/* Buffers for the pixels that see on past a surface. Start with all but the first four zero. */
+/* Buffers for the pixels that see on past a surface. Start with all but the first five zero. */
 typedef struct gn_peeler {
     gn_context *context;
     const gn_scene *scene;
     gn_shader *shader;
     const gn_media *media; /* NULL if there are none */
+    bool is_draft;         /* more lights are to come, so the colours are not yet used */
 
     struct gn_open_pixel *open;
     gn_ray *rays; /* of the open pixels, like `found` */

@@ -7,6 +7,8 @@
 #include "jobs/lighting.h"
 #include "scene/camera.h"
 
+#include <gnomon/render.h>
+
 /* What one light's last query of centres found. It starts as zeros. */
 typedef struct gn_lender {
     gn_window window;
@@ -23,7 +25,14 @@ typedef struct gn_loan_request {
     const gn_receivers *receivers;
     float (*positions)[3]; /* those of the receivers; the ones that borrow become holes */
     const gn_output *output;
+    const gn_render_options *options;
 } gn_loan_request;
+
+/* Whether a light's V goes through a lender. */
+bool gn_lender_serves(const gn_lighting *lighting, size_t light, const gn_render_options *options);
+
+/* How many rows above and below a centre have a part in its V. */
+size_t gn_lender_reach(const gn_lighting *lighting, const gn_render_options *options);
 
 /* Queries the centres, and keeps the results. */
 gn_status gn_lender_stock(gn_lender *lender, const gn_loan_request *request);

@@ -61,14 +61,13 @@ static gn_status add_instance(const gn_model *model, const gn_model_instance *in
 static gn_status add_light(const gn_scene *scene, const gn_lighting *lighting, size_t light,
                            const gn_glow_view *seen, gn_media *media)
 {
-    gn_lamp lamp = lighting->lamps[light];
-    gn_shadow *coarse;
-    GN_TRY(gn_air_shadow_create(scene, lighting, light, &coarse));
-    lamp.shadow = coarse ? coarse : lamp.shadow;
+    gn_lease lease;
+    GN_TRY(gn_air_lease(scene, lighting, light, &lease));
+    gn_glow_light lamp = {&lighting->lamps[light].emitter, lease.shadow};
     gn_status status = GN_OK;
     for (size_t i = 0; status == GN_OK && i < media->count; i++)
         status = gn_glow_add_light(media->context, &media->instances[i], &lamp, seen);
-    gn_shadow_destroy(coarse);
+    gn_shadow_destroy(lease.own);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "jobs/bounce/irradiance.h"
+#include "jobs/holding.h"
 #include "jobs/render/antialias.h"
 #include "jobs/render/cascades.h"
 #include "jobs/render/volumes.h"
@@ -12,15 +13,23 @@
 enum {
     TILE_ROWS = 16, /* techniques work in tiles of this height */
     BAND_PIXELS_A_THREAD = 30 * 1024,
-    MAX_BAND_PIXELS = 1024 * 1024
+    MAX_BAND_PIXELS = 1024 * 1024,
+
+    /* Shadows that are not held are made once for so many pixels, or if shaded for so many samples:
+     * either is all of a 1080p picture. */
+    SLAB_PIXELS = 1 << 21,
+    SLAB_SAMPLES = 5 << 21
 };
 
 typedef struct renderer {
     gn_context *context;
     const gn_scene *scene;
-    const gn_lighting *lighting;
+    gn_lighting *lighting;
     const gn_render_options *options;
+    const gn_row_sink *sink;
+    size_t band_rows;
     gn_view band;
+    bool is_last_round; /* for the band */
     float *pixels;
     gn_hit *hits;        /* for passes that take each pixel's centre */
     gn_sampler *sampler; /* for the others */
@@ -46,8 +55,10 @@ static gn_status fill_cascades(renderer *job)
 
 static gn_status fill_volumes(renderer *job)
 {
-    GN_TRY(gn_scene_view(job->scene, &job->band, job->hits));
     GN_TRY(fill_sampled(job));
+    if (!job->is_last_round)
+        return GN_OK;
+    GN_TRY(gn_scene_view(job->scene, &job->band, job->hits));
     return gn_veil_by_volumes(job->lighting, &job->band, job->hits, job->pixels);
 }
 
@@ -188,38 +199,84 @@ gn_status gn_render_layout(const gn_model *model, const gn_scene *scene,
 }
 
 /* Bands keep every thread busy, yet stay in the cache, and with their apron they are whole tiles.
- * A technique that needs a view goes through the scene for each, so it gets fewer and larger ones.
- */
+ * A technique that needs a view goes through the scene for each, and a wide apron is shaded twice,
+ * so those get fewer and larger ones. */
 static size_t choose_band_rows(const renderer *job)
 {
     const gn_render_options *options = job->options;
+    size_t apron = is_sampled(options->pass) ? gn_sampler_apron(job->lighting, options) : 0;
     size_t pixels = BAND_PIXELS_A_THREAD * gn_context_threads(job->context);
-    if (job->lighting && job->lighting->needs_view)
+    if (apron > 1 || (job->lighting && job->lighting->needs_view))
         pixels *= 4;
     pixels = gn_size_min(pixels, MAX_BAND_PIXELS);
-    size_t rows = gn_divide_up(pixels, options->width * TILE_ROWS) * TILE_ROWS;
-    if (is_sampled(options->pass) && options->pixel_samples > 1)
-        rows -= 2 * GN_APRON_ROWS;
+    if (options->pass == GN_PASS_SHADOW && !gn_lighting_holds_all(job->lighting))
+        pixels = SLAB_PIXELS;
+    size_t rows = gn_divide_up(pixels, options->width * TILE_ROWS) * TILE_ROWS - 2 * apron;
     return gn_size_min(options->band_rows ? options->band_rows : rows, options->height);
 }
 
-static gn_status render_bands(const gn_model *model, renderer *job, const gn_row_sink *sink)
+/* Some rows of the picture, and the share of all the work before and after a round through them. */
+typedef struct slab {
+    size_t top, end;
+    double done_before, done_after;
+} slab;
+
+static gn_status render_round(renderer *job, slab rows)
+{
+    const gn_render_options *options = job->options;
+    for (size_t y = rows.top; y < rows.end; y += job->band_rows) {
+        double share = (double)(y - rows.top) / (double)(rows.end - rows.top);
+        GN_TRY(gn_progress(job->context, "render",
+                           rows.done_before + share * (rows.done_after - rows.done_before)));
+        job->band.height = gn_size_min(job->band_rows, rows.end - y);
+        job->band.window = (gn_window){0, y, options->width, options->height};
+        GN_TRY(passes[options->pass].fill(job));
+        if (job->is_last_round)
+            GN_TRY(job->sink->append(job->sink->user, job->pixels, job->band.height));
+    }
+    return GN_OK;
+}
+
+/* See gn_round. */
+static gn_status render_in_groups(renderer *job, size_t top, size_t end)
+{
+    size_t count = job->lighting->count, stages = job->options->pixel_samples > 1 ? 2 : 1;
+    double height = (double)job->options->height;
+    double a_light = (double)(end - top) / height / (double)(stages * count);
+    slab rows = {top, end, .done_after = (double)top / height};
+    for (size_t stage = 0; stage < stages; stage++)
+        for (gn_round round = {stage == 0, .takes_further = stage == 1}; round.end_light < count;) {
+            round.first_light = round.end_light;
+            GN_TRY(gn_lighting_hold(job->lighting, round.first_light, &round.end_light));
+            gn_sampler_begin_round(job->sampler, round);
+            job->is_last_round = stage + 1 == stages && round.end_light == count;
+            rows.done_before = rows.done_after;
+            rows.done_after += a_light * (double)(round.end_light - round.first_light);
+            GN_TRY(render_round(job, rows));
+        }
+    return GN_OK;
+}
+
+static gn_status render_picture(const gn_model *model, renderer *job)
 {
     const gn_render_options *options = job->options;
     const pass_entry *pass = &passes[options->pass];
-    size_t rows = choose_band_rows(job), count = rows * options->width;
+    size_t rows = job->band_rows = choose_band_rows(job), count = rows * options->width;
     GN_TRY(GN_RESERVE(job->context, job->pixels, count * gn_image_channels(pass->info.content)));
     if (is_sampled(options->pass))
         GN_TRY(gn_sampler_create(model, job->scene, job->lighting, options, rows, &job->sampler));
     if (pass->fill != fill_sampled)
         GN_TRY(GN_RESERVE(job->context, job->hits, count));
 
-    for (size_t y = 0; y < options->height; y += rows) {
-        GN_TRY(gn_progress(job->context, "render", (double)y / (double)options->height));
-        job->band.height = gn_size_min(rows, options->height - y);
-        job->band.window = (gn_window){0, y, options->width, options->height};
-        GN_TRY(pass->fill(job));
-        GN_TRY(sink->append(sink->user, job->pixels, job->band.height));
+    if (job->sampler && !gn_lighting_holds_all(job->lighting)) {
+        size_t slab_rows = gn_divide_up(SLAB_SAMPLES, count * options->pixel_samples) * rows;
+        for (size_t top = 0; top < options->height; top += slab_rows)
+            GN_TRY(render_in_groups(job, top, gn_size_min(top + slab_rows, options->height)));
+    } else {
+        if (job->sampler)
+            gn_sampler_begin_round(job->sampler, (gn_round){true, true, 0, job->lighting->count});
+        job->is_last_round = true;
+        GN_TRY(render_round(job, (slab){0, options->height, 0, 1}));
     }
     return gn_progress(job->context, "render", 1);
 }
@@ -243,14 +300,19 @@ gn_status gn_render(const gn_model *model, const gn_scene *scene, gn_lighting *l
                        pass->name);
 
     gn_view whole = {.camera = options->camera, .width = layout.width, .height = layout.height};
-    if (pass->needs_lights)
+    if (!pass->needs_lights)
+        lighting = NULL;
+    if (lighting)
         GN_TRY(gn_lighting_focus(lighting, &(gn_focus){.view = &whole}));
     renderer job = {.context = model->context,
                     .scene = scene,
                     .lighting = lighting,
                     .options = options,
+                    .sink = sink,
                     .band = whole};
-    gn_status status = render_bands(model, &job, sink);
+    gn_lighting_set_thrifty(lighting, true);
+    gn_status status = render_picture(model, &job);
+    gn_lighting_set_thrifty(lighting, false);
     gn_sampler_destroy(job.sampler);
     gn_release(job.context, job.hits);
     gn_release(job.context, job.pixels);

@@ -30,6 +30,8 @@ struct gn_shader {
     gn_looks *own_looks;   /* if the options bring none */
     gn_indirect *indirect; /* NULL with no bounces */
     gn_lender *lenders;    /* one for each light, of which the skies' are used */
+    size_t first_light, end_light;
+    gn_ledger *ledger; /* or NULL */
     float fog;
     gn_float4 ambient, fill;
     bool has_fill, sees_through;
@@ -173,12 +175,15 @@ static void begin_pixel(const step *job, gn_facet_cache *cache, size_t pixel)
     else
         *surface = (gn_surface){.normal = gn_float4_load(hit->normal)};
     gn_float4 mirrored = surface->gloss > 0 ? mirror_sky(job, hit, surface) : (gn_float4){0};
+    job->sums[pixel] = mirrored;
+    if (shader->first_light) /* the ledger has the rest */
+        return;
     gn_float4 ambient = ambient_light(job, hit, surface);
     if (shader->lighting->bake && !shader->indirect) /* which is all of that, live */
         ambient =
             gn_bake_use_ambient(shader->lighting, hit, surface->normal, shader->options->shading,
                                 (float)shader->options->exposure, ambient);
-    job->sums[pixel] = mirrored + surface->color * ambient;
+    job->sums[pixel] += surface->color * ambient;
     if (shader->indirect)
         job->sums[pixel] += global_light(job, pixel);
     else if (shader->lighting->bake && shader->looks &&
@@ -302,7 +307,7 @@ static void step_span(const step *job, gn_facet_cache *cache, size_t pixel, size
             begin_pixel(job, cache, pixel);
         if (job->next)
             place_receiver(job, pixel);
-        else if (!shader->looks)
+        else if (!shader->looks && shader->end_light == shader->lighting->count)
             finish_catcher(&job->sums[pixel]);
     }
 }
@@ -322,9 +327,9 @@ static gn_status query_light(const step *job, size_t light, const gn_receivers *
 {
     const gn_shader *shader = job->shader;
     const gn_lighting *lighting = shader->lighting;
-    if (job->next->kind == GN_LIGHT_SKY && shader->options->pixel_samples > 1 && !lighting->bake) {
-        gn_loan_request request = {lighting,          light, &job->lens, receivers,
-                                   shader->positions, output};
+    if (gn_lender_serves(lighting, light, shader->options)) {
+        gn_loan_request request = {lighting,          light,  &job->lens,     receivers,
+                                   shader->positions, output, shader->options};
         const gn_camera *own = &job->view->camera, *centred = &shader->options->camera;
         if (!job->wanted)
             return gn_lender_stock(&shader->lenders[light], &request);
@@ -360,17 +365,30 @@ gn_status gn_shader_run(gn_shader *shader, const gn_view *view, const gn_hit *hi
     };
     gn_output output = {.values = shader->visibility, .channels = shader->channels};
     gn_source sources[2]; /* the last and the next */
-    for (size_t i = 0; i < lighting->count; i++) {
+    size_t count = view->width * view->height;
+    for (size_t i = shader->first_light; i < shader->end_light; i++) {
         sources[i % 2] = gn_lighting_source(lighting, i, shader->options->shading);
         job.next = &sources[i % 2];
         output.is_weighted = job.next->is_weighted;
         GN_TRY(gn_parallel_for(lighting->context, &loop));
+        if (shader->ledger && i && i == shader->first_light)
+            gn_ledger_read(shader->ledger, wanted, count, colors);
         GN_TRY(query_light(&job, i, &receivers, &output));
         job.queried = job.next;
         job.power = power_of(shader, job.queried);
     }
     job.next = NULL;
-    return gn_parallel_for(lighting->context, &loop);
+    GN_TRY(gn_parallel_for(lighting->context, &loop));
+    return shader->ledger
+               ? gn_ledger_write(lighting->context, shader->ledger, wanted, count, colors)
+               : GN_OK;
+}
+
+void gn_shader_choose_lights(gn_shader *shader, size_t first, size_t end, gn_ledger *ledger)
+{
+    shader->first_light = first;
+    shader->end_light = end;
+    shader->ledger = ledger;
 }
 
 bool gn_shader_sees_through(const gn_shader *shader)

@@ -3,22 +3,12 @@
 #define GN_JOBS_SHADE_H
 
 #include "jobs/lighting.h"
+#include "jobs/render/ledger.h"
 #include "jobs/surface.h"
 
 #include <gnomon/render.h>
 
-#include <string.h>
-
 typedef struct gn_shader gn_shader;
-
-/* The first pixel from `pixel` on that is wanted, or `end`. NULL wants all. */
-static inline size_t gn_next_wanted(const bool *wanted, size_t pixel, size_t end)
-{
-    if (!wanted || pixel >= end || wanted[pixel])
-        return pixel;
-    const bool *found = memchr(wanted + pixel, true, end - pixel);
-    return found ? (size_t)(found - wanted) : end;
-}
 
 /* For the shaded or the catcher pass, over views of up to `pixel_count` pixels. It keeps pointers
  * to its arguments. */
@@ -26,6 +16,10 @@ gn_status gn_shader_create(const gn_model *model, const gn_scene *scene,
                            const gn_lighting *lighting, const gn_render_options *options,
                            size_t pixel_count, gn_shader **shader);
 void gn_shader_destroy(gn_shader *shader);
+
+/* Runs from now on add only the lights from `first` up to `end`. With a ledger, they go on from the
+ * colours that earlier lights left in it, and leave their own. */
+void gn_shader_choose_lights(gn_shader *shader, size_t first, size_t end, gn_ledger *ledger);
 
 /* Writes the colour of each pixel that is `wanted`, or of all if that is NULL. The catcher pass
  * puts its alpha in the red channel. A shifted view must follow the whole view of its centres. */

@@ -1,6 +1,8 @@
+/* Counts the sides of shadow volumes in front of each pixel, and veils it by their number. */
 #include "jobs/render/volumes.h"
 
 #include "base/memory.h"
+#include "jobs/holding.h"
 
 #include <gnomon/volume.h>
 
@@ -16,7 +18,11 @@ static gn_status add_layers(const gn_lighting *lighting, const gn_receivers *rec
     size_t count = receivers->width * receivers->height;
     float *layers = sum + count;
     for (size_t light = 0; light < lighting->count; light++) {
-        GN_TRY(gn_volume_layers(lighting->lamps[light].shadow, receivers, layers));
+        gn_lease lease;
+        GN_TRY(gn_lighting_lease(lighting, light, &lease));
+        gn_status status = gn_volume_layers(lease.shadow, receivers, layers);
+        gn_shadow_destroy(lease.own);
+        GN_TRY(status);
         for (size_t i = 0; i < count; i++)
             sum[i] += layers[i];
     }

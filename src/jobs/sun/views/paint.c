@@ -15,8 +15,8 @@ static const uint32_t openness[STOPS] = {0x14213d, 0x1d3f6e, 0x22669b, 0x3b8fb8,
                                          0x72b8cc, 0xb3dbdd, 0xf3f9ee};
 static const uint32_t loss[STOPS] = {0xf1eee6, 0xfbd596, 0xf7a55c, 0xe86f3e,
                                      0xc63b3b, 0x8f1d45, 0x4f1040};
-static const uint32_t daylight[STOPS] = {0x4c5a86, 0x697399, 0x888ea9, 0xa7a9b5,
-                                         0xc6c3bd, 0xe3d9bf, 0xffeebb};
+static const uint32_t sunlit_hues[STOPS] = {0x4c5a86, 0x697399, 0x888ea9, 0xa7a9b5,
+                                            0xc6c3bd, 0xe3d9bf, 0xffeebb};
 
 /* From GN_PAINT_NO_VALUE on: then each cover; then each cover in shade and in sun. */
 static const uint32_t plain[] = {0x565b66, 0xffffff, 0xdcdde0, 0xe9e7e1, 0x27a59a,
@@ -97,7 +97,7 @@ void gn_sun_key_make(const gn_sun_job *job, const gn_sun_view *view, size_t laye
     const gn_sun_layer *shown = &job->layers[layer];
     const uint32_t *ramp = shown->measure == GN_MEASURE_SKY_VIEW ? openness : sunshine;
     if (shown->measure == GN_MEASURE_VISIBILITY && job->period->is_instant)
-        ramp = daylight;
+        ramp = sunlit_hues;
     if (shown->stage == GN_SUN_LOSS)
         ramp = loss;
     bool is_reversed =

@@ -1,6 +1,6 @@
 /* Asks for V at a few points along each ray of a thumbnail. Only neighbours at about the same depth
  * are compared, since between the others it is an outline that changes the air in view. */
-#include "jobs/shafts.h"
+#include "jobs/stage/shafts.h"
 
 #include "base/memory.h"
 #include "jobs/lighting.h"

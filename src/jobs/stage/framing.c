@@ -1,6 +1,6 @@
 /* Places cameras. An outside view is fitted to the vertices, not to their box, which would leave a
  * slanted view half empty: each side of the frustum is pushed in until it touches one. */
-#include "jobs/framing.h"
+#include "jobs/stage/framing.h"
 
 #include "base/maths.h"
 #include "jobs/lighting.h"

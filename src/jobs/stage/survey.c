@@ -1,5 +1,5 @@
 /* Judges a model from its elevations: small orthographic views of its bounds along each axis. */
-#include "jobs/survey.h"
+#include "jobs/stage/survey.h"
 
 #include "base/maths.h"
 #include "base/memory.h"

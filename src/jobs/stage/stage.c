@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "jobs/float4.h"
-#include "jobs/framing.h"
 #include "jobs/lighting.h"
-#include "jobs/shafts.h"
+#include "jobs/stage/framing.h"
+#include "jobs/stage/shafts.h"
 #include "model/baked.h"
 #include "model/model.h"
 #include "techniques/technique.h"
@@ -360,6 +360,42 @@ static bool has_sky(const gn_model *model)
     return false;
 }
 
+/* Two common mistakes, which would otherwise give a dark or an empty picture without a word. */
+static gn_status note_mistakes(const stager *job, const gn_camera *camera)
+{
+    const gn_survey *survey = &job->survey;
+    const gn_model *model = survey->model;
+    const gn_light *light = model->lights;
+    if (model->light_count == 1 && light->kind == GN_LIGHT_SUN && survey->has_ground &&
+        gn_vec3_dot(light->toward, survey->up) < 0)
+        gn_report(model->context, GN_OK,
+                  "the sun is below the horizon: 'toward' points from the scene to the sun");
+    if (!camera || gn_scene_needs(survey->scene) & GN_CAN_SMOKE || !model->instance_count)
+        return GN_OK;
+    GN_TRY(gn_thumbnail_take(survey->scene, camera, job->aspect, survey->thumbnail));
+    if (!survey->thumbnail->hit_count)
+        gn_report(model->context, GN_OK,
+                  "the camera sees little or nothing of the scene, whose middle is at %g,%g,%g",
+                  gn_bounds_centre(survey->bounds).x, gn_bounds_centre(survey->bounds).y,
+                  gn_bounds_centre(survey->bounds).z);
+    return GN_OK;
+}
+
+static gn_status choose_view(stager *job, const gn_camera *given, shot *chosen, bool *is_indoors)
+{
+    const gn_survey *survey = &job->survey;
+    if (!given) {
+        GN_TRY(choose_shot(job, chosen, is_indoors));
+        *is_indoors |= !survey->model->light_count && gn_vec3_length(survey->open_side) > 0;
+        return GN_OK;
+    }
+    gn_camera camera = *given;
+    if (gn_vec3_length(camera.up) == 0)
+        camera.up = survey->up;
+    *chosen = (shot){.camera = camera};
+    return survey->model->light_count ? GN_OK : try_camera(job, &camera, chosen);
+}
+
 static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
                          const gn_stage_options *options, gn_stage *stage)
 {
@@ -379,16 +415,8 @@ static gn_status prepare(stager *job, gn_model *model, gn_scene *scene,
 
     shot chosen;
     bool is_indoors = false;
-    if (given) {
-        chosen.camera = *given;
-        if (gn_vec3_length(given->up) == 0)
-            chosen.camera.up = survey->up;
-        if (!model->light_count)
-            GN_TRY(try_camera(job, (gn_camera[]){chosen.camera}, &chosen));
-    } else {
-        GN_TRY(choose_shot(job, &chosen, &is_indoors));
-        is_indoors |= !model->light_count && gn_vec3_length(survey->open_side) > 0;
-    }
+    GN_TRY(choose_view(job, given, &chosen, &is_indoors));
+    GN_TRY(note_mistakes(job, given ? &chosen.camera : NULL));
     *stage = (gn_stage){
         .camera = chosen.camera,
         .is_indoors = is_indoors,

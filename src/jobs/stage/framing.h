@@ -2,7 +2,7 @@
 #ifndef GN_JOBS_FRAMING_H
 #define GN_JOBS_FRAMING_H
 
-#include "jobs/survey.h"
+#include "jobs/stage/survey.h"
 
 /* The whole model from three quarters above or, if it is a room, through its open side. */
 gn_camera gn_frame_from_outside(const gn_survey *survey, double aspect);
