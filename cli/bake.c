@@ -120,8 +120,8 @@ static void note_result(const arguments *given, const gn_bake *bake)
     if (bake->pass == GN_BAKE_LIGHT)
         NOTE("white is an irradiance of %g; .exr and .npy keep the numbers", bake->result.white);
     if (bake->has_dark_rims)
-        NOTE("closed shapes may be rooms, so a dark rim keeps light out of them; --solid removes "
-             "it");
+        NOTE("a closed shape may be a room, so a dark rim keeps light out of it; --solid removes "
+             "the rim");
 }
 
 static bool is_glb(const char *path)
@@ -222,7 +222,11 @@ static const flag *const flags[] = {
                   SETTING(bake_settings, layout.spacing), .low = 2, .high = GN_MAX_BAKE_MARGIN},
     &(const flag){"--padding", NULL, "N", "unused texels round each chart that repeat it [4]",
                   SETTING(bake_settings, layout.padding), .low = 0, .high = GN_MAX_BAKE_MARGIN},
-    &(const flag){"--solid", NULL, NULL, "closed shapes are solid: no dark rim at their feet",
+    &(const flag){"--keep-sides", NULL, NULL, "never turn over faces that seem to be flipped",
+                  SETTING(bake_settings, layout.keeps_sides)},
+    &(const flag){"--rooms", NULL, NULL, "even small closed shapes are rooms: keep light out",
+                  SETTING(bake_settings, options.has_rooms)},
+    &(const flag){"--solid", NULL, NULL, "even large closed shapes are solid: no dark rim",
                   SETTING(bake_settings, options.has_solid_shapes)},
     &(const flag){"--raw", NULL, NULL, "no anti-aliasing, wall guards or seam stitching",
                   SETTING(bake_settings, options.is_raw)},

@@ -5,8 +5,10 @@
  *     gn_bake_write(bake, "baked.glb", &output);
  *
  * The front of each triangle is baked: the side of its normals, or else the one from which its
- * corners run anticlockwise. Bodies cast shadows but receive none, and instances that a clip can
- * move do neither. Results do not depend on the number of threads. Part of libgnomon-tools. */
+ * corners run anticlockwise. Triangles that plainly face the wrong way are turned over first: those
+ * against their neighbours, solids that are inside out, and a ground that faces down. Bodies cast
+ * shadows but receive none, and instances that a clip can move do neither. Results do not depend on
+ * the number of threads. Part of libgnomon-tools. */
 #ifndef GNOMON_BAKE_H
 #define GNOMON_BAKE_H
 
@@ -29,6 +31,7 @@ typedef struct gn_bake_layout {
     uint32_t size;    /* texels a side; 0 chooses 1024 or more, by the number of triangles */
     uint32_t spacing; /* texels between the charts of an atlas, from 2 up */
     uint32_t padding; /* rings of unused texels round each chart that repeat its rim */
+    bool keeps_sides; /* no triangle is turned over */
 } gn_bake_layout;
 
 GN_API gn_bake_layout gn_bake_layout_default(void);
@@ -47,10 +50,13 @@ typedef struct gn_bake_options {
     uint32_t bounces, paths; /* of light: see gn_irradiance_options */
     uint32_t texel_samples;  /* anti-aliasing of the texels on a shadow's edge; 1 is none */
 
-    /* Nobody looks into a closed shape from behind its faces, however roomy it is. The ground in
-     * it then takes the light from outside, and no dark rim appears round its foot. */
+    /* The ground in a solid takes the light from outside. That in a room stays dark, at the cost of
+     * a dark rim round its foot. A closed shape that faces outward is taken for a solid unless it
+     * is much of the model; with this, always, and with `has_rooms`, only if it is narrow or low.
+     */
     bool has_solid_shapes;
     bool is_raw; /* each texel keeps its own sample: no anti-aliasing, wall guards or stitching */
+    bool has_rooms;
 } gn_bake_options;
 
 GN_API gn_bake_options gn_bake_options_default(void);

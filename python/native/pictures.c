@@ -126,8 +126,12 @@ FUNCTION(write_image)
 }
 
 #define LAYOUT(member) FIELD(gn_bake_layout, member, WORDS)
-static const field bake_layout_fields[] = {
-    LAYOUT(target), LAYOUT(size), LAYOUT(spacing), LAYOUT(padding), {0}};
+static const field bake_layout_fields[] = {LAYOUT(target),
+                                           LAYOUT(size),
+                                           LAYOUT(spacing),
+                                           LAYOUT(padding),
+                                           FIELD(gn_bake_layout, keeps_sides, SWITCH),
+                                           {0}};
 
 #define BAKING(member, kind) FIELD(gn_bake_options, member, kind)
 static const field baking_fields[] = {BAKING(pass, WORDS),
@@ -138,6 +142,7 @@ static const field baking_fields[] = {BAKING(pass, WORDS),
                                       BAKING(texel_samples, WORDS),
                                       BAKING(has_solid_shapes, SWITCH),
                                       BAKING(is_raw, SWITCH),
+                                      BAKING(has_rooms, SWITCH),
                                       {0}};
 
 #define BAKE(member, kind) FIELD(gn_bake, member, kind)

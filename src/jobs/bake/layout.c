@@ -278,6 +278,8 @@ static gn_status lay_out(gn_baker *baker, const gn_bake_layout *layout)
     gn_model_find_movers(model, baker->can_move);
     GN_TRY(gn_sheet_gather(model, baker->can_move, &baker->sheet));
     GN_TRY(list_parts(baker));
+    if (!layout->keeps_sides)
+        GN_TRY(gn_sheet_orient(model, &baker->sheet));
     return layout->target == GN_BAKE_INTO_VERTICES ? lay_out_vertices(baker)
                                                    : lay_out_texels(baker, layout);
 }

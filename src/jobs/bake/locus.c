@@ -40,8 +40,8 @@ void gn_locus_facet_prepare(const gn_sheet *sheet, uint32_t triangle, gn_locus_f
         facet->corners[i] = gn_sheet_corner(sheet, first + i);
         gn_float4 normal = gn_float4_load(sheet->normals + 3 * (size_t)sheet->indices[first + i]);
         float cosine = gn_float4_dot(normal, facet->facing);
-        facet->normals[i] = cosine == 0 ? facet->facing : normal;
-        least_cosine = cosine == 0 ? least_cosine : gn_lesser(least_cosine, cosine);
+        facet->normals[i] = cosine == 0 ? facet->facing : normal * copysignf(1, cosine);
+        least_cosine = cosine == 0 ? least_cosine : gn_lesser(least_cosine, fabsf(cosine));
     }
     facet->is_curved = least_cosine > GN_LEAST_CURVED_COSINE && least_cosine < 0.999999f;
     if (sheet->uvs)

@@ -4,7 +4,7 @@
 #include "jobs/bake/bake.h"
 
 #include "base/parallel.h"
-#include "jobs/lighting.h"
+#include "jobs/holding.h"
 #include "model/animation/animation.h"
 #include "model/model.h"
 
@@ -17,8 +17,9 @@
 
 enum {
     BATCH = 1 << 18,
-    NOTICEABLE_RIM = 16, /* texels */
-    WHITE_SHIFT = 19,    /* leaves a float's exponent and four more bits */
+    LARGE_BATCH = 1 << 21, /* where each batch has to make some lights' shadows anew */
+    NOTICEABLE_RIM = 16,   /* texels */
+    WHITE_SHIFT = 19,      /* leaves a float's exponent and four more bits */
     WHITE_CLASSES = 1 << (31 - WHITE_SHIFT)
 };
 
@@ -29,10 +30,12 @@ typedef struct runner {
     const gn_scene *scene;
     gn_scene *own_scene; /* without what moves */
     gn_lighting *lighting;
+    gn_lighting *fine_lighting; /* for the samples of a texel, if they can share out its rays */
     gn_irradiance *irradiance;
     size_t layers_done, layer_count, rim_count;
 
     /* For a batch of points. */
+    size_t batch;
     float *positions, *normals, *values, *indirect;
     uint8_t *marks;
     uint32_t *chosen; /* texels */
@@ -57,15 +60,16 @@ static size_t whole_bands(size_t count)
     return gn_divide_up(count, GN_FOLD_BAND) * GN_FOLD_BAND;
 }
 
-static gn_status query(const runner *r, const gn_bake_layer *layer, const gn_receivers *points)
+static gn_status query(const runner *r, const gn_lighting *lighting, const gn_bake_layer *layer,
+                       const gn_receivers *points)
 {
     const gn_bake *bake = &r->baker->shown;
     if (layer != &bake->result)
-        return gn_shadow_query_into(gn_lighting_shadow(r->lighting, (size_t)(layer - bake->masks)),
-                                    points,
-                                    &(gn_output){.values = r->values, .channels = layer->channels});
+        return gn_lighting_query_shadow(
+            lighting, (size_t)(layer - bake->masks), points,
+            &(gn_output){.values = r->values, .channels = layer->channels});
     if (bake->pass != GN_BAKE_LIGHT)
-        return gn_lighting_query(r->lighting, points, layer->channels, r->values);
+        return gn_lighting_query(lighting, points, layer->channels, r->values);
     GN_TRY(gn_irradiance_query(r->irradiance, points, r->values, r->indirect));
     for (size_t i = 0; r->indirect && i < 3 * points->width * points->height; i++)
         r->values[i] += r->indirect[i];
@@ -103,7 +107,7 @@ static gn_status shade(const runner *r, const gn_bake_layer *layer, const uint32
                            .normals = r->normals,
                            .tolerance =
                                baker->sheet.reach * 0x1p-23}; /* the sheet was rounded too */
-    size_t batch = BATCH - BATCH % (GN_FOLD_BAND * samples);
+    size_t batch = r->batch - r->batch % (GN_FOLD_BAND * samples);
     for (size_t first = 0; first < list.count; first += batch) {
         double done = samples > 1 ? 1 : (double)first / (double)list.count;
         GN_TRY(gn_progress(r->context, "bake",
@@ -116,7 +120,8 @@ static gn_status shade(const runner *r, const gn_bake_layer *layer, const uint32
                GN_FOLD_BAND * sizeof(float[3])); /* holes */
         memset(r->normals + 3 * (end - GN_FOLD_BAND), 0, GN_FOLD_BAND * sizeof(float[3]));
         GN_TRY(gn_point_list_place(&list, first, count, r->positions, r->normals));
-        GN_TRY(query(r, layer, &points));
+        GN_TRY(query(r, samples > 1 && r->fine_lighting ? r->fine_lighting : r->lighting, layer,
+                     &points));
         store(layer, &list, first, count, r->values);
     }
     return GN_OK;
@@ -129,6 +134,7 @@ static bool is_turned_away(const gn_sheet *sheet, size_t triangle, gn_float4 tow
     bool is_away = gn_float4_dot(sheet->facets[triangle], toward) < -sine;
     for (size_t corner = 3 * triangle; is_away && corner < 3 * triangle + 3; corner++) {
         gn_float4 normal = gn_float4_load(sheet->normals + 3 * (size_t)sheet->indices[corner]);
+        normal *= copysignf(1, gn_float4_dot(normal, sheet->facets[triangle]));
         is_away = gn_float4_dot(normal, toward) <= -sine * gn_float4_dot(normal, normal);
     }
     return is_away;
@@ -205,7 +211,9 @@ static gn_enclosures judge_enclosures(const runner *r)
     if (bake->pass == GN_BAKE_OCCLUSION &&
         bake->lights->distance < 2 * default_reach(&r->baker->sheet))
         return GN_BACKS_ARE_UNSEEN;
-    return r->options.has_solid_shapes ? GN_SHAPES_ARE_SOLID : GN_SHAPES_MAY_BE_ROOMS;
+    if (r->options.has_solid_shapes)
+        return GN_SHAPES_ARE_SOLID;
+    return r->options.has_rooms ? GN_SHAPES_MAY_BE_ROOMS : GN_LARGE_SHAPES_MAY_BE_ROOMS;
 }
 
 static gn_status mend(runner *r, gn_bake_layer *layer)
@@ -310,6 +318,22 @@ static gn_status leave_out_movers(runner *r)
     return gn_scene_commit(r->own_scene);
 }
 
+/* Each sample of a texel takes other points of a light, so together they still have twice the rays
+ * of a plain texel. A sky's directions are the same for all, and are not shared out. */
+static gn_status prepare_fine_lighting(runner *r)
+{
+    const gn_bake *bake = &r->baker->shown;
+    gn_technique fine = r->options.technique;
+    bool can_share = fine.kind == GN_TECHNIQUE_RAY && r->options.texel_samples > 2;
+    for (size_t i = 0; i < bake->light_count; i++)
+        can_share &= bake->lights[i].kind != GN_LIGHT_SKY;
+    if (!can_share)
+        return GN_OK;
+    fine.samples = (uint32_t)gn_divide_up(2 * (size_t)fine.samples, r->options.texel_samples);
+    return gn_lighting_create(r->context, r->scene, bake->lights, bake->light_count, &fine,
+                              &r->fine_lighting);
+}
+
 static gn_status prepare_lights(runner *r)
 {
     const gn_bake *bake = &r->baker->shown;
@@ -317,6 +341,8 @@ static gn_status prepare_lights(runner *r)
         GN_TRY(gn_lighting_create(r->context, r->scene, bake->lights, bake->light_count,
                                   &r->options.technique, &r->lighting));
         GN_TRY(gn_lighting_focus(r->lighting, &(gn_focus){.bounds = &r->baker->sheet.bounds}));
+        gn_lighting_set_thrifty(r->lighting, true);
+        GN_TRY(prepare_fine_lighting(r));
     }
     if (bake->pass != GN_BAKE_LIGHT)
         return GN_OK;
@@ -332,7 +358,9 @@ static gn_status run(runner *r)
     GN_TRY(choose_lights(r, bake));
     GN_TRY(leave_out_movers(r));
     GN_TRY(prepare_lights(r));
-    size_t room = 3 * gn_size_min(BATCH, whole_bands(bake->point_count * r->options.texel_samples));
+    r->batch = gn_lighting_holds_all(r->lighting) ? BATCH : LARGE_BATCH;
+    size_t room =
+        3 * gn_size_min(r->batch, whole_bands(bake->point_count * r->options.texel_samples));
     GN_TRY(GN_RESERVE(r->context, r->positions, room));
     GN_TRY(GN_RESERVE(r->context, r->normals, room));
     GN_TRY(GN_RESERVE(r->context, r->values, room));
@@ -347,8 +375,11 @@ static gn_status run(runner *r)
             return GN_ERROR_MEMORY;
     }
     GN_TRY(fill_layer(r, &bake->result));
-    for (size_t i = 0; has_masks && i < bake->light_count; i++)
+    for (size_t i = 0, end = 0; has_masks && i < bake->light_count; i++) {
+        if (i == end)
+            GN_TRY(gn_lighting_hold(r->lighting, i, &end));
         GN_TRY(fill_layer(r, &bake->masks[i]));
+    }
     bake->has_dark_rims = r->rim_count >= NOTICEABLE_RIM;
     return gn_progress(r->context, "bake", 1);
 }
@@ -360,6 +391,8 @@ static gn_status check_options(gn_context *context, const gn_bake_options *optio
     if (!(options->distance >= 0 && options->distance <= GN_MAX_COORDINATE))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "a bake's distance must be a finite number, 0 or more");
+    if (options->has_solid_shapes && options->has_rooms)
+        return GN_FAIL(context, GN_ERROR_ARGUMENT, "closed shapes are solid or rooms, not both");
     if (options->texel_samples < 1 || options->texel_samples > GN_MAX_TEXEL_SAMPLES)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a texel has 1 to %d samples, not %u",
                        GN_MAX_TEXEL_SAMPLES, options->texel_samples);
@@ -380,6 +413,7 @@ gn_status gn_bake_run(gn_bake *bake, const gn_scene *scene, const gn_bake_option
         gn_bake_release_result(bake);
     gn_irradiance_destroy(r.irradiance);
     gn_lighting_destroy(r.lighting);
+    gn_lighting_destroy(r.fine_lighting);
     gn_scene_destroy(r.own_scene);
     void *blocks[] = {r.positions, r.normals, r.values, r.indirect, r.marks, r.chosen, r.is_away};
     for (size_t i = 0; i < GN_COUNT(blocks); i++)

@@ -1,21 +1,9 @@
-/* Places the instances, and finds which triangles are neighbours whatever their indices say. */
+/* Places the instances in one mesh, with each triangle facing as its file says. */
 #include "jobs/bake/sheet.h"
 
 #include "jobs/smooth.h"
 
 #include <string.h>
-
-enum {
-    WELD_BITS = 20,     /* vertices in one cell of so fine a grid are one */
-    LONGEST_SEARCH = 64 /* of the edges that leave a vertex */
-};
-
-/* Triangles that meet more sharply than this cosine share neither a chart nor their light. */
-#define LEAST_TWIN_COSINE 0.1f
-
-#define GROUND_SLACK                                                                               \
-    1e-3 /* of the diagonal: how far a flat ground rises above the lowest point                    \
-          */
 
 static gn_status count_parts(const gn_model *model, const bool *can_move, gn_sheet *sheet)
 {
@@ -81,7 +69,7 @@ static void place_vertices(const gn_model *model, size_t index, const float *nor
     }
 }
 
-static void turn_over(gn_sheet *sheet, size_t triangle)
+void gn_sheet_turn_over(gn_sheet *sheet, size_t triangle)
 {
     uint32_t *corners = sheet->indices + 3 * triangle;
     memcpy(corners, (uint32_t[]){corners[0], corners[2], corners[1]}, 3 * sizeof *corners);
@@ -118,7 +106,7 @@ static void place_triangles(const gn_model *model, size_t index, gn_sheet *sheet
         *facet = gn_float4_from_vec3(gn_vec3_normalize(cross));
         (*facet)[3] = (float)(length / 2);
         if (is_reversed)
-            turn_over(sheet, start.triangle + i);
+            gn_sheet_turn_over(sheet, start.triangle + i);
         sheet->area += (*facet)[3];
     }
 }
@@ -144,46 +132,6 @@ static gn_status place_instances(const gn_model *model, gn_sheet *sheet)
     return status;
 }
 
-/* A closed shape faces up as much as down, and so does a room. Only a ground that is wound the
- * wrong way makes a model face down over most of its footprint. */
-static bool faces_down(const gn_sheet *sheet, int up)
-{
-    gn_vec3 size = gn_bounds_size(sheet->bounds);
-    double upward = 0;
-    for (size_t i = 0; i < sheet->triangle_count; i++)
-        upward += sheet->facets[i][up] * sheet->facets[i][3];
-    return gn_vec3_get(size, up) > 0 && -upward > size.x * gn_vec3_get(size, 3 - up) / 2;
-}
-
-/* Nothing else in Gnomon cares how a ground without normals is wound, and nobody looks at it from
- * below. */
-static void right_ground(const gn_model *model, gn_sheet *sheet)
-{
-    int up = model->up == GN_UP_Z ? 2 : 1;
-    if (!faces_down(sheet, up))
-        return;
-    double level = gn_vec3_get(gn_vec3_sub(sheet->bounds.min, sheet->origin), up) +
-                   GROUND_SLACK * gn_vec3_length(gn_bounds_size(sheet->bounds));
-    for (size_t i = 0; i < model->instance_count; i++) {
-        const gn_model_mesh *mesh = &model->meshes[model->instances[i].mesh];
-        size_t first = sheet->starts[i].triangle;
-        for (size_t t = first;
-             first != GN_NONE && !mesh->normals && t < first + mesh->triangle_count; t++) {
-            bool is_ground = sheet->facets[t][up] < 0;
-            for (size_t corner = 3 * t; corner < 3 * t + 3; corner++)
-                is_ground &= gn_sheet_corner(sheet, corner)[up] < level;
-            if (is_ground)
-                turn_over(sheet, t);
-        }
-    }
-    gn_report(
-        model->context, GN_OK, "%s",
-        faces_down(sheet, up)
-            ? "most of the model faces down, by its normals or the order of its corners, and "
-              "only fronts are baked"
-            : "the ground's corners run clockwise from above; its upper side is baked anyway");
-}
-
 gn_status gn_sheet_gather(const gn_model *model, const bool *can_move, gn_sheet *sheet)
 {
     gn_context *context = model->context;
@@ -196,109 +144,7 @@ gn_status gn_sheet_gather(const gn_model *model, const bool *can_move, gn_sheet 
     GN_TRY(GN_RESERVE(context, sheet->facets, sheet->triangle_count));
     measure(model, sheet);
     GN_TRY(place_instances(model, sheet));
-    right_ground(model, sheet);
-    return GN_OK;
-}
-
-/* The odd offset keeps round coordinates, which rounding may have split, off the cells' sides. */
-static uint64_t cell_of(const gn_sheet *sheet, size_t vertex)
-{
-    const double half = 1 << (WELD_BITS - 1), scale = half / sheet->reach;
-    uint64_t cell = 0;
-    for (size_t axis = 0; axis < 3; axis++)
-        cell = cell << (WELD_BITS + 1) |
-               (uint64_t)(int64_t)(sheet->positions[3 * vertex + axis] * scale + half + 0.618);
-    return cell;
-}
-
-static gn_status weld(gn_sheet *sheet)
-{
-    int bits = 4;
-    while ((size_t)1 << bits < 2 * sheet->vertex_count)
-        bits++;
-    size_t mask = ((size_t)1 << bits) - 1;
-    uint32_t *table = gn_allocate(sheet->context, mask + 1, sizeof *table);
-    if (!table)
-        return GN_ERROR_MEMORY;
-    memset(table, 0xFF, (mask + 1) * sizeof *table);
-    for (uint32_t vertex = 0; vertex < sheet->vertex_count; vertex++) {
-        uint64_t cell = cell_of(sheet, vertex);
-        size_t slot = (cell ^ cell >> 29) * 0x9E3779B97F4A7C15u >> (64 - bits);
-        while (table[slot] != GN_NONE && cell_of(sheet, table[slot]) != cell)
-            slot = (slot + 1) & mask;
-        if (table[slot] == GN_NONE)
-            table[slot] = vertex;
-        sheet->welds[vertex] = table[slot];
-    }
-    gn_release(sheet->context, table);
-    return GN_OK;
-}
-
-/* The edges that leave vertex v are edges[starts[v]] up to edges[starts[v + 1]]. */
-typedef struct fans {
-    uint32_t *starts, *edges;
-} fans;
-
-static uint32_t origin_of(const gn_sheet *sheet, uint32_t edge)
-{
-    return sheet->welds[sheet->indices[edge]];
-}
-
-static void list_fans(const gn_sheet *sheet, fans all)
-{
-    uint32_t count = 3 * (uint32_t)sheet->triangle_count;
-    for (uint32_t edge = 0; edge < count; edge++)
-        all.starts[origin_of(sheet, edge)]++;
-    for (size_t vertex = 0; vertex < sheet->vertex_count; vertex++)
-        all.starts[vertex + 1] += all.starts[vertex];
-    for (uint32_t edge = count; edge--;)
-        all.edges[--all.starts[origin_of(sheet, edge)]] = edge;
-}
-
-/* Of the free edges that run the other way, takes the one on which the surface bends least. A pair
- * is looked for from its end with fewer edges, so the hub of a large fan costs no more. */
-static void find_twin(const gn_sheet *sheet, fans all, uint32_t edge)
-{
-    uint32_t from = origin_of(sheet, edge), to = origin_of(sheet, gn_edge_next(edge));
-    uint32_t count = all.starts[to + 1] - all.starts[to], best = GN_NONE;
-    if (from == to || count > all.starts[from + 1] - all.starts[from])
-        return;
-    float best_cosine = LEAST_TWIN_COSINE;
-    for (uint32_t i = 0; i < count && i < LONGEST_SEARCH; i++) {
-        uint32_t other = all.edges[all.starts[to] + i];
-        if (origin_of(sheet, gn_edge_next(other)) != from || sheet->twins[other] != GN_NONE)
-            continue;
-        float cosine = gn_float4_dot(sheet->facets[edge / 3], sheet->facets[other / 3]);
-        if (cosine > best_cosine && other / 3 != edge / 3) {
-            best_cosine = cosine;
-            best = other;
-        }
-    }
-    sheet->twins[edge] = best;
-    if (best != GN_NONE)
-        sheet->twins[best] = edge;
-}
-
-gn_status gn_sheet_connect(gn_sheet *sheet)
-{
-    gn_context *context = sheet->context;
-    size_t count = 3 * sheet->triangle_count;
-    GN_TRY(GN_RESERVE(context, sheet->welds, sheet->vertex_count));
-    GN_TRY(GN_RESERVE(context, sheet->twins, count));
-    GN_TRY(GN_RESERVE(context, sheet->uvs, count));
-    GN_TRY(weld(sheet));
-    fans all = {.starts =
-                    gn_allocate_zeroed(context, sheet->vertex_count + 1 + count, sizeof(uint32_t))};
-    if (!all.starts)
-        return GN_ERROR_MEMORY;
-    all.edges = all.starts + sheet->vertex_count + 1;
-    list_fans(sheet, all);
-    memset(sheet->twins, 0xFF, count * sizeof *sheet->twins);
-    for (uint32_t edge = 0; edge < count; edge++)
-        if (sheet->twins[edge] == GN_NONE)
-            find_twin(sheet, all, edge);
-    gn_release(context, all.starts);
-    return GN_OK;
+    return gn_sheet_weld(sheet);
 }
 
 void gn_sheet_release(gn_sheet *sheet)
