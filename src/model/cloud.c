@@ -1,3 +1,4 @@
+/* The body keeps what a mesh has no place for: the radii, and how points become surfaces. */
 #include "model/cloud.h"
 
 #include "base/memory.h"
@@ -42,8 +43,6 @@ static void look_at_cloud(const gn_model_mesh *mesh, const gn_hit *hit, gn_vec3 
 static void release_cloud(gn_context *context, void *body)
 {
     gn_cloud_body *cloud = body;
-    if (!cloud)
-        return;
     gn_release(context, cloud->radii);
     gn_release(context, cloud->centres);
     gn_release(context, cloud);

@@ -1,3 +1,4 @@
+/* A hit's `triangle` is the first point of its segment, and its `u` the way along that. */
 #include "model/strands.h"
 
 #include "base/maths.h"
@@ -51,8 +52,6 @@ static void look_at_hair(const gn_model_mesh *mesh, const gn_hit *hit, gn_vec3 p
 static void release_hair(gn_context *context, void *body)
 {
     gn_hair_body *hair = body;
-    if (!hair)
-        return;
     gn_release(context, hair->transmittances);
     gn_release(context, hair->radii);
     gn_release(context, hair->strand_sizes);

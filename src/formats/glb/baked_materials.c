@@ -320,10 +320,11 @@ static void note_slots(const dresser *d)
     const gn_glb *glb = d->glb;
     if (d->occluded_count && d->slot != GN_BAKE_SLOT_OCCLUSION)
         gn_report(glb->context, GN_OK,
-                  "%s: in %zu of the materials, which have textures, the bake is the occlusion "
-                  "texture and shows in a viewer's ambient light%s",
-                  glb->path, d->occluded_count,
-                  d->paintable_count ? "; the slot 'color' paints it into their colours" : "");
+                  "%s: the bake is the occlusion texture of %zu textured material%s, so a viewer "
+                  "shows it only in ambient light%s",
+                  glb->path, d->occluded_count, d->occluded_count == 1 ? "" : "s",
+                  d->paintable_count ? "; the slot 'color' (--slot color) shows it in any light"
+                                     : "");
     if (d->replaced_count)
         gn_report(glb->context, GN_OK,
                   "%s: the bake takes the place of the occlusion texture in %zu of the materials",

@@ -57,8 +57,9 @@ typedef struct sheet {
     gn_picture picture;
 } sheet;
 
-__attribute__((format(printf, 4, 5))) static void
-print(const sheet *s, gn_spot spot, const gn_lettering *lettering, const char *format, ...)
+GN_PRINTF(4, 5)
+static void print(const sheet *s, gn_spot spot, const gn_lettering *lettering, const char *format,
+                  ...)
 {
     char text[2 * GN_SPEC_SIZE];
     va_list values;

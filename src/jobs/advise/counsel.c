@@ -1,3 +1,4 @@
+/* Builds the sentences and the specs of an advice, in buffers of a fixed size. */
 #include "jobs/advise/counsel.h"
 
 #include "base/text.h"

@@ -28,7 +28,7 @@ typedef struct gn_words {
     char text[GN_ADVICE_TEXT_SIZE];
 } gn_words;
 
-__attribute__((format(printf, 1, 2))) gn_words gn_words_of(const char *format, ...);
+GN_PRINTF(1, 2) gn_words gn_words_of(const char *format, ...);
 
 /* Such as "ray, map and deep". */
 gn_words gn_kinds_words(uint32_t kinds);
@@ -36,8 +36,7 @@ gn_words gn_kinds_words(uint32_t kinds);
 /* Such as "soft and hair", with a name for each bit of `set`. */
 gn_words gn_set_words(uint32_t set, const char *(*name_of)(uint32_t bit));
 
-__attribute__((format(printf, 2, 3))) void gn_counsel_say(gn_counsel *counsel, const char *format,
-                                                          ...);
+GN_PRINTF(2, 3) void gn_counsel_say(gn_counsel *counsel, const char *format, ...);
 
 /* Gives a place in the list of the rejected, which is zero but for the spec and the reason. */
 gn_candidate *gn_counsel_reject(gn_counsel *counsel, const char *spec, const char *why);

@@ -1,3 +1,4 @@
+/* One table ties each need to a capability, so advice follows the techniques' own rows. */
 #include "jobs/advise/needs.h"
 
 #include "base/maths.h"

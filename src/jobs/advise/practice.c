@@ -126,8 +126,7 @@ static gn_technique_kind follow_custom(gn_counsel *counsel)
     const custom customs[] = {
         {GN_TECHNIQUE_PLANAR, needs & GN_NEED_PLANAR_ONLY,
          "Only a few planes receive, so project the casters on to them: that is exact, and needs "
-         "no "
-         "resolution or bias."},
+         "no resolution or bias."},
         {GN_TECHNIQUE_RAY, is_offline && is_large,
          "Offline, a very complex scene gets rays: their cost hardly grows with it, while maps run "
          "out of texels."},

@@ -1,3 +1,4 @@
+/* A spec is measured once, and run again only where its time could decide the result. */
 #include "jobs/advise/trials.h"
 
 #include "base/memory.h"

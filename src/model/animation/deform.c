@@ -1,3 +1,4 @@
+/* Morph targets, and then linear blend skinning, as glTF 2.0 defines them. */
 #include "model/animation/deform.h"
 
 #include "base/maths.h"
