@@ -33,15 +33,6 @@ static gn_status start(sundial *day)
     return GN_OK;
 }
 
-static gn_vec3 toward_sun(const sundial *day)
-{
-    double bearing = (day->position.azimuth + day->calendar.north) * DEGREE;
-    double elevation = day->position.elevation * DEGREE;
-    double east = sin(bearing) * cos(elevation), north = cos(bearing) * cos(elevation);
-    return day->model->up == GN_UP_Z ? (gn_vec3){east, north, sin(elevation)}
-                                     : (gn_vec3){east, sin(elevation), -north};
-}
-
 gn_status sundial_advance(sundial *day, double seconds, gn_light *sun)
 {
     if (!day->has_started)
@@ -58,7 +49,9 @@ gn_status sundial_advance(sundial *day, double seconds, gn_light *sun)
     if (!day->leads)
         day->intensity = sun->intensity;
     day->leads = true;
-    sun->toward = rounded_vector(toward_sun(day), 1e-5);
+    gn_vec3 toward =
+        gn_sun_direction(day->position, day->calendar.north, day->model->up != GN_UP_Z);
+    sun->toward = rounded_vector(toward, 1e-5);
     sun->intensity = day->position.elevation > 0 ? day->intensity : 0;
     return GN_OK;
 }

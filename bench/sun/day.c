@@ -64,10 +64,8 @@ static bool find_sun(const sun_study *study, size_t moment, gn_light *sun)
     const gn_footing *footing = &study->site->footing;
     gn_sun_position seen =
         gn_sun_seen_from(study->period->moments[moment].sun, &footing->place, &study->period->air);
-    double azimuth = gn_radians(seen.azimuth);
-    gn_vec3 toward = gn_vec3_scale(footing->up, tan(gn_radians(seen.elevation)));
-    toward = gn_vec3_step(gn_vec3_step(toward, footing->east, sin(azimuth)), footing->north,
-                          cos(azimuth));
+    gn_vec3 way = gn_sun_direction(seen, 0, false), toward = gn_vec3_scale(footing->up, way.z);
+    toward = gn_vec3_step(gn_vec3_step(toward, footing->east, way.x), footing->north, way.y);
     *sun = gn_light_sun(gn_vec3_normalize(toward), 0);
     return seen.elevation > 0;
 }

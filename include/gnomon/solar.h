@@ -120,4 +120,8 @@ GN_API gn_status gn_sun_at(gn_context *context, double time, gn_vec3 *sun);
 /* Where a moment's `sun` stands in the sky of a place. This takes well under a microsecond. */
 GN_API gn_sun_position gn_sun_seen_from(gn_vec3 sun, const gn_place *place, const gn_air *air);
 
+/* The unit vector toward the sun as it is seen, with z up, or else y. True north is `north` degrees
+ * clockwise from y, or from -z if y is up. */
+GN_API gn_vec3 gn_sun_direction(gn_sun_position position, double north, bool is_y_up);
+
 #endif

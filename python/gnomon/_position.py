@@ -30,11 +30,9 @@ class SunPosition:
 
     def toward(self, up: Axis = "z", north: float = 0) -> NDArray[np.float64]:
         """Unit vectors (..., 3). `north` is in degrees clockwise from y, or from -z if y is up."""
-        azimuth, elevation = np.radians(self.azimuth + north), np.radians(self.elevation)
-        right, ahead = np.sin(azimuth) * np.cos(elevation), np.cos(azimuth) * np.cos(elevation)
-        is_y_up = _runtime.axis_code(up) == 1
-        rise = np.sin(elevation)
-        return np.stack((right, rise, -ahead) if is_y_up else (right, ahead, rise), axis=-1)
+        angles = np.stack(np.broadcast_arrays(self.azimuth, self.elevation, north), axis=-1)
+        found = _native.sun_directions(angles.astype(float).tobytes(), _runtime.axis_code(up) == 1)
+        return np.frombuffer(found).reshape(angles.shape)
 
     def light(self, up: Axis = "z", north: float = 0) -> Sun:
         """The sun of one instant, at its real size."""

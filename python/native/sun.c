@@ -326,5 +326,27 @@ FUNCTION(sun_positions)
     return result;
 }
 
-PyMethodDef sun_functions[] = {ENTRY(create_sun_job), ENTRY(run_sun_job),   ENTRY(sun_halo),
-                               ENTRY(sun_report),     ENTRY(sun_positions), {0}};
+/* A gn_vec3 for each three doubles: an azimuth, an elevation, and the way to north. */
+FUNCTION(sun_directions)
+{
+    const char *angles;
+    Py_ssize_t size;
+    int is_y_up;
+    if (!PyArg_ParseTuple(args, "y#p", &angles, &size, &is_y_up))
+        return NULL;
+    PyObject *result = PyByteArray_FromStringAndSize(angles, size);
+    gn_vec3 *rows = result ? (void *)PyByteArray_AsString(result) : NULL;
+    for (size_t i = 0; rows && i < (size_t)size / sizeof *rows; i++) {
+        gn_sun_position position = {.azimuth = rows[i].x, .elevation = rows[i].y};
+        rows[i] = gn_sun_direction(position, rows[i].z, is_y_up);
+    }
+    return result;
+}
+
+PyMethodDef sun_functions[] = {ENTRY(create_sun_job),
+                               ENTRY(run_sun_job),
+                               ENTRY(sun_halo),
+                               ENTRY(sun_report),
+                               ENTRY(sun_positions),
+                               ENTRY(sun_directions),
+                               {0}};

@@ -70,6 +70,15 @@ static void the_sun_stands_where_it_is_known_to(void **state)
     assert_near(hours_above(0), 0, 0);
 }
 
+static void a_position_becomes_a_direction_in_a_models_axes(void **state)
+{
+    (void)state;
+    gn_sun_position east = {.azimuth = 90, .elevation = 30};
+    assert_vector(gn_sun_direction(east, 0, false), sqrt(0.75), 0, 0.5);
+    assert_vector(gn_sun_direction(east, 90, false), 0, -sqrt(0.75), 0.5);
+    assert_vector(gn_sun_direction(east, 90, true), 0, 0.5, sqrt(0.75));
+}
+
 static void one_instant_has_many_spellings(void **state)
 {
     (void)state;
@@ -251,6 +260,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
 #if GN_HAVE_ERFA
         cmocka_unit_test(the_sun_stands_where_it_is_known_to),
+        cmocka_unit_test(a_position_becomes_a_direction_in_a_models_axes),
         cmocka_unit_test(one_instant_has_many_spellings),
         cmocka_unit_test(ranges_and_places_have_many_spellings),
         cmocka_unit_test(unclear_times_are_refused),

@@ -180,6 +180,15 @@ gn_sun_position gn_sun_seen_from(gn_vec3 sun, const gn_place *place, const gn_ai
                              elevation + refraction(elevation, air), elevation};
 }
 
+gn_vec3 gn_sun_direction(gn_sun_position position, double north, bool is_y_up)
+{
+    double bearing = gn_radians(position.azimuth + north),
+           elevation = gn_radians(position.elevation);
+    double right = cos(elevation) * sin(bearing), ahead = cos(elevation) * cos(bearing);
+    return is_y_up ? (gn_vec3){right, sin(elevation), -ahead}
+                   : (gn_vec3){right, ahead, sin(elevation)};
+}
+
 gn_status gn_place_check(gn_context *context, const gn_place *place)
 {
     if (!(fabs(place->latitude) <= 90 && fabs(place->longitude) <= 360))

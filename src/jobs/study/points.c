@@ -32,7 +32,7 @@ typedef struct gatherer {
 static const void *find_element(const gn_receivers *r, const void *array, size_t stride,
                                 size_t row_stride, size_t number)
 {
-    size_t row = number < r->width ? 0 : number / r->width; /* a list needs no division */
+    size_t row = r->height == 1 ? 0 : number / r->width; /* a list needs no division */
     return gn_element(array, stride, row_stride, number - row * r->width, row);
 }
 

@@ -46,6 +46,13 @@ gn_transform gn_footing_axes(const gn_footing *footing)
     return from_columns(footing->east, footing->north, footing->up, (gn_vec3){0});
 }
 
+gn_vec3 gn_footing_direction(const gn_footing *footing, double azimuth)
+{
+    gn_transform axes = gn_footing_axes(footing);
+    gn_sun_position position = {.azimuth = azimuth};
+    return gn_vec3_normalize(gn_transform_vector(&axes, gn_sun_direction(position, 0, false)));
+}
+
 gn_transform gn_grid_axes(const gn_grid *grid)
 {
     gn_vec3 diagonal = gn_vec3_add(grid->column_step, grid->row_step);

@@ -20,6 +20,9 @@ gn_status gn_regions_locate(gn_context *context, const gn_site *site, gn_region 
 /* From metres east, north and up to the site's coordinates. Only vectors may be carried by it. */
 gn_transform gn_footing_axes(const gn_footing *footing);
 
+/* The level unit vector toward an azimuth, in the site's coordinates. */
+gn_vec3 gn_footing_direction(const gn_footing *footing, double azimuth);
+
 /* From a cell's column and row, and a height, to the site's coordinates of its centre. */
 gn_transform gn_grid_axes(const gn_grid *grid);
 

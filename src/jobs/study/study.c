@@ -123,9 +123,7 @@ static bool find_sun(const study *self, const gn_region *region, size_t index, g
 {
     gn_sun_position seen = gn_sun_seen_from(self->schedule.suns[index].position,
                                             &region->footing.place, &self->tally.period->air);
-    double azimuth = gn_radians(seen.azimuth), elevation = gn_radians(seen.elevation);
-    *direction =
-        (gn_vec3){cos(elevation) * sin(azimuth), cos(elevation) * cos(azimuth), sin(elevation)};
+    *direction = gn_sun_direction(seen, 0, false);
     return seen.elevation > 0 && seen.elevation >= self->options.min_elevation;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "device/bundle.h"
+#include "jobs/study/region.h"
 
 #include <stdio.h>
 
@@ -36,10 +37,8 @@ static void aim(tracer *trace, double bearing)
     trace->right = (gn_vec3){1, 0, 0};
     snprintf(view->name, sizeof view->name, "Plan");
     if (!isnan(bearing)) {
-        const gn_footing *footing = &plot->site->footing;
-        double turn = gn_radians(bearing), rise = gn_radians(EYE_ELEVATION);
-        gn_vec3 level = gn_vec3_normalize(
-            gn_vec3_step(gn_vec3_scale(footing->north, cos(turn)), footing->east, sin(turn)));
+        double rise = gn_radians(EYE_ELEVATION);
+        gn_vec3 level = gn_footing_direction(&plot->site->footing, bearing);
         trace->right = gn_vec3_cross(trace->back, level);
         trace->back = gn_vec3_step(gn_vec3_scale(trace->back, sin(rise)), level, cos(rise));
         snprintf(view->name, sizeof view->name, "From the %s", names[lround(bearing / 45) % 8]);

@@ -2,6 +2,7 @@
 #include "jobs/sun/views/paint.h"
 
 #include "base/text.h"
+#include "jobs/study/region.h"
 
 #include <string.h>
 
@@ -178,7 +179,5 @@ gn_vec3 gn_sun_view_direction(const gn_sun_view *view, gn_vec3 direction)
 gn_vec3 gn_sun_frame_heading(const gn_sun_job *job, size_t frame, gn_sun_position *position)
 {
     *position = gn_sun_seen_from(job->frames[frame].sun, &job->period->place, &job->period->air);
-    const gn_footing *footing = &job->sites[0]->site.footing;
-    double azimuth = gn_radians(position->azimuth);
-    return gn_vec3_step(gn_vec3_scale(footing->north, cos(azimuth)), footing->east, sin(azimuth));
+    return gn_footing_direction(&job->sites[0]->site.footing, position->azimuth);
 }
