@@ -11,6 +11,13 @@
 
 #define TALLEST 10000.0 /* metres */
 
+static bool mentions(const char *name, const char *word)
+{
+    while (*name && !gn_text_starts_with(name, word))
+        name++;
+    return *name;
+}
+
 double gn_unit_name_metres(const char *name)
 {
     static const struct {
@@ -20,11 +27,10 @@ double gn_unit_name_metres(const char *name)
                   {"dm", "decimet", 0.1},
                   {"cm", "centimet", 0.01},
                   {"mm", "millimet", 0.001}};
-    if (strcasestr(name, "foot") || strcasestr(name, "feet") || strcasestr(name, "ft"))
-        return strcasestr(name, "us") ? 1200.0 / 3937 : GN_METRES_PER_FOOT;
+    if (mentions(name, "foot") || mentions(name, "feet") || mentions(name, "ft"))
+        return mentions(name, "us") ? 1200.0 / 3937 : GN_METRES_PER_FOOT;
     for (size_t i = 0; i < GN_COUNT(metric); i++)
-        if (strcasecmp(name, metric[i].symbol) == 0 ||
-            strncasecmp(name, metric[i].stem, strlen(metric[i].stem)) == 0)
+        if (gn_text_matches(name, metric[i].symbol) || gn_text_starts_with(name, metric[i].stem))
             return metric[i].metres;
     return 0;
 }
@@ -39,8 +45,8 @@ bool gn_field_names_match(const char *a, const char *b)
 
 bool gn_name_means_levels(const char *name)
 {
-    return strcasestr(name, "level") || strcasestr(name, "floor") || strcasestr(name, "storey") ||
-           strcasestr(name, "stories") || gn_field_names_match(name, "building:l");
+    return mentions(name, "level") || mentions(name, "floor") || mentions(name, "storey") ||
+           mentions(name, "stories") || gn_field_names_match(name, "building:l");
 }
 
 double gn_height_parse(const char *given, double metres_per_number, double storey)

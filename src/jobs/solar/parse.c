@@ -159,7 +159,7 @@ static const char *take_stamp(const char **text, gn_stamp *stamp)
     if (gn_date_of(stamp->from).tm_mon != month - 1)
         return "there is no such date";
     skip_spaces(text);
-    bool has_time = parts == 3 && strncasecmp(*text, "to", 2) != 0 &&
+    bool has_time = parts == 3 && !gn_text_starts_with(*text, "to") &&
                     (take_spaced(text, "T") || isdigit((unsigned char)**text));
     return has_time && !take_time_on(text, stamp->from, stamp) ? "there is no such time of day"
                                                                : NULL;

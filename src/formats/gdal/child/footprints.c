@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MOST_FIELDS = 8,
@@ -249,10 +248,10 @@ gn_status gn_server_read_footprints(gn_gdal_server *server)
 {
     survey s = {.server = server, .gdal = server->gdal, .file = (gn_gdal_vector *)server->data};
     char path[PATH_MAX + sizeof "/vsizip/"];
-    bool is_zip = strcasecmp(gn_path_extension(s.file->path), "zip") == 0;
+    bool is_zip = gn_path_has_extension(s.file->path, "zip");
     snprintf(path, sizeof path, "%s%s", is_zip ? "/vsizip/" : "", s.file->path);
     GDALDatasetH dataset = gn_server_open(server, path, GDAL_OF_VECTOR);
-    if (!dataset && strcasecmp(gn_path_extension(path), "gpkg") == 0 && has_raster(server, path))
+    if (!dataset && gn_path_has_extension(path, "gpkg") && has_raster(server, path))
         return GN_OK;
     if (!dataset)
         return gn_server_blame(server, GN_ERROR_FORMAT, "it cannot be opened as a vector file");

@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -53,7 +52,7 @@ static void prune_drivers(const gn_gdal_server *server)
 GDALDatasetH gn_server_open(gn_gdal_server *server, const char *path, unsigned kind)
 {
     const gn_gdal_calls *gdal = server->gdal;
-    bool may_link = kind == GDAL_OF_VECTOR || strcasecmp(gn_path_extension(path), "vrt") == 0;
+    bool may_link = kind == GDAL_OF_VECTOR || gn_path_has_extension(path, "vrt");
     const char *const *allowed = may_link ? NULL : local_drivers;
     GDALDatasetH dataset = may_link ? NULL : gdal->GDALOpenEx(path, kind, allowed, NULL, NULL);
     if (dataset)

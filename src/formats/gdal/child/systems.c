@@ -2,10 +2,11 @@
  * authority gives its axes. */
 #include "formats/gdal/child/serve.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static void name_system(const gn_gdal_calls *gdal, OGRSpatialReferenceH system, gn_crs *crs)
 {
@@ -59,7 +60,7 @@ gn_status gn_server_parse_crs(gn_gdal_server *server)
         text = code;
     }
     OGRSpatialReferenceH system = server->gdal->OSRNewSpatialReference(NULL);
-    bool is_address = strncasecmp(text, "http", 4) == 0 && !server->is_confined;
+    bool is_address = gn_text_starts_with(text, "http") && !server->is_confined;
     if (is_address || server->gdal->OSRSetFromUserInput(system, text) != OGRERR_NONE)
         return gn_server_refuse(server, GN_ERROR_ARGUMENT,
                                 "'%.80s' is no known coordinate system; give a code such as "
