@@ -52,8 +52,11 @@ GN_KERNEL lane_mask gn_map_may_be_creased(gn_filtering filtering, gn_texel_array
                                           gn_footprint at, gn_map_point point)
 {
     gn_true_plane plane = gn_true_plane_at(filtering, at, point);
-    lanes4 top = gn_gaps_of_row(depths, at, plane, 0), low = gn_gaps_of_row(depths, at, plane, 3);
-    lanes widest = lanes_max(lanes_max(top.x, top.w), lanes_max(low.x, low.w));
+    lanes4 top = gn_texels(depths, 0, at.corner, 0, 0), low = gn_texels(depths, 0, at.corner, 0, 3);
+    lanes fall = 3.0f * plane.down;
+    lanes widest = lanes_max(lanes_max(top.x, low.x - fall),
+                             lanes_max(top.w, low.w - fall) - 3.0f * plane.across) -
+                   plane.corner;
     return mask_and(lanes_less(2.0f * GN_GENTLEST_WALL * plane.unit, widest),
                     lanes_less(widest, (2.0f + filtering.reach) * GN_STEEPEST_WALL * plane.unit));
 }
