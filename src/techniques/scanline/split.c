@@ -121,6 +121,7 @@ void gn_piece_split(const gn_spans *view, const gn_cell *cell, gn_piece piece, c
         return;
     const gn_world *world = view->query->world;
     splitter self = {.light = &chart->light,
+                     .footing = from_first_pixel(gn_piece_footing(view, cell, piece), cell),
                      .magnitude = world->magnitude,
                      .slack = chart->light.is_distant ? 0 : gn_contact_slack(world)};
     for (const gn_span *span = first; span; span = gn_span_next(cell, span)) {
@@ -132,7 +133,6 @@ void gn_piece_split(const gn_spans *view, const gn_cell *cell, gn_piece piece, c
         dark->rows[row] |= self.lit.rows[row];
     if (list->covers_all)
         return;
-    self.footing = from_first_pixel(gn_piece_footing(view, cell, piece), cell);
     split_by_list(&self, chart, list);
     GN_EACH_BIT (row, rows)
         dark->rows[row] &= ~self.lit.rows[row];
