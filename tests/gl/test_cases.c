@@ -19,8 +19,10 @@ static const struct {
 #include "programs.inc"
 };
 
-/* Tests with these words in their names are about the CPU itself, or about casters that only it takes. */
-static const char *const about_the_cpu[] = {"tiers", "hits_name", "a_medley", "outside_the_focus_are", "a_thicket", "a_noisy_cloud"};
+/* Tests with these words in their names are about the CPU itself, or about casters that only it
+ * takes. */
+static const char *const about_the_cpu[] = {
+    "tiers", "hits_name", "a_medley", "outside_the_focus_are", "a_thicket", "a_noisy_cloud"};
 
 static gn_context *gpu;
 

@@ -74,7 +74,8 @@ GN_INLINE lanes find_nearness(const placer *p, const gn_tile *tile, int packet, 
                    lanes3_magnitude(aside));
 
     lanes cosine = -lanes3_dot(normal, direction);
-    lanes rise = (lanes_max(lanes3_dot(normal, aside), zero) + p->lift * pixel) / lanes_max(cosine, lanes_splat(GRAZING));
+    lanes rise = (lanes_max(lanes3_dot(normal, aside), zero) + p->lift * pixel) /
+                 lanes_max(cosine, lanes_splat(GRAZING));
     depth -= lanes_select(lanes_less(zero, cosine), rise, zero) + DEPTH_SHARE * lanes_abs(depth) +
              PIXEL_SHARE * pixel;
     return lens->is_perspective ? 1 / lanes_max(depth, lanes_splat(FLT_MIN)) : -depth;
