@@ -4,9 +4,16 @@
 
 #include "base/lanes.h"
 
+#include <gnomon/types.h>
+
 typedef struct gn_box {
     quad low, high;
 } gn_box;
+
+GN_INLINE quad quad_from_vec3(gn_vec3 a)
+{
+    return (quad){(float)a.x, (float)a.y, (float)a.z, 0};
+}
 
 GN_INLINE gn_box gn_box_empty(void)
 {

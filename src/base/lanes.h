@@ -119,6 +119,15 @@ GN_INLINE gn_bits mask_to_bits(lane_mask mask, int part)
 #endif
 }
 
+/* Of a group's whole numbers, such as a set of receivers for each packet, those that are not 0. */
+GN_INLINE gn_bits gn_nonzero_members(const uint32_t values[GN_GROUP])
+{
+    gn_bits members = 0;
+    GN_EACH_PART (part)
+        members |= mask_to_bits(int_lanes_nonzero(int_lanes_load(values + part)), part);
+    return members;
+}
+
 /* A value that is negative where `a` or `b` is. A chain of these and one lanes_negative has a
  * fraction of the latency of a chain of comparisons. */
 GN_INLINE lanes lanes_either_negative(lanes a, lanes b)

@@ -105,8 +105,7 @@ static gn_status find_bounds(gn_world *world, const gn_instance *instances, size
 
 static quad to_local(const gn_world *world, gn_vec3 point)
 {
-    point = gn_vec3_sub(point, world->origin);
-    return (quad){(float)point.x, (float)point.y, (float)point.z};
+    return quad_from_vec3(gn_vec3_sub(point, world->origin));
 }
 
 static gn_status arrange(gn_world *world, const gn_world *whole, const gn_instance *instances,

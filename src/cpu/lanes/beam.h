@@ -143,12 +143,9 @@ GN_INLINE void gn_beam_retire(gn_beam *beam, int packet, gn_bits receivers)
 /* Makes the receivers in `live`, which is by packet, the live ones. Says whether there are any. */
 GN_INLINE bool gn_beam_choose(gn_beam *beam, const gn_bits live[GN_GROUP])
 {
-    gn_bits packets = 0;
-    GN_EACH_PART (part)
-        packets |= mask_to_bits(int_lanes_nonzero(int_lanes_load(live + part)), part);
+    beam->live_packets = gn_nonzero_members(live);
     memmove(beam->live, live, sizeof beam->live);
-    beam->live_packets = packets;
-    return packets;
+    return beam->live_packets;
 }
 
 /* Where rays go: a point, or a direction. */

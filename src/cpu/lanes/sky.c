@@ -38,13 +38,9 @@ static void find_facings(sky_tile *self, const gn_tile *tile)
 {
     lanes3 up = lanes3_splat(tile->query->emitter->centre);
     GN_EACH_BIT (packet, tile->packets)
-        GN_EACH_PART (part) {
-            lanes3 normal = lanes3_load(tile->normal[packet], part);
-            lane_mask is_bare = lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
-            lanes3_store(
-                self->facing[packet], part,
-                lanes3_step(normal, up, lanes_select(is_bare, lanes_splat(1), lanes_splat(0))));
-        }
+        GN_EACH_PART (part)
+            lanes3_store(self->facing[packet], part,
+                         gn_normal_or(lanes3_load(tile->normal[packet], part), up));
 }
 
 /* Leaves wanted, of `wanted`, the receivers that face the sample. Says whether there are any. */

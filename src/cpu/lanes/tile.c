@@ -23,11 +23,6 @@ static void *kernel_scratch(gn_tile *tile)
     return tile + 1;
 }
 
-static size_t whole_groups(size_t bytes)
-{
-    return gn_divide_up(bytes, sizeof(gn_group)) * sizeof(gn_group);
-}
-
 static void process_tile(const job *work, gn_tile *tile)
 {
     gn_tile_read(tile, tile->present);
@@ -84,8 +79,7 @@ static void run_list(void *data, size_t index, void *scratch)
     const job *work = data;
     const gn_receivers *receivers = &work->query->receivers;
     gn_tile *tile = scratch;
-    gn_spot *spots =
-        (gn_spot *)((char *)kernel_scratch(tile) + whole_groups(work->kernel->scratch_size));
+    gn_spot *spots = (gn_spot *)((char *)kernel_scratch(tile) + gn_kernel_room(*work->kernel));
     tile->query = work->query;
     tile->x = tile->y = 0;
     tile->first = index * work->run_length;
@@ -129,7 +123,7 @@ gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel)
         return GN_OK;
     job work = {.query = &arranged, .kernel = kernel};
     gn_loop loop = {.data = &work,
-                    .scratch_size = sizeof(gn_tile) + whole_groups(kernel->scratch_size),
+                    .scratch_size = sizeof(gn_tile) + gn_kernel_room(*kernel),
                     .phase = "shadows"};
     if (is_image) {
         work.run_length = within(affordable / TILE_SIZE / 16, 1, LONGEST_IMAGE_RUN);

@@ -44,6 +44,12 @@ typedef struct gn_tile_kernel {
     bool writes_results; /* it calls gn_tile_write itself, and runs for tiles of holes too */
 } gn_tile_kernel;
 
+/* The bytes of a kernel's scratch, so that what follows it is aligned. */
+GN_INLINE size_t gn_kernel_room(gn_tile_kernel kernel)
+{
+    return gn_divide_up(kernel.scratch_size, sizeof(gn_group)) * sizeof(gn_group);
+}
+
 #define gn_each_tile GN_TIERED(gn_each_tile)
 gn_status gn_each_tile(const gn_query *query, const gn_tile_kernel *kernel);
 
@@ -132,6 +138,13 @@ GN_INLINE lane_mask gn_is_above_horizon(lanes3 normal, lanes3 direction)
 {
     return lanes_less(lanes_splat(0), lanes3_dot(normal, direction)) |
            lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
+}
+
+/* The normal or, for a receiver that has none, `otherwise`. */
+GN_INLINE lanes3 gn_normal_or(lanes3 normal, lanes3 otherwise)
+{
+    lane_mask is_bare = lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
+    return lanes3_step(normal, otherwise, lanes_select(is_bare, lanes_splat(1), lanes_splat(0)));
 }
 
 /* Anything that has no length, or no finite one, becomes zero. */

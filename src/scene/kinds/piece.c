@@ -28,11 +28,6 @@ GN_INLINE gn_vec3 mix(gn_vec3 a, gn_vec3 b, double t)
     return gn_vec3_step(a, gn_vec3_sub(b, a), t);
 }
 
-GN_INLINE quad quad_from(gn_vec3 a)
-{
-    return (quad){(float)a.x, (float)a.y, (float)a.z, 0};
-}
-
 /* De Casteljau's algorithm, once for each end. In doubles, since a small piece's differences would
  * be lost in the rounding of floats. */
 GN_INLINE void cut_side(layout net, int side, gn_patch_span span, gn_vec3 *points)
@@ -96,9 +91,9 @@ GN_INLINE void fit_frame(layout net, const gn_vec3 corners[4], quad *points, flo
 {
     gn_vec3 rows[3];
     bool has_frame = find_frame(corners, rows);
-    quad x = quad_from((gn_vec3){rows[0].x, rows[1].x, rows[2].x});
-    quad y = quad_from((gn_vec3){rows[0].y, rows[1].y, rows[2].y});
-    quad z = quad_from((gn_vec3){rows[0].z, rows[1].z, rows[2].z});
+    quad x = quad_from_vec3((gn_vec3){rows[0].x, rows[1].x, rows[2].x});
+    quad y = quad_from_vec3((gn_vec3){rows[0].y, rows[1].y, rows[2].y});
+    quad z = quad_from_vec3((gn_vec3){rows[0].z, rows[1].z, rows[2].z});
     for (int i = 0; i < net.count; i++)
         points[i] = x * points[i][0] + y * points[i][1] + z * points[i][2];
 
@@ -147,11 +142,11 @@ GN_INLINE void fit_piece(layout net, const gn_patch_set *set, gn_piece *piece, g
     gn_vec3_to_floats(centre, piece->centre);
     quad points[MAX_POINTS];
     for (int i = 0; i < net.count; i++)
-        points[i] = quad_from(gn_vec3_sub(cut[i], centre));
+        points[i] = quad_from_vec3(gn_vec3_sub(cut[i], centre));
     if (box) {
         gn_box near = bound_points(net, points);
-        *box = (gn_box){quad_from(centre) + near.low - set->margin,
-                        quad_from(centre) + near.high + set->margin};
+        *box = (gn_box){quad_from_vec3(centre) + near.low - set->margin,
+                        quad_from_vec3(centre) + near.high + set->margin};
     }
     choose_side(net, points, set->margin, piece);
     fit_frame(net, corners, points, set->margin, piece);

@@ -50,11 +50,6 @@ GN_INLINE float dot(quad a, quad b)
     return product[0] + product[1] + product[2];
 }
 
-GN_INLINE quad quad_from(gn_vec3 a)
-{
-    return (quad){(float)a.x, (float)a.y, (float)a.z};
-}
-
 GN_INLINE quad centre_of(const gn_splat *splat)
 {
     return quad_load((const float *)splat);
@@ -120,7 +115,8 @@ static float measure_cell(const quad *offsets, uint32_t count, const float norma
     gn_group closeness = {{0}};
     for (uint32_t i = 0; i < count; i++) {
         float square = dot(offsets[i], offsets[i]), scale = 2 / square;
-        float x = dot(offsets[i], quad_from(u)) * scale, y = dot(offsets[i], quad_from(v)) * scale;
+        float x = dot(offsets[i], quad_from_vec3(u)) * scale,
+              y = dot(offsets[i], quad_from_vec3(v)) * scale;
         GN_EACH_PART (part)
             lanes_store(closeness.at + part, lanes_max(x * lanes_load(cosines + part) +
                                                            y * lanes_load(cosines + 4 + part),

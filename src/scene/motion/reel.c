@@ -64,9 +64,7 @@ static void find_sweep(gn_reel *reel, gn_vec3 origin)
         gn_vec3 low = gn_vec3_sub(parts[i].min, origin), high = gn_vec3_sub(parts[i].max, origin);
         reel->bounds = gn_bounds_union(reel->bounds, (gn_bounds){low, high});
         reel->sweep.links[i] = gn_leaf_link(i, 1);
-        gn_node_set_box(&reel->sweep, (int)i,
-                        (gn_box){{(float)low.x, (float)low.y, (float)low.z},
-                                 {(float)high.x, (float)high.y, (float)high.z}});
+        gn_node_set_box(&reel->sweep, (int)i, (gn_box){quad_from_vec3(low), quad_from_vec3(high)});
     }
 }
 

@@ -21,9 +21,9 @@ typedef struct segment {
     lanes rise, bend;
 } segment;
 
-GN_INLINE gn_ball knot_seen(const gn_sight *sight, const gn_knot *knot)
+GN_INLINE gn_ball knot_seen(const gn_gaze *gaze, const gn_knot *knot)
 {
-    return gn_ball_seen(sight, lanes3_splat(knot->centre), lanes_splat(knot->radius));
+    return gn_ball_seen(gaze, lanes3_splat(knot->centre), lanes_splat(knot->radius));
 }
 
 GN_INLINE segment segment_between(gn_ball start, gn_ball end)
@@ -58,9 +58,9 @@ GN_INLINE lanes best_cover(const segment *seen)
 
 /* The ball that the ray enters first, which minimises t(s) - sqrt(cover(s)); or else `otherwise`.
  */
-GN_INLINE lanes first_entered(const gn_sight *sight, const segment *seen, lanes otherwise)
+GN_INLINE lanes first_entered(const gn_gaze *gaze, const segment *seen, lanes otherwise)
 {
-    lanes zero = {0}, depth = seen->change.t / lanes_sqrt(sight->inverse_square);
+    lanes zero = {0}, depth = seen->change.t / lanes_sqrt(gaze->inverse_square);
     lanes spread = seen->rise * seen->rise + seen->bend * gn_ball_cover(seen->start);
     lanes half_chord = lanes_sqrt(lanes_max(spread / (seen->bend + depth * depth), zero));
     lanes s = clamp_to_segment((seen->rise - depth * half_chord) / seen->bend);
@@ -78,12 +78,12 @@ GN_INLINE lanes first_entered(const gn_sight *sight, const segment *seen, lanes 
 }
 
 /* Where the segment that starts at `knot` holds the rays' origins, or comes within `slack`. */
-GN_INLINE lane_mask holds_origin(const gn_sight *sight, const gn_knot *knot, float slack)
+GN_INLINE lane_mask holds_origin(const gn_gaze *gaze, const gn_knot *knot, float slack)
 {
     quad start = quad_load((const float *)knot),
          along = quad_load((const float *)(knot + 1)) - start;
     lanes3 axis = lanes3_splat((float[]){along[0], along[1], along[2]});
-    lanes3 offset = lanes3_sub(sight->origin, lanes3_splat(knot->centre));
+    lanes3 offset = lanes3_sub(gaze->origin, lanes3_splat(knot->centre));
 
     /* A tapered segment comes nearest a little toward its thick end. */
     lanes rise = lanes3_dot(offset, axis) + (knot->radius + slack) * along[3];
@@ -96,45 +96,45 @@ GN_INLINE lane_mask holds_origin(const gn_sight *sight, const gn_knot *knot, flo
 }
 
 /* Where a segment is not wholly ahead of the rays' origins. */
-GN_INLINE lane_mask is_near_origin(const gn_sight *sight, const segment *seen, float slack)
+GN_INLINE lane_mask is_near_origin(const gn_gaze *gaze, const segment *seen, float slack)
 {
     lanes t = lanes_max(lanes_min(seen->start.t, seen->end.t), lanes_splat(0));
     lanes reach = 2 * (lanes_max(seen->start.radius, seen->end.radius) + slack);
-    return lanes_at_most(t * t, reach * reach * sight->inverse_square);
+    return lanes_at_most(t * t, reach * reach * gaze->inverse_square);
 }
 
 /* Of `rays`, whose crossings start in the segment at `knot`, those that start inside that run. */
-GN_INLINE lane_mask start_inside(const gn_strands *strands, uint32_t knot, const gn_sight *sight,
+GN_INLINE lane_mask start_inside(const gn_strands *strands, uint32_t knot, const gn_gaze *gaze,
                                  lane_mask rays, lane_mask through_end, float slack)
 {
-    lane_mask inside = rays & holds_origin(sight, &strands->knots[knot], slack);
+    lane_mask inside = rays & holds_origin(gaze, &strands->knots[knot], slack);
     for (rays &= through_end; mask_to_bits(rays, 0) && strands->links[++knot] & GN_KNOT_HAS_NEXT;) {
-        inside |= rays & holds_origin(sight, &strands->knots[knot], slack);
-        rays &= gn_ball_is_met(knot_seen(sight, &strands->knots[knot + 1]));
+        inside |= rays & holds_origin(gaze, &strands->knots[knot], slack);
+        rays &= gn_ball_is_met(knot_seen(gaze, &strands->knots[knot + 1]));
     }
     return inside;
 }
 
-GN_INLINE void report_entry(const gn_knot *knots, uint32_t knot, const gn_sight *sight,
+GN_INLINE void report_entry(const gn_knot *knots, uint32_t knot, const gn_gaze *gaze,
                             const segment *seen, lanes best, lane_mask is_met, int part,
                             gn_probe *probe, gn_probe_mode mode)
 {
-    lanes s = first_entered(sight, seen, best);
+    lanes s = first_entered(gaze, seen, best);
     gn_ball ball = ball_at(seen, s);
     lanes3 start = lanes3_splat(knots[knot].centre), end = lanes3_splat(knots[knot + 1].centre);
-    gn_surfaces met = gn_ball_surface(sight, ball, lanes3_step(start, lanes3_sub(end, start), s),
-                                      -gn_ball_half_chord(sight, ball));
+    gn_surfaces met = gn_ball_surface(gaze, ball, lanes3_step(start, lanes3_sub(end, start), s),
+                                      -gn_ball_half_chord(gaze, ball));
     met.u = s;
     met.item = int_lanes_splat((int32_t)knot);
     gn_probe_surface(probe, mode, part, is_met, &met, NULL);
 }
 
-GN_INLINE void probe_segment(const gn_strands *strands, uint32_t knot, const gn_sight *sight,
+GN_INLINE void probe_segment(const gn_strands *strands, uint32_t knot, const gn_gaze *gaze,
                              int part, gn_probe *probe, gn_probe_mode mode)
 {
     const gn_knot *knots = strands->knots;
     segment seen =
-        segment_between(knot_seen(sight, &knots[knot]), knot_seen(sight, &knots[knot + 1]));
+        segment_between(knot_seen(gaze, &knots[knot]), knot_seen(gaze, &knots[knot + 1]));
     lanes s = best_cover(&seen);
     gn_ball best = ball_at(&seen, s);
     lane_mask through_start = gn_ball_is_met(seen.start), through_end = gn_ball_is_met(seen.end);
@@ -146,13 +146,13 @@ GN_INLINE void probe_segment(const gn_strands *strands, uint32_t knot, const gn_
     const float *passes = strands->transmittances ? strands->transmittances + knot : NULL;
     bool is_clear = passes && (passes[0] > 0 || passes[1] > 0);
     if (mode == GN_PROBE_NEAREST || (mode == GN_PROBE_LAYERS && !is_clear)) {
-        report_entry(knots, knot, sight, &seen, s, is_met, part, probe, mode);
+        report_entry(knots, knot, gaze, &seen, s, is_met, part, probe, mode);
         return;
     }
     if (strands->links[knot] & GN_KNOT_HAS_PREVIOUS)
         is_met &= ~through_start;
-    if (mask_to_bits(is_met & (through_end | is_near_origin(sight, &seen, probe->slack)), part))
-        is_met &= ~start_inside(strands, knot, sight, is_met, through_end, probe->slack);
+    if (mask_to_bits(is_met & (through_end | is_near_origin(gaze, &seen, probe->slack)), part))
+        is_met &= ~start_inside(strands, knot, gaze, is_met, through_end, probe->slack);
     gn_surfaces met = {.t = best.t};
     if (is_clear) {
         lanes share = passes[0] + (passes[1] - passes[0]) * s;
@@ -170,9 +170,9 @@ GN_INLINE void probe_in_mode(const gn_shape *shape, uint32_t leaf, gn_bits membe
     GN_EACH_PART (part) {
         if (!part_has_any(probe->live, part))
             continue;
-        gn_sight sight = gn_sight_of(probe, part);
+        gn_gaze gaze = gn_gaze_of(probe, part);
         GN_EACH_BIT (member, members)
-            probe_segment(strands, segments[member], &sight, part, probe, mode);
+            probe_segment(strands, segments[member], &gaze, part, probe, mode);
     }
 }
 

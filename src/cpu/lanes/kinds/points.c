@@ -19,24 +19,24 @@ GN_INLINE lane_mask is_own_surface(const gn_splat *splat, lanes3 offset, float s
 }
 
 /* Where a light's ray that has met the splat at `t` comes out of that surface. */
-GN_INLINE lanes leave_own_surface(const gn_splat *splat, const gn_sight *sight, lanes t)
+GN_INLINE lanes leave_own_surface(const gn_splat *splat, const gn_gaze *gaze, lanes t)
 {
     lanes3 centre = lanes3_splat(splat->centre), normal = lanes3_splat(splat->normal);
-    gn_ball reach = gn_ball_seen(sight, centre, lanes_splat(GN_SPLAT_REACH * splat->radius));
-    lanes rate = lanes3_dot(sight->direction, normal);
-    lanes height = lanes3_dot(lanes3_sub(centre, sight->origin), normal);
+    gn_ball reach = gn_ball_seen(gaze, centre, lanes_splat(GN_SPLAT_REACH * splat->radius));
+    lanes rate = lanes3_dot(gaze->direction, normal);
+    lanes height = lanes3_dot(lanes3_sub(centre, gaze->origin), normal);
     lanes through = (lanes_flip_sign(height, rate) + splat->depth) / lanes_abs(rate);
-    return lanes_max(lanes_min(through, reach.t + gn_ball_half_chord(sight, reach)), t);
+    return lanes_max(lanes_min(through, reach.t + gn_ball_half_chord(gaze, reach)), t);
 }
 
-GN_INLINE void probe_disc(const gn_cloud *cloud, uint32_t index, const gn_sight *sight, int part,
+GN_INLINE void probe_disc(const gn_cloud *cloud, uint32_t index, const gn_gaze *gaze, int part,
                           gn_probe *probe, gn_probe_mode mode)
 {
     const gn_splat *splat = &cloud->splats[index];
     lanes3 centre = lanes3_splat(splat->centre), normal = lanes3_splat(splat->normal);
-    lanes3 offset = lanes3_sub(centre, sight->origin);
-    lanes t = lanes3_dot(offset, normal) / lanes3_dot(sight->direction, normal);
-    lanes3 outward = lanes3_sub(lanes3_scale(sight->direction, t), offset);
+    lanes3 offset = lanes3_sub(centre, gaze->origin);
+    lanes t = lanes3_dot(offset, normal) / lanes3_dot(gaze->direction, normal);
+    lanes3 outward = lanes3_sub(lanes3_scale(gaze->direction, t), offset);
     lane_mask is_met =
         lanes_less(lanes3_dot(outward, outward), lanes_splat(splat->radius * splat->radius));
     if (mode == GN_PROBE_SHADOW)
@@ -45,17 +45,17 @@ GN_INLINE void probe_disc(const gn_cloud *cloud, uint32_t index, const gn_sight 
     gn_surfaces met = {t, lanes3_add(centre, in_plane), normal,
                        .item = int_lanes_splat((int32_t)cloud->numbers[index])};
     if (mode != GN_PROBE_SHADOW && probe->is_from_light && splat->depth > 0)
-        met.t = leave_own_surface(splat, sight, t);
+        met.t = leave_own_surface(splat, gaze, t);
     gn_probe_surface(probe, mode, part, is_met, &met, NULL);
 }
 
 /* A shadow ray that starts on the sphere meets it only if it heads inward, and then on the far
  * side. One that starts inside a sample of a cloud does not meet it at all. */
-GN_INLINE void shade_by_sphere(const gn_cloud *cloud, const gn_splat *splat, const gn_sight *sight,
+GN_INLINE void shade_by_sphere(const gn_cloud *cloud, const gn_splat *splat, const gn_gaze *gaze,
                                gn_ball ball, int part, gn_probe *probe)
 {
-    lanes3 offset = lanes3_sub(lanes3_splat(splat->centre), sight->origin);
-    lanes square = lanes3_dot(offset, offset), half_chord = gn_ball_half_chord(sight, ball);
+    lanes3 offset = lanes3_sub(lanes3_splat(splat->centre), gaze->origin);
+    lanes square = lanes3_dot(offset, offset), half_chord = gn_ball_half_chord(gaze, ball);
     float slack = probe->slack + splat->radius * ROUNDING;
     float inner = splat->radius > slack ? splat->radius - slack : 0, outer = splat->radius + slack;
     lane_mask is_inside = lanes_at_most(square, lanes_splat(inner * inner));
@@ -67,25 +67,25 @@ GN_INLINE void shade_by_sphere(const gn_cloud *cloud, const gn_splat *splat, con
     gn_probe_surface(probe, GN_PROBE_SHADOW, part, is_met, &met, NULL);
 }
 
-GN_INLINE void probe_sphere(const gn_cloud *cloud, uint32_t index, const gn_sight *sight, int part,
+GN_INLINE void probe_sphere(const gn_cloud *cloud, uint32_t index, const gn_gaze *gaze, int part,
                             gn_probe *probe, gn_probe_mode mode)
 {
     const gn_splat *splat = &cloud->splats[index];
     lanes3 centre = lanes3_splat(splat->centre);
-    gn_ball ball = gn_ball_seen(sight, centre, lanes_splat(splat->radius));
+    gn_ball ball = gn_ball_seen(gaze, centre, lanes_splat(splat->radius));
     if (!(mask_to_bits(gn_ball_is_met(ball), part) & probe->live))
         return;
     if (mode == GN_PROBE_SHADOW) {
-        shade_by_sphere(cloud, splat, sight, ball, part, probe);
+        shade_by_sphere(cloud, splat, gaze, ball, part, probe);
         return;
     }
-    lanes half_chord = gn_ball_half_chord(sight, ball);
+    lanes half_chord = gn_ball_half_chord(gaze, ball);
     lane_mask enters = lanes_less(lanes_load(probe->near.at + part), ball.t - half_chord);
     gn_surfaces met =
-        gn_ball_surface(sight, ball, centre, lanes_select(enters, -half_chord, half_chord));
+        gn_ball_surface(gaze, ball, centre, lanes_select(enters, -half_chord, half_chord));
     met.item = int_lanes_splat((int32_t)cloud->numbers[index]);
     if (probe->is_from_light && splat->depth > 0 && !cloud->are_separate)
-        met.t = leave_own_surface(splat, sight, met.t);
+        met.t = leave_own_surface(splat, gaze, met.t);
     gn_probe_surface(probe, mode, part, gn_ball_is_met(ball), &met, NULL);
 }
 
@@ -97,13 +97,13 @@ GN_INLINE void probe_in_mode(const gn_shape *shape, uint32_t leaf, gn_bits membe
     GN_EACH_PART (part) {
         if (!part_has_any(probe->live, part))
             continue;
-        gn_sight sight = gn_sight_of(probe, part);
+        gn_gaze gaze = gn_gaze_of(probe, part);
         if (cloud->are_spheres) {
             GN_EACH_BIT (member, members)
-                probe_sphere(cloud, first + member, &sight, part, probe, mode);
+                probe_sphere(cloud, first + member, &gaze, part, probe, mode);
         } else {
             GN_EACH_BIT (member, members)
-                probe_disc(cloud, first + member, &sight, part, probe, mode);
+                probe_disc(cloud, first + member, &gaze, part, probe, mode);
         }
     }
 }

@@ -63,10 +63,7 @@ static gn_blocker *blockers_of(exposer *self)
 
 static gn_bits packets_of(const crowd *chosen)
 {
-    gn_bits packets = 0;
-    GN_EACH_PART (part)
-        packets |= mask_to_bits(int_lanes_nonzero(int_lanes_load(chosen->members + part)), part);
-    return packets;
+    return gn_nonzero_members(chosen->members);
 }
 
 static gn_tile_kernel kernel_of(const gn_take *take)
@@ -148,21 +145,14 @@ GN_INLINE bool has_weights(const exposer *self)
            (shape != GN_EMITTER_POINT && self->beat_query.output.is_weighted);
 }
 
-/* Where a receiver has no normal, it faces up under the sky, and else the light. */
-GN_INLINE lanes3 facing_of(const gn_emitter *light, lanes3 normal, lanes3 toward)
-{
-    lane_mask is_bare = lanes_equal(lanes3_magnitude(normal), lanes_splat(0));
-    return lanes3_step(normal,
-                       light->shape == GN_EMITTER_SKY ? lanes3_splat(light->centre) : toward,
-                       lanes_select(is_bare, lanes_splat(1), lanes_splat(0)));
-}
-
 /* In proportion to the irradiance from a beat's point of the light, as in gn_fan_weigh. */
 GN_INLINE lanes weight_of(const gn_emitter *light, const gn_beat *beat, lanes3 normal,
                           lanes3 toward)
 {
     lanes3 unit = gn_unit_or_zero(toward);
-    lanes cosine = lanes_max(lanes3_dot(facing_of(light, normal, unit), unit), lanes_splat(0));
+    lanes3 facing =
+        gn_normal_or(normal, light->shape == GN_EMITTER_SKY ? lanes3_splat(light->centre) : unit);
+    lanes cosine = lanes_max(lanes3_dot(facing, unit), lanes_splat(0));
     if (light->shape == GN_EMITTER_SKY)
         return cosine * beat->weight;
     if (light->shape == GN_EMITTER_CAP || light->shape == GN_EMITTER_SPHERE)
@@ -421,8 +411,7 @@ static void expose_tile(const void *data, gn_tile *tile, void *scratch)
 
 static size_t scratch_size_of(const gn_take *take)
 {
-    size_t size = take->world ? kernel_of(take).scratch_size : 0;
-    return (size + sizeof(gn_group) - 1) / sizeof(gn_group) * sizeof(gn_group);
+    return take->world ? gn_kernel_room(kernel_of(take)) : 0;
 }
 
 gn_status GN_TIERED(gn_expose)(const gn_query *query, const gn_exposure *exposure)

@@ -7,9 +7,7 @@
 
 void gn_huddle_bound(gn_huddle *huddle, const gn_tile *tile, const gn_bits chosen[GN_GROUP])
 {
-    huddle->packets = 0;
-    for (int packet = 0; packet < GN_GROUP; packet++)
-        huddle->packets |= (gn_bits)(chosen[packet] != 0) << packet;
+    huddle->packets = gn_nonzero_members(chosen);
     double centre[3], square = 0;
     for (int axis = 0; axis < 3; axis++) {
         gn_group values[2][GN_GROUP], low, high;
