@@ -1,21 +1,9 @@
 /* Hard shadows: one ray from each receiver to the light's centre. */
-#include "cpu/lanes/beam.h"
 #include "cpu/lanes/occlude.h"
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/place.h"
-#include "cpu/lanes/strays.h"
+#include "cpu/lanes/shed.h"
 #include "cpu/lanes/sunbeam.h"
-
-enum {
-    SET_BITS = 8 * sizeof(gn_bits), /* a ray's number is that of its bit in the beam's `live` */
-
-    /* Rays leave the beam at a branch that has no more than this many under it. */
-    STRAYS_IN_WORLD = 8,
-    STRAYS_IN_SHAPE = 3
-};
-
-/* With this many triangles to a packet, its rays hardly share a leaf. */
-#define FINE_TRIANGLES 320.0f
 
 /* Where a packet's rays go, with the axes in turn. */
 typedef struct course {
@@ -118,8 +106,7 @@ GN_INLINE bool crosses_leaf(const hard_tile *self, gn_stray_pair pair)
 {
     gn_leaf leaf;
     gn_leaf_load(&leaf, pair.stray->placement, pair.link, self->beam.frame.axes);
-    uint32_t number = pair.stray->ray.number;
-    gn_shadow_rays ray = ray_of(self, (int)(number / SET_BITS), (int)(number % SET_BITS));
+    gn_shadow_rays ray = ray_of(self, gn_stray_packet(pair.stray), gn_stray_lane(pair.stray));
     gn_bits crossed = 0;
     GN_EACH_PART (part) {
         gn_verdict verdict =
@@ -141,75 +128,28 @@ static void block_strays(void *user, const gn_stray_pair *leaves, int count)
         gn_group doubts;
         gn_leaf_load(&leaf, pair->stray->placement, pair->link, self->beam.frame.axes);
         gn_leaf_doubts(self->tile->query, &leaf, &doubts);
-        int number = (int)pair->stray->ray.number;
-        block_receiver(self, &leaf, &doubts, leaf.members, number / SET_BITS, number % SET_BITS);
+        block_receiver(self, &leaf, &doubts, leaf.members, gn_stray_packet(pair->stray),
+                       gn_stray_lane(pair->stray));
     }
 }
 
-GN_INLINE gn_stray_ray stray_ray(const gn_tile *tile, int packet, int lane)
+GN_INLINE gn_stray_ray stray_ray(const gn_beam *beam, int packet, int lane)
 {
+    const gn_tile *tile = ((const hard_tile *)beam)->tile;
     const gn_emitter *emitter = tile->query->emitter;
     const gn_group *p = tile->position[packet];
     quad origin = {p[0].at[lane], p[1].at[lane], p[2].at[lane]};
     quad centre = {emitter->centre[0], emitter->centre[1], emitter->centre[2]};
-    uint32_t number = (uint32_t)(packet * SET_BITS + lane);
+    uint32_t number = gn_stray_number(packet, lane);
     if (emitter->is_distant)
         return (gn_stray_ray){origin, centre, emitter->reach > 0 ? emitter->reach : FLT_MAX,
                               number};
     return (gn_stray_ray){origin, centre - origin, 1, number};
 }
 
-/* Whether most of these packets are spread over many of a placement's leaves. */
-static bool is_finer_than_rays(const gn_beam *beam, const gn_branch *branch, gn_bits packets)
-{
-    const gn_keys *keys = &branch->boxes->keys;
-    float width = 0;
-    for (int i = 0; i < GN_KEY_Z; i++)
-        width += keys->key[i].at[branch->box] / 4;
-    const gn_shape *shape = beam->world->placements[gn_leaf_first(branch->link)].shape;
-    float least = width * sqrtf(FINE_TRIANGLES / (float)shape->triangle_count);
-    gn_bits dense = 0;
-    GN_EACH_PART (part)
-        dense |= lanes_negative(lanes_load(beam->half[0].at + part) +
-                                    lanes_load(beam->half[1].at + part) - 2 * least,
-                                part);
-    return 2 * gn_bits_count(packets & dense) < gn_bits_count(packets);
-}
-
-/* The most rays that are better off as strays than in the beam. */
-GN_INLINE int most_strays(const gn_beam *beam, const gn_branch *branch, gn_bits packets)
-{
-    if (branch->placement)
-        return gn_shape_is_probed(branch->placement->shape) ? 0 : STRAYS_IN_SHAPE;
-    if (beam->world->has_probed_shapes)
-        return 0;
-    return gn_link_is_leaf(branch->link) && is_finer_than_rays(beam, branch, packets)
-               ? GN_GROUP * GN_GROUP
-               : STRAYS_IN_WORLD;
-}
-
-/* The beam's `narrow`: hands the rays under a branch to the strays if they are few. */
 static gn_bits shed_strays(gn_beam *beam, const gn_branch *branch, gn_bits packets)
 {
-    hard_tile *self = (hard_tile *)beam;
-    int most = most_strays(beam, branch, packets);
-    if (!most)
-        return packets;
-    gn_bits under[GN_GROUP], met = 0;
-    int count = 0;
-    GN_EACH_BIT (packet, packets) {
-        under[packet] = gn_beam_receivers_under(beam, packet, &branch->boxes->keys, branch->box);
-        count += gn_bits_count(under[packet]);
-        met |= (gn_bits)(under[packet] != 0) << packet;
-    }
-    if (count > most)
-        return met;
-    while (met) {
-        int packet, lane = gn_take_pair(&met, under, &packet);
-        gn_strays_add(&self->strays, stray_ray(self->tile, packet, lane), branch->placement,
-                      branch->link);
-    }
-    return 0;
+    return gn_beam_shed(beam, &((hard_tile *)beam)->strays, branch, packets, stray_ray);
 }
 
 static void probe_packet(hard_tile *self, const gn_visit *visit, int packet)
@@ -335,7 +275,7 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         gn_beam_start(&self->beam, tile->query->world, visit, GN_ORDER_ANY);
         self->beam.take_placement = take_placement;
         self->beam.narrow = shed_strays;
-        self->beam.narrows_up_to = STRAYS_IN_SHAPE;
+        self->beam.narrows_up_to = GN_STRAYS_IN_SHAPE;
         gn_strays_start(&self->strays, block_strays, self, self->beam.live, sizeof self->beam.live);
         self->tile = tile;
         self->last.placement = NULL;

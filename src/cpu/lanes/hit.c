@@ -17,40 +17,61 @@ GN_INLINE gn_vec3 member(const gn_group xyz[3], int lane)
     return (gn_vec3){xyz[0].at[lane], xyz[1].at[lane], xyz[2].at[lane]};
 }
 
-/* NaN becomes 0. */
-GN_INLINE double clamp(double weight, double most)
+/* The triangle that a lane's ray has met. */
+typedef struct facet {
+    gn_vec3 corner, first, second; /* one corner, and the edges from it */
+} facet;
+
+GN_INLINE facet facet_of(gn_group (*corners)[3], int lane)
 {
-    weight = weight > 0 ? weight : 0;
-    return weight < most ? weight : most;
+    gn_vec3 corner = member(corners[0], lane);
+    return (facet){corner, gn_vec3_sub(member(corners[1], lane), corner),
+                   gn_vec3_sub(member(corners[2], lane), corner)};
 }
 
-/* Moeller and Trumbore's weights, in a loop with no branches that the compiler vectorises. */
+/* NaN becomes 0. Within a longer loop, GCC would make branches of this and not vectorise it. */
+GN_INLINE void clamp_weights(double u[GN_GROUP], double v[GN_GROUP])
+{
+    for (int lane = 0; lane < GN_GROUP; lane++) {
+        u[lane] = u[lane] > 0 ? u[lane] : 0;
+        v[lane] = v[lane] > 0 ? v[lane] : 0;
+    }
+    for (int lane = 0; lane < GN_GROUP; lane++)
+        u[lane] = u[lane] < 1 ? u[lane] : 1;
+    for (int lane = 0; lane < GN_GROUP; lane++)
+        v[lane] = v[lane] < 1 - u[lane] ? v[lane] : 1 - u[lane];
+}
+
+/* Moeller and Trumbore's weights, in loops with no branches that the compiler vectorises. */
 static void find_surfaces(const gn_exact_rays *restrict rays, gn_group (*restrict corners)[3],
                           surfaces *restrict found)
 {
+    _Alignas(64) double u[GN_GROUP], v[GN_GROUP];
     for (int lane = 0; lane < GN_GROUP; lane++) {
         gn_vec3 origin = column(rays->origin, lane), direction = column(rays->direction, lane);
-        gn_vec3 corner = member(corners[0], lane);
-        gn_vec3 first = gn_vec3_sub(member(corners[1], lane), corner);
-        gn_vec3 second = gn_vec3_sub(member(corners[2], lane), corner);
-        gn_vec3 normal = gn_vec3_cross(first, second);
-        gn_vec3 moment = gn_vec3_cross(direction, gn_vec3_sub(origin, corner));
+        facet f = facet_of(corners, lane);
+        gn_vec3 normal = gn_vec3_cross(f.first, f.second);
+        gn_vec3 moment = gn_vec3_cross(direction, gn_vec3_sub(origin, f.corner));
         double approach = gn_vec3_dot(normal, direction), inverse = 1 / approach;
-        double u = clamp(gn_vec3_dot(moment, second) * inverse, 1);
-        double v = clamp(-gn_vec3_dot(moment, first) * inverse, 1 - u);
-        gn_vec3 point = gn_vec3_step(gn_vec3_step(corner, first, u), second, v);
         double scale = copysign(1 / gn_vec3_length(normal), -approach);
-
-        found->point[0][lane] = point.x;
-        found->point[1][lane] = point.y;
-        found->point[2][lane] = point.z;
+        u[lane] = gn_vec3_dot(moment, f.second) * inverse;
+        v[lane] = -gn_vec3_dot(moment, f.first) * inverse;
         found->normal[0].at[lane] = (float)(normal.x * scale);
         found->normal[1].at[lane] = (float)(normal.y * scale);
         found->normal[2].at[lane] = (float)(normal.z * scale);
+    }
+    clamp_weights(u, v);
+    for (int lane = 0; lane < GN_GROUP; lane++) {
+        gn_vec3 origin = column(rays->origin, lane), direction = column(rays->direction, lane);
+        facet f = facet_of(corners, lane);
+        gn_vec3 point = gn_vec3_step(gn_vec3_step(f.corner, f.first, u[lane]), f.second, v[lane]);
+        found->point[0][lane] = point.x;
+        found->point[1][lane] = point.y;
+        found->point[2][lane] = point.z;
         found->distance.at[lane] = (float)(gn_vec3_dot(gn_vec3_sub(point, origin), direction) /
                                            gn_vec3_dot(direction, direction));
-        found->u.at[lane] = (float)u;
-        found->v.at[lane] = (float)v;
+        found->u.at[lane] = (float)u[lane];
+        found->v.at[lane] = (float)v[lane];
     }
 }
 
@@ -96,21 +117,46 @@ static void place_surface(const gn_placement *placement, const gn_exact_rays *ra
     all->v.at[lane] = found->v.at[lane];
 }
 
-void gn_hits_describe(const gn_world *world, const gn_exact_rays *rays, const gn_finds *found,
-                      gn_bits wanted, gn_hit *hits, size_t row_length)
+/* The lanes that have met the same triangle as `lane`. */
+GN_INLINE gn_bits lanes_like(const gn_finds *found, int lane)
 {
-    gn_group corners[3][3] = {0};
-    GN_EACH_BIT (lane, wanted) {
-        gn_triangle_ref triangle = gn_finds_triangle(found, world, lane);
+    gn_bits others = 0;
+    GN_EACH_PART (part)
+        others |= mask_to_bits(
+            int_lanes_nonzero(
+                (int_lanes_load(found->placement + part) ^ (int32_t)found->placement[lane]) |
+                (int_lanes_load(found->leaf + part) ^ (int32_t)found->leaf[lane]) |
+                (int_lanes_load(found->member + part) ^ (int32_t)found->member[lane])),
+            part);
+    return GN_WHOLE_GROUP & ~others;
+}
+
+/* Neighbours often share a triangle, which is then read once. */
+GN_INLINE void read_corners(const gn_world *world, const gn_finds *found, gn_bits wanted,
+                            gn_group corners[3][3])
+{
+    while (wanted) {
+        gn_triangle_ref triangle = gn_finds_triangle(found, world, gn_bits_first(wanted));
+        gn_bits sharing = lanes_like(found, gn_bits_first(wanted));
+        wanted &= ~sharing;
         if (!triangle.placement || gn_shape_is_probed(triangle.placement->shape))
             continue;
         for (int i = 0; i < 3; i++) {
             float xyz[3];
             gn_placement_read_corner(triangle.placement, triangle.leaf, triangle.member, i, xyz);
             for (int axis = 0; axis < 3; axis++)
-                corners[i][axis].at[lane] = xyz[axis];
+                GN_EACH_PART (part)
+                    gn_probe_keep(corners[i][axis].at + part, mask_from_bits(sharing, part),
+                                  lanes_splat(xyz[axis]));
         }
     }
+}
+
+void gn_hits_describe(const gn_world *world, const gn_exact_rays *rays, const gn_finds *found,
+                      gn_bits wanted, gn_hit *hits, size_t row_length)
+{
+    gn_group corners[3][3] = {0};
+    read_corners(world, found, wanted, corners);
     surfaces all;
     find_surfaces(rays, corners, &all);
 

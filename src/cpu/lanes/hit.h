@@ -14,7 +14,7 @@ typedef struct gn_finds {
 
 GN_INLINE void gn_finds_clear(gn_finds *found)
 {
-    memset(found->placement, 0xff, sizeof found->placement);
+    memset(found, 0xff, offsetof(gn_finds, point));
 }
 
 GN_INLINE void gn_set_where(uint32_t *values, lane_mask mask, uint32_t value)

@@ -3,6 +3,9 @@
 #include "cpu/lanes/place.h"
 #include "cpu/lanes/tile.h"
 
+/* A stray goes a little beyond what it has found, so that rounding hides no tie from it. */
+#define STRAY_OVERSHOOT (1 + 0x1p-16f)
+
 static void update_depth_keys(gn_sight *self, int packet)
 {
     const gn_frame *frame = &self->beam.frame;
@@ -126,6 +129,60 @@ static void visit(gn_beam *beam, gn_visit *visit)
         gn_beam_tighten(beam);
 }
 
+/* The members of a stray's leaf that its ray may meet, short of what it has found. */
+GN_INLINE gn_bits members_met(const gn_sight *self, gn_stray_pair pair)
+{
+    gn_axes axes = self->beam.frame.axes;
+    int packet = gn_stray_packet(pair.stray), lane = gn_stray_lane(pair.stray);
+    gn_leaf leaf;
+    gn_leaf_load(&leaf, pair.stray->placement, pair.link, axes);
+    gn_lines line = {gn_axes_splat(axes, (const float *)&pair.stray->ray.origin),
+                     lanes_splat(self->slope_x[packet].at[lane]),
+                     lanes_splat(self->slope_y[packet].at[lane])};
+    gn_bits met = 0;
+    GN_EACH_PART (part) {
+        gn_crossing c = gn_triangles_cross(gn_leaf_part(&leaf, part), line);
+        lanes depth = c.rise / c.area * self->t_per_z[packet].at[lane];
+        met |= mask_to_bits(gn_crossing_is_met(&c), part) &
+               mask_to_bits(lanes_at_most(depth, lanes_splat(self->far[packet].at[lane])), part);
+    }
+    return met & leaf.members;
+}
+
+static void stop_strays(void *user, const gn_stray_pair *leaves, int count)
+{
+    gn_sight *self = user;
+    gn_bits members[GN_STRAY_BATCH], packets = 0;
+    uint64_t met = 0;
+    for (int i = 0; i < count; i++) {
+        members[i] = members_met(self, leaves[i]);
+        met |= (uint64_t)(members[i] != 0) << i;
+    }
+    GN_EACH_BIT (i, met) {
+        gn_stray *stray = leaves[i].stray;
+        int packet = gn_stray_packet(stray), lane = gn_stray_lane(stray);
+        gn_leaf leaf;
+        gn_leaf_load(&leaf, stray->placement, leaves[i].link, self->beam.frame.axes);
+        find_nearer(self, &leaf, members[i], packet, lane / GN_LANES * GN_LANES);
+        stray->ray.reach = self->far[packet].at[lane] * STRAY_OVERSHOOT;
+        packets |= 1u << packet;
+    }
+    GN_EACH_BIT (packet, packets)
+        update_depth_keys(self, packet);
+    if (packets)
+        gn_beam_tighten(&self->beam);
+}
+
+GN_INLINE gn_stray_ray stray_ray(const gn_beam *beam, int packet, int lane)
+{
+    const gn_sight *self = (const gn_sight *)beam;
+    const gn_group *from = self->origin[packet], *along = self->direction[packet];
+    return (gn_stray_ray){{from[0].at[lane], from[1].at[lane], from[2].at[lane]},
+                          {along[0].at[lane], along[1].at[lane], along[2].at[lane]},
+                          self->far[packet].at[lane] * STRAY_OVERSHOOT,
+                          gn_stray_number(packet, lane)};
+}
+
 /* Hits in the boxes before it may have come to hide this one. */
 static gn_bits narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
 {
@@ -133,7 +190,9 @@ static gn_bits narrow(gn_beam *beam, const gn_branch *branch, gn_bits packets)
         packets &= ~lanes_negative(branch->boxes->high[2].at[branch->box] -
                                        lanes_load(beam->packets.key[GN_KEY_Z].at + part),
                                    part);
-    return packets;
+    if (branch->placement || !packets)
+        return packets;
+    return gn_beam_shed(beam, &((gn_sight *)beam)->strays, branch, packets, stray_ray);
 }
 
 void gn_sight_start(gn_sight *sight, const gn_world *world)
@@ -141,6 +200,8 @@ void gn_sight_start(gn_sight *sight, const gn_world *world)
     gn_beam_start(&sight->beam, world, visit, GN_ORDER_FROM_LIGHT);
     sight->beam.narrow = narrow;
     sight->on_layers = NULL;
+    gn_strays_start(&sight->strays, stop_strays, sight, sight->beam.live, sizeof sight->beam.live);
+    sight->strays.world = world;
     sight->is_from_light = false;
 }
 
@@ -184,6 +245,7 @@ static void trace_face(gn_sight *self, const gn_aim *aim)
             lanes_store(self->t_per_z[packet].at + part, 1 / direction.z);
         }
     gn_beam_walk(&self->beam);
+    gn_strays_finish(&self->strays);
 }
 
 void gn_sight_trace(gn_sight *sight, const gn_bits wanted[GN_GROUP])

@@ -3,8 +3,8 @@
 #ifndef GN_CPU_LANES_SIGHT_H
 #define GN_CPU_LANES_SIGHT_H
 
-#include "cpu/lanes/beam.h"
 #include "cpu/lanes/hit.h"
+#include "cpu/lanes/shed.h"
 
 typedef struct gn_sight gn_sight;
 
@@ -23,6 +23,7 @@ struct gn_sight {
     void (*on_layers)(gn_sight *sight, int packet, const gn_layers *layers);
 
     gn_group slope_x[GN_GROUP], slope_y[GN_GROUP], t_per_z[GN_GROUP], end[GN_GROUP][3];
+    gn_strays strays;
 };
 
 /* Call it once for a scratch gn_sight, before anything else is set. */

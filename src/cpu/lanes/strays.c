@@ -71,7 +71,7 @@ GN_INLINE void visit_leaves(gn_strays *self, gn_herd *herd)
     int end = pile->count, count = 0;
     pile->count = end > GN_STRAY_BATCH ? end - GN_STRAY_BATCH : 0;
     for (int i = pile->count; i < end; i++) {
-        const gn_stray *stray = &herd->strays[pile->owners[i]];
+        gn_stray *stray = &herd->strays[pile->owners[i]];
         pairs[count] = (gn_stray_pair){stray, (uint32_t)pile->links[i]};
         count += is_live(self, stray);
         gn_link_prefetch(stray->placement, (uint32_t)pile->links[i]);

@@ -1,4 +1,4 @@
-/* Finishes the walk for shadow rays that have become too few to share a beam.
+/* Finishes the walk for rays that have become too few to share a beam.
  *
  * A beam pays a few hundred cycles for each box that it opens, mostly in branches that cannot be
  * predicted, however few rays are under it. So each of those few gets the box as an errand. Errands
@@ -44,7 +44,7 @@ typedef struct gn_stray {
 } gn_stray;
 
 typedef struct gn_stray_pair {
-    const gn_stray *stray;
+    gn_stray *stray;
     uint32_t link;
 } gn_stray_pair;
 
@@ -64,7 +64,8 @@ typedef struct gn_herd {
     gn_stray_pile nodes, leaves;
 } gn_herd;
 
-/* Clears, in the set of live rays, the bits of those that their leaves block. */
+/* Clears, in the set of live rays, the bits of those that their leaves block; or shortens their
+ * reach. */
 typedef void gn_stray_blocker(void *user, const gn_stray_pair *leaves, int count);
 
 typedef struct gn_strays {

@@ -6,6 +6,7 @@
 #ifndef GN_CPU_LANES_TILE_H
 #define GN_CPU_LANES_TILE_H
 
+#include "base/parallel.h"
 #include "device/order.h"
 #include "scene/samples.h"
 
