@@ -15,6 +15,7 @@ typedef struct hard_tile {
     course courses[GN_GROUP];
     int course_mask; /* of a packet's number: under a sun, all share the first course */
     gn_strays strays;
+    uint16_t stray_room[GN_STRAY_NUMBERS];
     gn_sunbeam sunbeam;
     gn_tile *tile;
     gn_blocker last;
@@ -276,12 +277,12 @@ static void trace_tile(const void *data, gn_tile *tile, void *scratch)
         self->beam.take_placement = take_placement;
         self->beam.narrow = shed_strays;
         self->beam.narrows_up_to = GN_STRAYS_IN_SHAPE;
-        gn_strays_start(&self->strays, block_strays, self, self->beam.live, sizeof self->beam.live);
+        gn_strays_start(&self->strays, block_strays, self, self->beam.live, self->stray_room,
+                        GN_STRAY_NUMBERS);
         self->tile = tile;
         self->last.placement = NULL;
     }
-    /* A shutter changes the world within a run. */
-    self->beam.world = self->strays.world = tile->query->world;
+    self->beam.world = tile->query->world; /* a shutter changes it within a run */
     gn_bits waiting[GN_GROUP] = {0};
     GN_EACH_BIT (packet, tile->packets) {
         gn_bits facing = 0;

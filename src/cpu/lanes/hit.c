@@ -42,9 +42,11 @@ GN_INLINE void clamp_weights(double u[GN_GROUP], double v[GN_GROUP])
         v[lane] = v[lane] < 1 - u[lane] ? v[lane] : 1 - u[lane];
 }
 
-/* Moeller and Trumbore's weights, in loops with no branches that the compiler vectorises. */
-static void find_surfaces(const gn_exact_rays *restrict rays, gn_group (*restrict corners)[3],
-                          surfaces *restrict found)
+/* Moeller and Trumbore's weights, in loops with no branches that the compiler vectorises. Inlined,
+ * GCC would peel the first and leave it scalar. */
+static __attribute__((noinline)) void find_surfaces(const gn_exact_rays *restrict rays,
+                                                    gn_group (*restrict corners)[3],
+                                                    surfaces *restrict found)
 {
     _Alignas(64) double u[GN_GROUP], v[GN_GROUP];
     for (int lane = 0; lane < GN_GROUP; lane++) {

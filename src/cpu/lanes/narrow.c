@@ -64,8 +64,8 @@ GN_INLINE gn_stray_ray sample_ray(const gn_penumbra *self, int packet, int lane,
 /* A sample's number is that of its bit in `open`. */
 static void start_strays(gn_penumbra *self)
 {
-    gn_strays_start(&self->strays, gn_penumbra_block_strays, self, self->open, sizeof self->open);
-    self->strays.world = self->beam.world;
+    gn_strays_start(&self->strays, gn_penumbra_block_strays, self, self->open, self->stray_room,
+                    GN_COUNT(self->stray_room));
     self->has_strays = true;
 }
 

@@ -22,6 +22,7 @@ typedef struct gn_penumbra {
     gn_group sample_area; /* by packet: the area of slopes for each sample of a batch */
     bool has_strays;      /* they are set up when the first is needed */
     gn_strays strays;
+    uint16_t stray_room[GN_GROUP * GN_GROUP * GN_BATCH];
 
     const gn_tile *tile;
     const gn_samples *samples;

@@ -9,7 +9,9 @@
 enum {
     /* Rays leave the beam at a branch that has no more than this many under it. */
     GN_STRAYS_IN_WORLD = 8,
-    GN_STRAYS_IN_SHAPE = 3
+    GN_STRAYS_IN_SHAPE = 3,
+
+    GN_STRAY_NUMBERS = 8 * sizeof(gn_bits) * GN_GROUP
 };
 
 /* With this many triangles to a packet, its rays hardly share a leaf. */
@@ -53,9 +55,8 @@ GN_INLINE int gn_most_strays(const gn_beam *beam, const gn_branch *branch, gn_bi
 {
     if (branch->placement)
         return gn_shape_is_probed(branch->placement->shape) ? 0 : GN_STRAYS_IN_SHAPE;
-    if (!gn_link_is_leaf(branch->link))
-        return beam->world->has_probed_shapes ? 0 : GN_STRAYS_IN_WORLD;
-    if (gn_shape_is_probed(beam->world->placements[gn_leaf_first(branch->link)].shape))
+    if (!gn_link_is_leaf(branch->link) ||
+        gn_shape_is_probed(beam->world->placements[gn_leaf_first(branch->link)].shape))
         return 0;
     return gn_is_finer_than_rays(beam, branch, packets) ? GN_GROUP * GN_GROUP : GN_STRAYS_IN_WORLD;
 }
@@ -78,9 +79,15 @@ GN_INLINE gn_bits gn_beam_shed(gn_beam *beam, gn_strays *strays, const gn_branch
     }
     if (count > most)
         return met;
+    const gn_placement *placement = branch->placement;
+    uint32_t link = branch->link;
+    if (!placement) {
+        placement = &beam->world->placements[gn_leaf_first(link)];
+        link = placement->shape->tree.node_count - 1;
+    }
     while (met) {
         int packet, lane = gn_take_pair(&met, under, &packet);
-        gn_strays_add(strays, ray_of(beam, packet, lane), branch->placement, branch->link);
+        gn_strays_add(strays, ray_of(beam, packet, lane), placement, link);
     }
     return 0;
 }

@@ -200,8 +200,8 @@ void gn_sight_start(gn_sight *sight, const gn_world *world)
     gn_beam_start(&sight->beam, world, visit, GN_ORDER_FROM_LIGHT);
     sight->beam.narrow = narrow;
     sight->on_layers = NULL;
-    gn_strays_start(&sight->strays, stop_strays, sight, sight->beam.live, sizeof sight->beam.live);
-    sight->strays.world = world;
+    gn_strays_start(&sight->strays, stop_strays, sight, sight->beam.live, sight->stray_room,
+                    GN_STRAY_NUMBERS);
     sight->is_from_light = false;
 }
 

@@ -24,6 +24,7 @@ struct gn_sight {
 
     gn_group slope_x[GN_GROUP], slope_y[GN_GROUP], t_per_z[GN_GROUP], end[GN_GROUP][3];
     gn_strays strays;
+    uint16_t stray_room[GN_STRAY_NUMBERS];
 };
 
 /* Call it once for a scratch gn_sight, before anything else is set. */

@@ -13,132 +13,122 @@ GN_INLINE bool is_live(const gn_strays *self, const gn_stray *stray)
     return self->live[stray->ray.number / 8] >> stray->ray.number % 8 & 1;
 }
 
-/* Moves the leaves among the nodes from `first` on to their own pile. */
-GN_INLINE void sort_out_leaves(gn_herd *herd, int first, int end)
+/* Moves the leaves that were piled among the nodes, from `first` on, to their own pile. */
+GN_INLINE void sort_out_leaves(gn_strays *self, int first, int end)
 {
-    gn_stray_pile *nodes = &herd->nodes, *leaves = &herd->leaves;
-    int node_count = first, leaf_count = leaves->count;
+    int node_count = first, leaf_count = self->leaf_count;
     for (int i = first; i < end; i += GN_GROUP) {
         gn_int_group links, owners;
-        memcpy(&links, nodes->links + i, sizeof links);
-        memcpy(&owners, nodes->owners + i, sizeof owners);
+        memcpy(&links, self->nodes + i, sizeof links);
+        memcpy(&owners, self->node_owners + i, sizeof owners);
         gn_bits used = (1u << gn_size_min(end - i, GN_GROUP)) - 1, is_leaf = 0;
         GN_EACH_PART (part)
             is_leaf |= lanes_negative((lanes)int_group_load(&links, part), part);
-        int_group_pack(&owners, used & ~is_leaf, nodes->owners + node_count);
-        node_count += int_group_pack(&links, used & ~is_leaf, nodes->links + node_count);
-        int_group_pack(&owners, used & is_leaf, leaves->owners + leaf_count);
-        leaf_count += int_group_pack(&links, used & is_leaf, leaves->links + leaf_count);
+        int_group_pack(&owners, used & ~is_leaf, self->node_owners + node_count);
+        node_count += int_group_pack(&links, used & ~is_leaf, self->nodes + node_count);
+        int_group_pack(&owners, used & is_leaf, self->leaf_owners + leaf_count);
+        leaf_count += int_group_pack(&links, used & is_leaf, self->leaves + leaf_count);
     }
-    nodes->count = node_count;
-    leaves->count = leaf_count;
+    self->node_count = node_count;
+    self->leaf_count = leaf_count;
 }
 
 /* Replaces the topmost nodes with the children that their rays meet. */
-GN_INLINE void open_nodes(const gn_strays *self, gn_herd *herd)
+GN_INLINE void open_nodes(gn_strays *self)
 {
-    int node_count = herd->nodes.count;
-    int count = node_count > GN_ROOMY_PILE ? 1 : (int)gn_size_min(node_count, GN_STRAY_BATCH);
-    node_count -= count;
+    int waiting = self->node_count;
+    int count = waiting > GN_ROOMY_PILE ? 1 : (int)gn_size_min(waiting, GN_STRAY_BATCH);
+    int first = waiting - count, end = first;
     struct {
         const gn_node *node;
         int32_t owner;
         gn_bits met;
     } opened[GN_STRAY_BATCH];
     for (int i = 0; i < count; i++) {
-        const gn_stray *stray = &herd->strays[opened[i].owner = herd->nodes.owners[node_count + i]];
+        const gn_stray *stray = &self->strays[opened[i].owner = self->node_owners[first + i]];
         gn_group entries;
-        opened[i].node = &stray->nodes[herd->nodes.links[node_count + i]];
+        opened[i].node = &stray->nodes[self->nodes[first + i]];
         opened[i].met = gn_slabs_meet(&stray->slabs, stray->ray.reach, opened[i].node, &entries) &
                         -(gn_bits)is_live(self, stray);
     }
-    int end = node_count;
     for (int i = 0; i < count; i++) {
         gn_int_group links;
         memcpy(&links, opened[i].node->links, sizeof links);
         int_lanes owner = int_lanes_splat(opened[i].owner);
         GN_EACH_PART (part)
-            memcpy(herd->nodes.owners + end + part, &owner, sizeof owner);
-        end += int_group_pack(&links, opened[i].met, herd->nodes.links + end);
+            memcpy(self->node_owners + end + part, &owner, sizeof owner);
+        end += int_group_pack(&links, opened[i].met, self->nodes + end);
     }
-    sort_out_leaves(herd, node_count, end);
+    sort_out_leaves(self, first, end);
 }
 
-GN_INLINE void visit_leaves(gn_strays *self, gn_herd *herd)
+GN_INLINE void visit_leaves(gn_strays *self)
 {
     gn_stray_pair pairs[GN_STRAY_BATCH];
-    gn_stray_pile *pile = &herd->leaves;
-    int end = pile->count, count = 0;
-    pile->count = end > GN_STRAY_BATCH ? end - GN_STRAY_BATCH : 0;
-    for (int i = pile->count; i < end; i++) {
-        gn_stray *stray = &herd->strays[pile->owners[i]];
-        pairs[count] = (gn_stray_pair){stray, (uint32_t)pile->links[i]};
+    int end = self->leaf_count, count = 0;
+    self->leaf_count = end > GN_STRAY_BATCH ? end - GN_STRAY_BATCH : 0;
+    for (int i = self->leaf_count; i < end; i++) {
+        gn_stray *stray = &self->strays[self->leaf_owners[i]];
+        pairs[count] = (gn_stray_pair){stray, (uint32_t)self->leaves[i]};
         count += is_live(self, stray);
-        gn_link_prefetch(stray->placement, (uint32_t)pile->links[i]);
+        gn_link_prefetch(stray->placement, (uint32_t)self->leaves[i]);
     }
-    if (herd == &self->in_shapes)
-        self->block(self->user, pairs, count);
-    else
-        for (int i = 0; i < count; i++)
-            gn_strays_add(self, pairs[i].stray->ray, NULL, pairs[i].link);
+    self->block(self->user, pairs, count);
 }
 
 /* Puts a stray on its next errand. */
-GN_INLINE void send(const gn_strays *self, gn_herd *herd, uint32_t index)
+GN_INLINE void send(gn_strays *self, int32_t index)
 {
-    gn_stray *stray = &herd->strays[index];
-    gn_errand errand = herd->errands[herd->errands[index].next];
-    herd->errands[index].next = errand.next;
+    gn_stray *stray = &self->strays[index];
+    gn_errand errand = self->errands[self->errands[index].next];
+    self->errands[index].next = errand.next;
     stray->placement = errand.placement;
-    stray->nodes = (errand.placement ? &errand.placement->shape->tree : &self->world->tree)->nodes;
+    stray->nodes = errand.placement->shape->tree.nodes;
     stray->slabs = gn_slabs_in(errand.placement, stray->ray.origin, stray->ray.direction);
-    gn_stray_pile *pile = gn_link_is_leaf(errand.link) ? &herd->leaves : &herd->nodes;
-    pile->links[pile->count] = (int32_t)errand.link;
-    pile->owners[pile->count++] = (int32_t)index;
+    self->nodes[self->node_count] = (int32_t)errand.link;
+    self->node_owners[self->node_count++] = index;
 }
 
-static void empty(gn_herd *herd)
+static void empty(gn_strays *self)
 {
-    herd->stray_end = 1;
-    herd->errand_end = GN_MAX_STRAYS;
-    herd->nodes.count = herd->leaves.count = 0;
+    self->stray_end = 1;
+    self->errand_end = GN_MAX_STRAYS;
+    self->node_count = self->leaf_count = 0;
 }
 
-void gn_strays_run(gn_strays *self, gn_herd *herd)
+void gn_strays_finish(gn_strays *self)
 {
     uint16_t busy[GN_MAX_STRAYS];
     size_t count = 0;
-    for (uint32_t index = 1; index < herd->stray_end; index++) {
-        herd->index_of[herd->strays[index].ray.number] = 0;
+    for (uint32_t index = 1; index < self->stray_end; index++) {
+        self->index_of[self->strays[index].ray.number] = 0;
         busy[count++] = (uint16_t)index;
     }
     while (count) {
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             uint16_t index = busy[kept] = busy[i];
-            kept += is_live(self, &herd->strays[index]) & (herd->errands[index].next != 0);
+            kept += is_live(self, &self->strays[index]) & (self->errands[index].next != 0);
         }
         count = kept;
         for (size_t i = 0; i < count; i++)
-            send(self, herd, busy[i]);
-        while (herd->nodes.count || herd->leaves.count)
-            if (herd->leaves.count >= FEWEST_LEAVES || !herd->nodes.count)
-                visit_leaves(self, herd);
+            send(self, busy[i]);
+        sort_out_leaves(self, 0, self->node_count);
+        while (self->node_count || self->leaf_count)
+            if (self->leaf_count >= FEWEST_LEAVES || !self->node_count)
+                visit_leaves(self);
             else
-                open_nodes(self, herd);
+                open_nodes(self);
     }
-    empty(herd);
+    empty(self);
 }
 
 void gn_strays_start(gn_strays *self, gn_stray_blocker *block, void *user, const void *live,
-                     size_t size)
+                     uint16_t *room, size_t count)
 {
     self->block = block;
     self->user = user;
     self->live = live;
-    gn_herd *herds[] = {&self->in_world, &self->in_shapes};
-    for (int i = 0; i < 2; i++) {
-        memset(herds[i]->index_of, 0, 8 * size * sizeof *herds[i]->index_of);
-        empty(herds[i]);
-    }
+    self->index_of = memset(room, 0, count * sizeof *room);
+    empty(self);
 }
