@@ -11,7 +11,7 @@
 #include "cpu/lanes/slabs.h"
 
 enum {
-    GN_MAX_STRAYS = 320,
+    GN_MAX_STRAYS = GN_GROUP * GN_GROUP + 2, /* so that a ray for each receiver fits */
     GN_MAX_ERRANDS = 1280,
     GN_STRAY_BATCH = 64,
     GN_ROOMY_PILE = 512, /* with more nodes waiting, they are opened one at a time */
