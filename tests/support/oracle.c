@@ -6,12 +6,7 @@ static const test_probe hole = {
 test_probe *test_probes_add(test_probes *probes, gn_vec3 position, gn_vec3 normal)
 {
     size_t count = probes->width++;
-    if ((count & (count - 1)) == 0) {
-        test_probe *grown = realloc(probes->items, (count ? 2 * count : 1) * sizeof *grown);
-        if (!grown)
-            abort();
-        probes->items = grown;
-    }
+    probes->items = test_array_grow(probes->items, count, sizeof *probes->items);
     probes->height = 1;
     test_probe *probe = &probes->items[count];
     *probe = (test_probe){position, .triangle = SIZE_MAX, .expected = NAN, .clearance = INFINITY};

@@ -7,27 +7,16 @@ void test_shape_free(test_shape *shape)
     *shape = (test_shape){0};
 }
 
-/* Makes room for one more element; an array's capacity is the next power of two. */
-static void *with_room(void *array, size_t count, size_t size)
-{
-    if (count & (count - 1))
-        return array;
-    void *grown = realloc(array, (count ? 2 * count : 1) * size);
-    if (!grown)
-        abort();
-    return grown;
-}
-
 static uint32_t add_vertex(test_shape *shape, gn_vec3 position)
 {
-    shape->vertices = with_room(shape->vertices, shape->vertex_count, sizeof(gn_vec3));
+    shape->vertices = test_array_grow(shape->vertices, shape->vertex_count, sizeof(gn_vec3));
     shape->vertices[shape->vertex_count] = position;
     return (uint32_t)shape->vertex_count++;
 }
 
 static void add_face(test_shape *shape, uint32_t a, uint32_t b, uint32_t c)
 {
-    shape->indices = with_room(shape->indices, shape->triangle_count, 3 * sizeof(uint32_t));
+    shape->indices = test_array_grow(shape->indices, shape->triangle_count, 3 * sizeof(uint32_t));
     memcpy(&shape->indices[3 * shape->triangle_count++], (uint32_t[]){a, b, c}, 3 * sizeof a);
 }
 

@@ -75,6 +75,16 @@ void *test_array(size_t count, size_t size)
     return memory;
 }
 
+void *test_array_grow(void *array, size_t count, size_t size)
+{
+    if (count & (count - 1))
+        return array;
+    void *grown = realloc(array, (count ? 2 * count : 1) * size);
+    if (!grown)
+        abort();
+    return grown;
+}
+
 void test_check_status(gn_status status, gn_status expected, const char *words, const char *file,
                        int line)
 {

@@ -33,6 +33,9 @@ int test_run_on_every_tier(const struct CMUnitTest *tests, size_t count);
 /* Zeroed memory for the test's own use; release it with free. */
 void *test_array(size_t count, size_t size);
 
+/* Makes room for one more in an array of `count`, whose capacity is the next power of two. */
+void *test_array_grow(void *array, size_t count, size_t size);
+
 /* The last message that any test context was handed on this thread. */
 const char *test_message(void);
 
