@@ -110,6 +110,10 @@ gn_status world_settle_up(const arguments *given, world *loaded)
  * the first is looked at alone beforehand, in case it stands on z. */
 static gn_status look_ahead(gn_context *context, const arguments *given, gn_up_axis *up)
 {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s", (int)scene_path_length(given->scenes[0]), given->scenes[0]);
+    if (gn_path_states_up(path))
+        return GN_OK;
     world first = {0};
     gn_up_axis guess = GN_UP_UNKNOWN;
     silence_notes(true);

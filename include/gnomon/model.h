@@ -1,6 +1,6 @@
 /* A model is what a file holds: meshes with their looks, where they stand, lights and cameras.
- * It is plain data, which jobs read and gn_model_build_scene turns into occluders.
- * Part of libgnomon-tools (pkg-config gnomon-tools). */
+ * It is plain data, which jobs read and gn_model_build_scene turns into occluders. Any number of
+ * threads may read it, while none changes it. Part of libgnomon-tools (pkg-config gnomon-tools). */
 #ifndef GNOMON_MODEL_H
 #define GNOMON_MODEL_H
 
@@ -63,8 +63,7 @@ typedef struct gn_body_look {
     float width;      /* of that fibre */
 } gn_body_look;
 
-/* All that models and jobs know of a kind of body. Coordinates are relative to the mesh's origin.
- */
+/* All that models and jobs know of a kind of body, in coordinates about the mesh's origin. */
 struct gn_body_kind {
     const char *name; /* of what `count` counts, such as "strands" */
     bool is_ground;   /* terrain, which needs no floor under it */
@@ -131,10 +130,10 @@ typedef struct gn_model {
     struct gn_animation *animation; /* the library's own; see gnomon/animation.h */
 
     gn_model_map map;
-    struct gn_baked
-        *baked; /* the library's own; NULL unless a bake was loaded: see gnomon/bake.h */
+    struct gn_baked *baked; /* the library's own, if a bake was loaded: see gnomon/bake.h */
 } gn_model;
 
+/* An empty model, to fill from arrays. */
 GN_API gn_status gn_model_create(gn_context *context, gn_model **model);
 GN_API void gn_model_destroy(gn_model *model);
 
@@ -178,10 +177,14 @@ typedef struct gn_load_options {
 } gn_load_options;
 
 /* Loads files into one model, in the coordinates of the first. An input is a path, which may be
- * followed by a placement: "tower.glb:at=40,0,25:rotate=90:up=y:units=mm". `options` may be NULL.
- */
+ * followed by a placement: "tower.glb:at=40,0,25:rotate=90:up=y:units=mm".
+ * `options` may be NULL. */
 GN_API gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t count,
                                const gn_load_options *options, gn_model **model);
+
+/* Whether every file with this path's extension has a known up axis. If the first of several inputs
+ * may not, load it alone beforehand to guess its axis, since the others are turned to that. */
+GN_API bool gn_path_states_up(const char *path);
 
 /* The keys of a placement, for help texts. */
 GN_API const gn_option_table *gn_placement_options(void);

@@ -253,6 +253,12 @@ FUNCTION(move)
     return is_moved ? Py_NewRef(Py_None) : NULL;
 }
 
+FUNCTION(states_up)
+{
+    const char *path;
+    return PyArg_ParseTuple(args, "y", &path) ? PyBool_FromLong(gn_path_states_up(path)) : NULL;
+}
+
 FUNCTION(guess_up)
 {
     handle *world;
@@ -334,8 +340,20 @@ FUNCTION(copy_out)
                                        model->instance_count));
 }
 
-PyMethodDef model_functions[] = {
-    ENTRY(load),         ENTRY(add_mesh),   ENTRY(add_material), ENTRY(add_texture),
-    ENTRY(add_instance), ENTRY(add_camera), ENTRY(add_light),    ENTRY(add_body),
-    ENTRY(set_frame),    ENTRY(build),      ENTRY(pose),         ENTRY(move),
-    ENTRY(guess_up),     ENTRY(describe),   ENTRY(copy_out),     {0}};
+PyMethodDef model_functions[] = {ENTRY(load),
+                                 ENTRY(add_mesh),
+                                 ENTRY(add_material),
+                                 ENTRY(add_texture),
+                                 ENTRY(add_instance),
+                                 ENTRY(add_camera),
+                                 ENTRY(add_light),
+                                 ENTRY(add_body),
+                                 ENTRY(set_frame),
+                                 ENTRY(build),
+                                 ENTRY(pose),
+                                 ENTRY(move),
+                                 ENTRY(states_up),
+                                 ENTRY(guess_up),
+                                 ENTRY(describe),
+                                 ENTRY(copy_out),
+                                 {0}};

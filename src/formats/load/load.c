@@ -91,6 +91,13 @@ static const format *format_of(const char *path)
     return found;
 }
 
+bool gn_path_states_up(const char *path)
+{
+    gn_status (*read)(gn_reader *) = format_of(path)->read;
+    return gn_path_is_gltf(path) || read == gn_gdal_read || read == gn_footprints_read ||
+           read == gn_png_heights_read || read == gn_las_read || read == gn_vox_read;
+}
+
 static gn_status read_part(gn_reader *reader, gn_model **part)
 {
     gn_texture_queue textures = {0};
