@@ -1,6 +1,6 @@
-/* Chooses a technique and its keys, and says why. From needs alone it reasons as the field does.
- * Given a scene, it finds the needs itself, and searches by measurement. Part of libgnomon-tools.
- */
+/* Chooses a technique and its keys, and says why. From needs alone it follows common practice.
+ * Given a scene, it finds the needs itself, and searches by measurement, which is right only while
+ * the context does no other work. Part of libgnomon-tools. */
 #ifndef GNOMON_ADVISE_H
 #define GNOMON_ADVISE_H
 
@@ -70,8 +70,8 @@ typedef struct gn_advise_options {
     size_t memory_bytes; /* the most that the shadows may take; 0 is no limit */
 
     /* For a scene. With a budget alone, the search is for the least error within it. With an error,
-     * it is for the least time. With neither: 16 ms in real time, and an error of 0.0005 offline.
-     */
+     * it is for the least time. With neither: 16 ms in real time, and offline an error of
+     * 0.0005. */
     double budget_ms; /* to prepare and query all lights */
     double max_error; /* the mean, as in gn_errors */
     gn_work work;     /* the budget for a GPU that is not there; a 0 is the platform's own */

@@ -1,5 +1,6 @@
 /* A model's animation: clips that move its instances, vertices, lights and cameras. A model that
- * has just been loaded is in its rest pose. Part of libgnomon-tools. */
+ * has just been loaded is in its rest pose. Nothing else may use a model while it is posed or
+ * swept. Part of libgnomon-tools. */
 #ifndef GNOMON_ANIMATION_H
 #define GNOMON_ANIMATION_H
 

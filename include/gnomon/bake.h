@@ -7,8 +7,8 @@
  * The front of each triangle is baked: the side of its normals, or else the one from which its
  * corners run anticlockwise. Triangles that plainly face the wrong way are turned over first: those
  * against their neighbours, solids that are inside out, and a ground that faces down. Bodies cast
- * shadows but receive none, and instances that a clip can move do neither. Results do not depend on
- * the number of threads. Part of libgnomon-tools. */
+ * shadows but receive none, and instances that a clip can move do neither. Use a bake on one thread
+ * at a time; its results do not depend on the context's threads. Part of libgnomon-tools. */
 #ifndef GNOMON_BAKE_H
 #define GNOMON_BAKE_H
 

@@ -21,7 +21,11 @@ GN_API gn_camera gn_camera_look_at(gn_vec3 eye, gn_vec3 target);
 /* Reads a spec such as "eye=0,2,5:target=0,0,0:fov=60". */
 GN_API gn_status gn_camera_parse(gn_context *context, const char *spec, gn_camera *camera);
 GN_API void gn_camera_format(const gn_camera *camera, char spec[GN_SPEC_SIZE]);
+
+/* Fails if a field is out of range, or the eye is at the target. */
 GN_API gn_status gn_camera_check(gn_context *context, const gn_camera *camera);
+
+/* The keys of a camera's spec. */
 GN_API const gn_option_table *gn_camera_options(void);
 
 /* Where a rectangle of pixels or receivers lies in a larger whole. Zero means it is the whole. */

@@ -12,7 +12,7 @@
 /* How a mask of V differs from the truth. Shares are of all pixels, and run from 0 to 1. */
 typedef struct gn_errors {
     double mean;       /* of |V - truth| over all pixels */
-    double false_lit;  /* the share that is too bright: leaks, and shadows that have come off */
+    double false_lit;  /* the share that is too bright: leaks, and detached shadows */
     double false_dark; /* the share that is too dark: acne */
     double penumbra;   /* the mean of |V - truth| in penumbras; NaN if there are none */
 } gn_errors;
@@ -73,7 +73,7 @@ typedef struct gn_measurement {
     /* The camera pans by whole pixels between runs. This is the mean change in V, from one run to
      * the next, at the same points of the scene; NaN with a single run. */
     double flicker;
-    bool is_on_front; /* no other is both as fast and as right, and better in one of the two */
+    bool is_on_front; /* no other is both as fast and as accurate, and better in one of the two */
 
     uint8_t *mask; /* with `keeps_pictures`: 255 V, from the top row down */
     gn_crop worst; /* likewise: where the error is densest */

@@ -57,6 +57,7 @@ GN_API gn_context_options gn_context_options_default(void);
 GN_API gn_status gn_context_create(const gn_context_options *options, gn_context **context);
 GN_API void gn_context_destroy(gn_context *context);
 
+/* What the context settled on, where its options left that open. */
 GN_API uint32_t gn_context_threads(const gn_context *context);
 GN_API gn_simd gn_context_simd(const gn_context *context);
 
@@ -75,8 +76,7 @@ GN_API void gn_context_finish(gn_context *context);
 
 /* The bytes that all objects made from the context hold now, with their maps on a GPU. With the C
  * library's allocator, the context also keeps the memory of up to six destroyed shadow maps, 64 MB
- * each at most, for reuse.
- */
+ * each at most, for reuse. */
 GN_API size_t gn_context_memory(const gn_context *context);
 
 /* "auto", "baseline", "avx2" or "avx512". */

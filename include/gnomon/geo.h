@@ -1,6 +1,6 @@
 /* Sites from maps and models, and GeoTIFF files of their results. Messages name options as the
- * command does: --up, --at, --north. Use a site on one thread at a time. Part of libgnomon-tools.
- */
+ * command does: --up, --at, --north. Use a site on one thread at a time.
+ * Part of libgnomon-tools. */
 #ifndef GNOMON_GEO_H
 #define GNOMON_GEO_H
 
@@ -73,6 +73,7 @@ typedef struct gn_loaded_site {
     struct gn_site_parts *parts;
 } gn_loaded_site;
 
+/* Opens the inputs and brings them on to one map. Rasters are read later, as a study needs them. */
 GN_API gn_status gn_site_load(gn_context *context, const gn_site_options *options,
                               gn_loaded_site **site);
 
@@ -111,6 +112,8 @@ GN_API gn_status gn_geotiff_writer_create(const gn_loaded_site *site, const gn_g
 /* Takes packed rows of one band, counted from 0. Rectangles may come in any order. */
 GN_API gn_status gn_geotiff_writer_add(gn_geotiff_writer *writer, size_t band, gn_cells cells,
                                        const float *values);
+
+/* Puts the file in place of any older one. A writer that did not finish leaves nothing behind. */
 GN_API gn_status gn_geotiff_writer_finish(gn_geotiff_writer *writer);
 GN_API void gn_geotiff_writer_destroy(gn_geotiff_writer *writer);
 

@@ -13,9 +13,9 @@ typedef struct gn_glb_options {
 GN_API gn_status gn_glb_check_path(gn_context *context, const char *path);
 
 /* Writes the triangles with their normals, texture coordinates, vertex colours and materials, the
- * cameras, and the sun, point and spot lights. Bodies are left out, with a note. Each instance
- * becomes a node, whose translation holds map coordinates in full, under a root that turns the
- * model to glTF's y-up and metres. `options` may be NULL. A GLB file holds at most 4 GiB. */
+ * cameras, and the sun, point and spot lights. Other geometry is left out, with a note. Each
+ * instance becomes a node, whose translation holds map coordinates in full, under a root that turns
+ * the model to glTF's y-up and metres. `options` may be NULL. A GLB file holds at most 4 GiB. */
 GN_API gn_status gn_glb_write(const gn_model *model, const char *path,
                               const gn_glb_options *options);
 

@@ -1,4 +1,4 @@
-/* The filters of the technique `map` as GLSL, to take away. The text is made from the source that
+/* The filters of the technique `map` as GLSL, for an engine. The text is made from the source that
  * the library itself runs. */
 #ifndef GNOMON_GLSL_H
 #define GNOMON_GLSL_H

@@ -5,7 +5,8 @@
  * Create a context, fill a scene and commit it, prepare a shadow for one light, then query that
  * shadow as often as you like. Lengths are in the scene's own unit and angles in degrees. Strides
  * are in bytes, and 0 means packed. The library keeps no pointer into the caller's memory after a
- * call returns, has no global state, and never prints, exits or aborts. */
+ * call returns, has no global state, and never prints, exits or aborts.
+ * Every _destroy call accepts NULL. */
 #ifndef GNOMON_GNOMON_H
 #define GNOMON_GNOMON_H
 

@@ -1,5 +1,6 @@
 /* Lights. V is the share of a light's area (of its solid angle, for a sun or a sphere) that a
- * receiver sees. Colour and intensity matter for shading only.
+ * receiver sees. Colour and intensity matter for shading only. A lamp is any light but a sun or the
+ * sky.
  *
  * The sky is weighted by the cosine at the receiver, so its V is the sky view factor: 1 on open
  * ground and 0.5 on an open wall. With a `distance` it is ambient occlusion: the sky surrounds the
@@ -32,7 +33,7 @@ typedef struct gn_light {
     gn_vec3 u, v;     /* rect: its two whole edges */
     gn_vec3 normal;   /* disc */
     gn_vec3 color;    /* linear RGB */
-    double intensity; /* irradiance square to the light; for all but sun and sky, at distance 1 */
+    double intensity; /* irradiance on a surface that faces it; for a lamp, at distance 1 */
     gn_vec3 up;       /* sky: zero means its model's up axis, or +y if it is in none */
     double distance;  /* sky: above 0, the reach of ambient occlusion */
 } gn_light;

@@ -29,8 +29,8 @@ typedef struct gn_polygon_sink {
 
 /* The shadow from the light's centre on one of those planes, as polygons that may overlap. They
  * include what is outside a spot's cone. Shadows can be endless, so they are cut off at a rectangle
- * of the plane that holds all of it that is `within` some bounds, or the scene's if that is NULL.
- */
+ * of the plane that holds all of it that is `within` some bounds, or the scene's if that is
+ * NULL. */
 GN_API gn_status gn_planar_polygons(const gn_shadow *shadow, size_t plane, const gn_bounds *within,
                                     const gn_polygon_sink *sink);
 

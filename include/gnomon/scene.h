@@ -59,6 +59,8 @@ GN_API void gn_scene_destroy(gn_scene *scene);
 /* Meshes, instances and cutouts are each numbered from 0 in the order added. `id` may be NULL. */
 GN_API gn_status gn_scene_add_mesh(gn_scene *scene, const gn_mesh *mesh, uint32_t *id);
 GN_API gn_status gn_scene_add_cutout(gn_scene *scene, const gn_cutout *cutout, uint32_t *id);
+
+/* Places a mesh, or geometry of another kind, once more. It is not copied. */
 GN_API gn_status gn_scene_add_instance(gn_scene *scene, uint32_t mesh,
                                        const gn_transform *transform, uint32_t *id);
 

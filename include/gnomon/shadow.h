@@ -100,11 +100,15 @@ GN_API gn_status gn_shadow_create(const gn_scene *scene, const gn_light *light,
                                   const gn_technique *technique, gn_shadow **shadow);
 GN_API void gn_shadow_destroy(gn_shadow *shadow);
 
+/* Fits and draws a technique's maps for what is going to be queried. Receivers outside the focus
+ * still get their shadows. It does nothing for a technique that has no resolution. */
 GN_API gn_status gn_shadow_focus(gn_shadow *shadow, const gn_focus *focus);
 
 /* Writes V for each receiver: width x height floats, row by row. */
 GN_API gn_status gn_shadow_query(const gn_shadow *shadow, const gn_receivers *receivers,
                                  float *visibility);
+
+/* The same in colour, with strides, or weighted. */
 GN_API gn_status gn_shadow_query_into(const gn_shadow *shadow, const gn_receivers *receivers,
                                       const gn_output *output);
 

@@ -48,8 +48,7 @@ typedef struct gn_site {
     gn_layer surface;
     bool is_flat;
 
-    /* Foliage fills each cell from one height to the other. Light that passes any is dimmed once.
-     */
+    /* Foliage fills a cell from one height to the other. Light that passes any is dimmed once. */
     gn_layer canopy_bottom, canopy_top;
     double canopy_transmittance;
 } gn_site;

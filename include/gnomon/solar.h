@@ -34,7 +34,7 @@ typedef struct gn_moment {
     gn_vec3 sun;
 
     uint32_t day;             /* counts the period's days from 0 */
-    double direct_irradiance; /* square to the sun, in W/m2; 0 without weather */
+    double direct_irradiance; /* facing the sun, in W/m2; 0 without weather */
 } gn_moment;
 
 /* What was assumed where the input did not say, in sentences for the user. */

@@ -1,6 +1,7 @@
 /* Staging chooses what a picture needs and a file leaves out: the up axis, a camera, a sun, a
  * ground and the exposure. It looks at the model through a few thumbnails, and takes milliseconds.
- * `scene` is always the model's, from gn_model_build_scene. Part of libgnomon-tools. */
+ * `scene` is always the model's, from gn_model_build_scene. Nothing else may use either during
+ * gn_stage_prepare. Part of libgnomon-tools. */
 #ifndef GNOMON_STAGE_H
 #define GNOMON_STAGE_H
 
@@ -21,8 +22,8 @@ typedef struct gn_stage_options {
      * lights. A sun that is added then comes with a sky. */
     uint32_t bounces;
 
-    const gn_bounds
-        *sweep; /* optional: where an animation goes, which the camera and the ground allow for */
+    /* Optional: where an animation goes, which the camera and the ground allow for. */
+    const gn_bounds *sweep;
 
     /* An added sun is then put where it makes the clearest shafts, and a view that is mostly in
      * shadow gets little ambient light and a longer exposure, so that they show. */

@@ -67,8 +67,7 @@ typedef struct gn_sun_options {
      * the site's `known`. Either may be zeros. The results equal those of the whole study. */
     gn_cells cells, known;
 
-    /* Optional: gets V at each moment, after any proposal. A grid on the ground counts as points.
-     */
+    /* Optional: gets V at each moment, after any proposal. A ground grid counts as points. */
     gn_study_sink timeline;
 } gn_sun_options;
 

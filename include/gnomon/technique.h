@@ -73,6 +73,7 @@ typedef struct gn_technique {
     gn_plane plane;        /* planar: zeros find the scene's large flat surfaces */
 } gn_technique;
 
+/* Start from this: zeros are not the defaults of the keys. */
 GN_API gn_technique gn_technique_default(gn_technique_kind kind);
 
 /* Reads a spec such as "ray:samples=256". */

@@ -13,9 +13,12 @@
 #include <gnomon/glb.h>
 #include <gnomon/gnomon.h>
 #include <gnomon/image.h>
+#include <gnomon/irradiance.h>
 #include <gnomon/lighting.h>
 #include <gnomon/model.h>
 #include <gnomon/render.h>
+#include <gnomon/site.h>
+#include <gnomon/solar.h>
 #include <gnomon/stage.h>
 #include <gnomon/study.h>
 #include <gnomon/sun.h>

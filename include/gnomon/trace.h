@@ -1,4 +1,5 @@
-/* Finding surfaces: the usual source of receivers. Both calls use the scene's last commit. */
+/* Finding surfaces: the usual source of receivers. These calls use the scene's last commit, and
+ * any number of threads may make them between edits. */
 #ifndef GNOMON_TRACE_H
 #define GNOMON_TRACE_H
 
@@ -35,8 +36,7 @@ typedef struct gn_view {
 /* Finds the surface at each pixel's centre, row by row. Much faster than tracing the same rays. */
 GN_API gn_status gn_scene_view(const gn_scene *scene, const gn_view *view, gn_hit *hits);
 
-/* The same for the pixels that are `wanted`, or all if that is NULL. Other hits stay as they are.
- */
+/* The same for the pixels that are `wanted`, or all if that is NULL. Other hits are kept. */
 GN_API gn_status gn_scene_view_some(const gn_scene *scene, const gn_view *view, const bool *wanted,
                                     gn_hit *hits);
 
