@@ -271,3 +271,11 @@ def test_hits_can_be_queried_on_a_map_that_stretches_heights(dsm, tmp_path):
     camera = gnomon.Camera(roof + (0, 0, 90), roof, up=(0, 1, 0))
     hits = scene.view(camera, (33, 33))
     assert_allclose(hits["position"][16, 16], roof, rtol=0, atol=1e-3)
+
+
+def test_further_files_are_turned_to_the_first_ones_axis(yard_mesh, yard_file):
+    y_up = yard_file.with_suffix(".glb")
+    yard_mesh.export(y_up)
+    assert gnomon.Scene(y_up, yard_file).up == "y"
+    turned = gnomon.Scene(yard_file, y_up)
+    assert (turned.up, turned.bounds[1, 2]) == ("z", pytest.approx(8))
