@@ -10,7 +10,7 @@
 #include "kernels/map/compare.h"
 
 /* In sides of a texel, over a texel: how fast a wall may part from the receiver's surface. */
-#define GN_GENTLEST_WALL 0.5f
+#define GN_GENTLEST_WALL 0.6f
 #define GN_STEEPEST_WALL 24.0f
 
 /* The receiver's surface, with no bias, at the first texel of its footprint. */

@@ -206,16 +206,9 @@ static __attribute__((noinline)) void doubt_creases(const gn_map_lookup *lookup,
 }
 
 GN_INLINE gn_bits suspect_creases(const gn_map_lookup *lookup, const gn_drawn_map *map,
-                                  const vector_state *state, lane_mask is_lit, gn_map_filter filter,
-                                  int width)
+                                  gn_footprint at, gn_map_point point)
 {
-    if (gn_filter_is_prefiltered(filter) || (filter != GN_FILTER_PCF && !mask_any(is_lit)))
-        return 0;
-    gn_footprint at = filter == GN_FILTER_PCF && width == 3
-                          ? state->footprint
-                          : gn_footprint_at(map->frame, map->depths, state->point, 3);
-    return mask_to_bits(
-        is_lit & gn_map_may_be_creased(lookup->filtering, map->depths, at, state->point), 0);
+    return mask_to_bits(gn_map_may_be_creased(lookup->filtering, map->depths, at, point), 0);
 }
 
 /* Gives the vectors that have no share left. */
@@ -223,6 +216,8 @@ GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_ma
                                   const gn_tile *tile, vector_state *restrict vectors,
                                   uint64_t placed, gn_map_filter filter, int width)
 {
+    /* If the filter reads the texels that the test for creases does, the test is quicker first. */
+    const bool shares_texels = filter == GN_FILTER_PCF && width == 3;
     uint64_t done = 0;
     GN_EACH_BIT (vector, placed) {
         vector_state *state = &vectors[vector];
@@ -230,13 +225,18 @@ GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_ma
         if (filter == GN_FILTER_POISSON || filter == GN_FILTER_CONTACT)
             noise = make_noise(tile, packet_of(vector), part_of(vector));
         lane_mask has_share = is_positive(state->share);
-        lanes value = filter_map(lookup, map, state, noise, filter, width);
         gn_bits suspects =
-            suspect_creases(lookup, map, state, has_share & is_positive(value), filter, width);
+            shares_texels ? suspect_creases(lookup, map, state->footprint, state->point) : 0;
+        lanes value = filter_map(lookup, map, state, noise, filter, width);
+        gn_bits lit = mask_to_bits(has_share & is_positive(value), 0);
+        if (lit && !shares_texels && !gn_filter_is_prefiltered(filter))
+            suspects = suspect_creases(lookup, map,
+                                       gn_footprint_at(map->frame, map->depths, state->point, 3),
+                                       state->point);
         state->sum = lanes_add_if(has_share, state->sum, state->share * value);
         state->total += state->share;
-        if (suspects && lookup->filtering.follows_plane)
-            doubt_creases(lookup, map, tile, vector, state, suspects);
+        if ((suspects & lit) && lookup->filtering.follows_plane)
+            doubt_creases(lookup, map, tile, vector, state, suspects & lit);
         state->left -= state->share;
         done |= (uint64_t)!mask_any(is_positive(state->left)) << vector;
     }
