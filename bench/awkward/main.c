@@ -92,6 +92,7 @@ static void measure(const bench_options *options, bench_report *report, size_t i
     awkward_case subject = awkward_case_create(options, index, size);
     gnomon_run run = {bench_context_create(options->threads ? options->threads : 1, options->simd),
                       .subject = &subject};
+    build_scene(&run, 0); /* a process's first use of so much memory is slow */
     double building = bench_time(&(bench_task){destroy_scene, build_scene, &run, 1}, 0.1);
     double bytes = (double)gn_context_memory(run.context);
     gn_view view = {.camera = subject.scene.camera,

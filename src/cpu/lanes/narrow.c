@@ -8,7 +8,7 @@
 #include <float.h>
 
 /* Rays stray at a node that is expected to meet fewer of a receiver's samples than this. */
-#define FEW_SAMPLES 16.0f
+#define FEW_SAMPLES 24.0f
 
 GN_INLINE void read_box(const gn_branch *branch, float low[3], float high[3])
 {

@@ -293,6 +293,31 @@ static void trace_wide_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
     walk(self, tile, &aim);
 }
 
+/* Makes live those of `wide` from which some of the light may lie on a face: on its side of each
+ * of the four planes that bound it. Says whether there are any. */
+static bool choose_facing(gn_penumbra *self, const gn_bits wide[GN_GROUP], gn_axes axes)
+{
+    const gn_emitter *emitter = self->tile->query->emitter;
+    gn_bits facing[GN_GROUP];
+    memcpy(facing, wide, sizeof facing);
+    for (int side = 0; side < 4; side++) {
+        float lean = side % 2 ? 1 : -1;
+        lanes3 inward =
+            lanes3_splat((float[]){side < 2 ? lean : 0, side < 2 ? 0 : lean, axes.sign});
+        lanes extent = light_extent(emitter, axes, inward);
+        GN_EACH_BIT (packet, gn_nonzero_members(facing))
+            GN_EACH_PART (part) {
+                lanes3 toward = gn_axes_splat(axes, emitter->centre);
+                if (!emitter->is_distant)
+                    toward =
+                        lanes3_sub(toward, gn_axes_load(axes, self->tile->position[packet], part));
+                lanes room = extent + lanes3_magnitude(toward) * GN_FRAME_SLACK;
+                facing[packet] &= ~lanes_negative(lanes3_dot(toward, inward) + room, part);
+            }
+    }
+    return gn_beam_choose(&self->beam, facing);
+}
+
 /* A light that fills much of a receiver's sky gets a beam for each face of the cube. */
 static void trace_wide(gn_penumbra *self, gn_tile *tile, gn_bits wide[GN_GROUP])
 {
@@ -305,7 +330,9 @@ static void trace_wide(gn_penumbra *self, gn_tile *tile, gn_bits wide[GN_GROUP])
             wide[packet] &= ~((gn_bits)(gn_vec3_length(to_centre) <= emitter->radius) << lane);
         }
     for (self->batch = 0; self->batch < self->samples->batch_count; self->batch++)
-        for (int face = 0; face < GN_FACES && gn_beam_choose(beam, wide); face++) {
+        for (int face = 0; face < GN_FACES; face++) {
+            if (!choose_facing(self, wide, gn_face_axes(face)))
+                continue;
             trace_wide_face(self, tile, gn_face_axes(face));
             GN_EACH_BIT (packet, beam->live_packets)
                 GN_EACH_BIT (lane, beam->live[packet])
