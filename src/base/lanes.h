@@ -156,10 +156,16 @@ GN_INLINE lane_mask mask_from_bits(gn_bits bits, int part)
 #endif
 }
 
+/* Those of `bits` that the vector starting at `part` holds, counted from its first lane. */
+GN_INLINE gn_bits lanes_of_part(uint64_t bits, int part)
+{
+    return (gn_bits)(bits >> part) & ((1u << GN_LANES) - 1);
+}
+
 /* Whether the vector that starts at `part` holds any of `bits`, which is not empty. */
 GN_INLINE bool part_has_any(gn_bits bits, int part)
 {
-    return GN_LANES == GN_GROUP || (bits >> part & ((1u << GN_LANES) - 1));
+    return GN_LANES == GN_GROUP || lanes_of_part(bits, part);
 }
 
 GN_INLINE lanes lanes_select(lane_mask mask, lanes if_set, lanes otherwise)

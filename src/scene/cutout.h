@@ -1,4 +1,4 @@
-/* The alpha test. */
+/* The alpha maps of cutouts. */
 #ifndef GN_SCENE_CUTOUT_H
 #define GN_SCENE_CUTOUT_H
 
@@ -22,8 +22,5 @@ gn_status gn_alpha_map_create(gn_context *context, const gn_cutout *cutout, gn_a
 /* Both accept NULL. */
 gn_alpha_map *gn_alpha_map_retain(gn_alpha_map *map);
 void gn_alpha_map_release(gn_context *context, gn_alpha_map *map);
-
-/* Out of 255. */
-float gn_alpha_map_read(const gn_alpha_map *map, float u, float v);
 
 #endif

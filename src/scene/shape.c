@@ -294,12 +294,3 @@ gn_status gn_shape_unshare(gn_context *context, gn_shape **shape)
     *shape = copy;
     return GN_OK;
 }
-
-float gn_shape_alpha(const gn_shape *shape, uint32_t triangle, float u, float v)
-{
-    const uint32_t *corners = shape->indices[triangle];
-    const float *a = shape->uvs[corners[0]], *b = shape->uvs[corners[1]];
-    const float *c = shape->uvs[corners[2]];
-    return gn_alpha_map_read(shape->alpha_map, a[0] + u * (b[0] - a[0]) + v * (c[0] - a[0]),
-                             a[1] + u * (b[1] - a[1]) + v * (c[1] - a[1]));
-}

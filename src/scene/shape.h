@@ -122,13 +122,4 @@ GN_INLINE gn_vec3 gn_shape_corner(const gn_shape *shape, uint32_t leaf, int memb
     return (gn_vec3){xyz[0], xyz[1], xyz[2]};
 }
 
-/* Alpha out of 255, at the point with weights u and v on a triangle's second and third corners.
- * `triangle` is in the tree's order, and the shape must have an alpha map. */
-float gn_shape_alpha(const gn_shape *shape, uint32_t triangle, float u, float v);
-
-GN_INLINE bool gn_shape_is_solid(const gn_shape *shape, uint32_t triangle, float u, float v)
-{
-    return gn_shape_alpha(shape, triangle, u, v) >= shape->alpha_map->threshold;
-}
-
 #endif

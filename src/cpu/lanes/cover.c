@@ -193,15 +193,20 @@ static uint64_t samples_hidden(const gn_penumbra *self, const casters *c, int me
         inside &= beyond;
     }
     const gn_shape *shape = c->leaf->placement->shape;
-    GN_EACH_BIT (sample, shape->alpha_map ? inside : 0) {
-        float weights[3]; /* of the corner across from each edge */
-        for (int i = 0; i < 3; i++)
-            weights[i] = p->lines[i][0].at[pair] * fan->slope_x[sample] +
-                         p->lines[i][1].at[pair] * fan->slope_y[sample] + p->lines[i][2].at[pair];
-        float scale = 1 / (weights[0] + weights[1] + weights[2]);
-        if (!gn_shape_is_solid(shape, gn_leaf_first(c->leaf->link) + member, weights[2] * scale,
-                               weights[0] * scale))
-            inside &= ~((uint64_t)1 << sample);
+    GN_EACH_SAMPLE_PART (part) {
+        gn_bits some = lanes_of_part(inside, part);
+        if (!shape->alpha_map || !some)
+            continue;
+        lanes weights[3]; /* of the corner across from each edge */
+        for (int i = 0; i < 3; i++) {
+            lanes3 line = lanes3_member(p->lines[i], pair);
+            weights[i] = line.x * lanes_load(fan->slope_x + part) +
+                         line.y * lanes_load(fan->slope_y + part) + line.z;
+        }
+        lanes scale = 1 / (weights[0] + weights[1] + weights[2]);
+        gn_bits solid = gn_solid_at(shape, gn_leaf_first(c->leaf->link) + member,
+                                    weights[2] * scale, weights[0] * scale, some);
+        inside ^= (uint64_t)(some ^ solid) << part;
     }
     return inside;
 }

@@ -22,13 +22,37 @@ typedef struct hard_tile {
     gn_bits dark[GN_GROUP];
 } hard_tile;
 
-static __attribute__((noinline)) gn_bits settle(const hard_tile *self, const gn_leaf *leaf,
-                                                gn_bits members, int packet, gn_bits receivers)
+/* One part of a packet's rays. */
+GN_INLINE gn_shadow_rays rays_of(const hard_tile *self, const gn_tile *tile, gn_axes axes,
+                                 int packet, int part)
 {
+    const course *rays = &self->courses[packet & self->course_mask];
+    return (gn_shadow_rays){{gn_axes_load(axes, tile->position[packet], part),
+                             lanes_load(rays->slope_x.at + part),
+                             lanes_load(rays->slope_y.at + part)},
+                            lanes_load(rays->reach.at + part),
+                            axes.sign};
+}
+
+/* Of a packet's receivers, for which one member is doubtful, those that it blocks. */
+static __attribute__((noinline)) gn_bits settle(const hard_tile *self, const gn_leaf *leaf,
+                                                int member, int packet, gn_bits receivers)
+{
+    const gn_query *query = self->tile->query;
+    gn_axes axes = self->beam.frame.axes;
     gn_bits blocked = 0;
-    GN_EACH_BIT (lane, receivers) {
-        gn_shadow_ray ray = gn_tile_ray(self->tile, packet, lane);
-        blocked |= (gn_bits)gn_settle_doubt(self->tile->query, &ray, leaf, members) << lane;
+    GN_EACH_PART (part) {
+        if (!part_has_any(receivers, part))
+            continue;
+        gn_crossing c = gn_triangles_cross(gn_leaf_member(leaf, member),
+                                           rays_of(self, self->tile, axes, packet, part).lines);
+        GN_EACH_BIT (lane,
+                     gn_crossing_solid_lanes(&c, lanes_of_part(receivers, part), leaf, member)) {
+            gn_shadow_ray ray = gn_tile_ray(self->tile, packet, part + lane);
+            int side = gn_contact_side(query, &ray,
+                                       (gn_triangle_ref){leaf->placement, leaf->link, member});
+            blocked |= (gn_bits)((float)side * axes.sign * c.area[lane] > 0) << (part + lane);
+        }
     }
     return blocked;
 }
@@ -38,18 +62,13 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
                                      gn_bits packets)
 {
     gn_bits any_blocked = 0;
-    const gn_axes axes = self->beam.frame.axes;
-    gn_group(*positions)[3] = self->tile->position;
+    const gn_axes axes = self->beam.frame.axes; /* copies, which the loop's stores cannot change */
+    const gn_tile *tile = self->tile;
     while (packets) {
         int packet, member = gn_take_pair(&packets, visit->members, &packet);
-        const course *rays = &self->courses[packet & self->course_mask];
         gn_bits blocked = 0, doubtful = 0;
         GN_EACH_PART (part) {
-            gn_shadow_rays some = {{gn_axes_load(axes, positions[packet], part),
-                                    lanes_load(rays->slope_x.at + part),
-                                    lanes_load(rays->slope_y.at + part)},
-                                   lanes_load(rays->reach.at + part),
-                                   axes.sign};
+            gn_shadow_rays some = rays_of(self, tile, axes, packet, part);
             gn_verdict verdict = gn_triangles_block(gn_leaf_member(&visit->leaf, member), some,
                                                     lanes_splat(doubts->at[member]), part);
             blocked |= verdict.blocked;
@@ -57,7 +76,7 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
         }
         doubtful &= self->beam.live[packet];
         if (doubtful)
-            blocked |= settle(self, &visit->leaf, 1u << member, packet, doubtful);
+            blocked |= settle(self, &visit->leaf, member, packet, doubtful);
         any_blocked |= blocked & self->beam.live[packet];
         gn_beam_retire(&self->beam, packet, blocked);
     }
@@ -84,8 +103,8 @@ GN_INLINE gn_bits block_receiver(hard_tile *self, const gn_leaf *leaf, const gn_
 {
     gn_verdict verdict = gn_leaf_blocks(leaf, doubts, members, ray_of(self, packet, lane));
     gn_bits blocked = (gn_bits)(verdict.blocked != 0) << lane;
-    if (verdict.doubtful)
-        blocked |= settle(self, leaf, verdict.doubtful, packet, 1u << lane);
+    for (gn_bits left = verdict.doubtful; left && !blocked; left &= left - 1)
+        blocked = settle(self, leaf, gn_bits_first(left), packet, 1u << lane);
     gn_beam_retire(&self->beam, packet, blocked);
     return blocked;
 }

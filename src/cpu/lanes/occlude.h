@@ -13,7 +13,7 @@ typedef struct gn_shadow_rays {
 
 typedef struct gn_verdict {
     gn_bits blocked;  /* for sure */
-    gn_bits doubtful; /* ask gn_settle_doubt */
+    gn_bits doubtful; /* left to the half-open rule, the alpha test and gn_contact_side */
 } gn_verdict;
 
 /* How near either end of a ray a crossing is doubtful. Its z is uncertain by the rounding of the
@@ -55,11 +55,6 @@ GN_INLINE gn_shadow_ray gn_tile_ray(const gn_tile *tile, int packet, int lane)
     }
     return ray;
 }
-
-/* Whether any of a leaf's doubtful `members` blocks the ray, for whose face it was loaded. */
-#define gn_settle_doubt GN_TIERED(gn_settle_doubt)
-bool gn_settle_doubt(const gn_query *query, const gn_shadow_ray *ray, const gn_leaf *leaf,
-                     gn_bits members);
 
 /* Judges a leaf's `members` against one ray, which is in every lane. */
 GN_INLINE gn_verdict gn_leaf_blocks(const gn_leaf *leaf, const gn_group *doubts, gn_bits members,

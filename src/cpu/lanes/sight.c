@@ -29,12 +29,10 @@ static __attribute__((noinline)) gn_bits find_void_hits(const gn_sight *self, co
 {
     gn_crossing c = gn_triangles_cross(gn_leaf_member(leaf, member), lines);
     gn_triangle_ref triangle = {leaf->placement, leaf->link, member};
-    gn_bits void_hits = 0;
-    GN_EACH_BIT (lane, among)
-        if (!gn_crossing_is_solid(&c, lane - part, leaf, member) ||
-            (tied >> lane & 1 &&
-             !gn_triangle_precedes(
-                 triangle, gn_finds_triangle(&self->found[packet], self->beam.world, lane))))
+    gn_bits void_hits = among ^ gn_crossing_solid_lanes(&c, among >> part, leaf, member) << part;
+    GN_EACH_BIT (lane, among & tied)
+        if (!gn_triangle_precedes(triangle,
+                                  gn_finds_triangle(&self->found[packet], self->beam.world, lane)))
             void_hits |= 1u << lane;
     return void_hits;
 }

@@ -10,6 +10,7 @@
 #ifndef GN_CPU_LANES_TRIANGLE_H
 #define GN_CPU_LANES_TRIANGLE_H
 
+#include "cpu/lanes/alpha.h"
 #include "device/contact.h"
 
 /* The world's axes in turn, such that rays run mostly along z; `sign` is that of their z. */
@@ -193,8 +194,8 @@ GN_INLINE lane_mask gn_crossing_needs_care(const gn_crossing *c, const gn_leaf *
     return lanes_at_most(c->inset, lanes_splat(leaf->placement->shape->alpha_map ? INFINITY : 0));
 }
 
-/* For one lane that is met: applies the half-open rule and the alpha test. */
-GN_INLINE bool gn_crossing_is_solid(const gn_crossing *c, int lane, const gn_leaf *leaf, int member)
+/* The half-open rule, for one lane that is met. */
+GN_INLINE bool gn_crossing_is_own(const gn_crossing *c, int lane)
 {
     for (int i = 0; i < 3; i++) {
         if (c->weights[i][lane] != 0)
@@ -208,10 +209,26 @@ GN_INLINE bool gn_crossing_is_solid(const gn_crossing *c, int lane, const gn_lea
         if (!(side * c->area[lane] > 0))
             return false;
     }
+    return true;
+}
+
+/* Of `some` lanes, in which one member is met, those that pass the half-open rule and the alpha
+ * test. They count from the part's first. */
+GN_INLINE gn_bits gn_crossing_solid_lanes(const gn_crossing *c, gn_bits some, const gn_leaf *leaf,
+                                          int member)
+{
+    GN_EACH_BIT (lane, some & mask_to_bits(lanes_at_most(c->inset, lanes_splat(0)), 0))
+        some ^= (gn_bits)!gn_crossing_is_own(c, lane) << lane;
     const gn_shape *shape = leaf->placement->shape;
-    return !shape->alpha_map || gn_shape_is_solid(shape, gn_leaf_first(leaf->link) + member,
-                                                  c->weights[1][lane] / c->area[lane],
-                                                  c->weights[2][lane] / c->area[lane]);
+    if (!shape->alpha_map || !some)
+        return some;
+    return gn_solid_at(shape, gn_leaf_first(leaf->link) + member, c->weights[1] / c->area,
+                       c->weights[2] / c->area, some);
+}
+
+GN_INLINE bool gn_crossing_is_solid(const gn_crossing *c, int lane, const gn_leaf *leaf, int member)
+{
+    return gn_crossing_solid_lanes(c, 1u << lane, leaf, member);
 }
 
 #endif

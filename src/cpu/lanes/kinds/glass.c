@@ -10,9 +10,7 @@ GN_INLINE lanes3 transmittance_at(const gn_shape *shape, uint32_t triangle, cons
     lanes3 own = lanes3_splat(shape->transmittance);
     if (!shape->alpha_map || !shape->alpha_map->blends)
         return own;
-    lanes alpha = {0};
-    GN_EACH_BIT (lane, lanes_met)
-        alpha[lane] = gn_shape_alpha(shape, triangle, met->u[lane], met->v[lane]) / 255;
+    lanes alpha = gn_alpha_at(shape, triangle, met->u, met->v, lanes_met) / 255;
     return (lanes3){1 - alpha * (1 - own.x), 1 - alpha * (1 - own.y), 1 - alpha * (1 - own.z)};
 }
 
@@ -24,8 +22,7 @@ GN_INLINE void cross_member(gn_probe *probe, gn_probe_mode mode, const gn_leaf *
     rays &= mask_to_bits(gn_crossing_is_met(&c), part);
     if (!rays)
         return;
-    GN_EACH_BIT (ray, rays & mask_to_bits(gn_crossing_needs_care(&c, leaf), part))
-        rays &= ~((gn_bits)!gn_crossing_is_solid(&c, ray - part, leaf, member) << ray);
+    rays = gn_crossing_solid_lanes(&c, rays >> part, leaf, member) << part;
 
     const gn_shape *shape = leaf->placement->shape;
     uint32_t index = gn_leaf_first(leaf->link) + (uint32_t)member;

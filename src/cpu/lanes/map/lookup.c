@@ -54,7 +54,7 @@ GN_INLINE lanes make_noise(const gn_tile *tile, int packet, int part)
     words lane = (words)int_lanes_count() + (uint32_t)part;
     words x = (lane & 3) + (uint32_t)(tile->x + gn_tile_column(packet, 0));
     words y = (lane >> 2) + (uint32_t)(tile->y + gn_tile_row(packet, 0));
-    GN_EACH_BIT (member, tile->spots ? tile->wanted[packet] >> part & ((1u << GN_LANES) - 1) : 0) {
+    GN_EACH_BIT (member, tile->spots ? lanes_of_part(tile->wanted[packet], part) : 0) {
         size_t column, row;
         gn_tile_locate(tile, packet, part + member, &column, &row);
         x[member] = (uint32_t)column;

@@ -3,6 +3,7 @@
  * detailed scene are nearly all, try their few blocks side by side, a triangle to a lane.
  *
  * Each step only appends to a list for the next, so that hardly a branch depends on geometry. */
+#include "cpu/lanes/alpha.h"
 #include "cpu/lanes/raster/setup.h"
 
 enum {
@@ -135,15 +136,20 @@ static gn_bits solid_pixels(const filler *f, size_t member, int block, gn_bits p
 {
     const gn_vec3 *weights = f->corner_weights[member];
     int left = (block & 0xf0) + (block & 3) * 4, top = (block >> 4 & 0xf0) + (block & 12);
-    gn_bits solid = 0;
+    gn_group u = {{0}}, v = {{0}};
     GN_EACH_BIT (pixel, pixels) {
         gn_vec3 at = {left + (pixel & 3), top + (pixel >> 2), 1};
-        double u = gn_vec3_dot(weights[1], at), v = gn_vec3_dot(weights[2], at);
-        double sum = gn_vec3_dot(weights[0], at) + u + v;
-        if (sum != 0 &&
-            gn_shape_is_solid(f->cutout, f->numbers[member], (float)(u / sum), (float)(v / sum)))
-            solid |= 1u << pixel;
+        double second = gn_vec3_dot(weights[1], at), third = gn_vec3_dot(weights[2], at);
+        double sum = gn_vec3_dot(weights[0], at) + second + third;
+        u.at[pixel] = (float)(second / sum);
+        v.at[pixel] = (float)(third / sum);
+        pixels &= ~((gn_bits)(sum == 0) << pixel);
     }
+    gn_bits solid = 0;
+    GN_EACH_PART (part)
+        solid |= gn_solid_at(f->cutout, f->numbers[member], lanes_load(u.at + part),
+                             lanes_load(v.at + part), lanes_of_part(pixels, part))
+                 << part;
     return solid;
 }
 
