@@ -74,10 +74,11 @@ GN_INLINE gn_bits block_by_triangles(hard_tile *self, gn_visit *visit, const gn_
             blocked |= verdict.blocked;
             doubtful |= verdict.doubtful;
         }
-        doubtful &= self->beam.live[packet];
-        if (doubtful)
-            blocked |= settle(self, &visit->leaf, member, packet, doubtful);
-        any_blocked |= blocked & self->beam.live[packet];
+        /* Not `live`, for which each turn would wait on the one before. */
+        if (doubtful & visit->receivers[packet])
+            blocked |=
+                settle(self, &visit->leaf, member, packet, doubtful & self->beam.live[packet]);
+        any_blocked |= blocked & visit->receivers[packet];
         gn_beam_retire(&self->beam, packet, blocked);
     }
     return any_blocked;
