@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(gnomon VERSION 0.2.0 LANGUAGES C DESCRIPTION "Shadows by every classic technique")
+project(gnomon VERSION 0.3.0 LANGUAGES C DESCRIPTION "Shadows by every classic technique")
 
 include(CMakeDependentOption)
 cmake_dependent_option(GNOMON_TOOLS "Build libgnomon-tools and the gnomon command" ON "NOT WIN32" OFF)

@@ -59,7 +59,7 @@ function(gnomon_objects name)
 endfunction()
 
 # Raised by each release that changes the layout of a public struct.
-set(GNOMON_ABI 1)
+set(GNOMON_ABI 2)
 
 # gnomon_library(<name> <object libraries>...): <name> shared and <name>-static, from one compile.
 function(gnomon_library name)

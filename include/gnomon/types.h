@@ -20,7 +20,7 @@
 #define GN_API GN_EXPORT
 #endif
 
-#define GN_VERSION "0.2.0"
+#define GN_VERSION "0.3.0"
 
 /* What a call returns. A failed call first hands a message to the context's `on_message`. */
 typedef enum gn_status {
