@@ -393,6 +393,28 @@ static void cached_bounces_conserve_energy(void **state)
     studio_close(&set);
 }
 
+/* A view from within looks down on two sealed rooms at once. One floor runs on under their wall. */
+static void cached_light_crosses_no_wall(void **state)
+{
+    (void)state;
+    studio set = open_dark(NULL, 92);
+    studio_add_box(&set, (gn_vec3){-1, -1, 0}, (gn_vec3){1, 1, 2});
+    test_shape wall = {0};
+    test_add_quad(&wall, (gn_vec3){0, 0, 1}, (gn_vec3){0, 3, 0}, (gn_vec3){0, 0, 3});
+    studio_add(&set, &wall, NULL, NULL);
+    studio_add_light(&set, gn_light_point((gn_vec3){0.3, 0, 1.5}, 0));
+    set.options.camera = studio_plan(0, 0, 1.9);
+    set.options.camera.eye.z = 1.9;
+    set.options.bounces = 2;
+    set.options.paths = 32;
+    studio_render(&set);
+    assert_true(*studio_pixel(&set, 70, 46) > 0.1);
+    for (size_t y = 0; y < 92; y++)
+        for (size_t x = 0; x < 38; x++)
+            assert_near(*studio_pixel(&set, x, y), 0, 0);
+    studio_close(&set);
+}
+
 static studio open_everything(const gn_context_options *options, size_t side)
 {
     studio set = open_furnace(options, side);
@@ -453,6 +475,7 @@ int main(void)
         cmocka_unit_test(samples_that_borrow_the_sky_match_a_finer_picture),
         cmocka_unit_test(a_sky_through_a_gap_makes_no_bands),
         cmocka_unit_test(cached_bounces_conserve_energy),
+        cmocka_unit_test(cached_light_crosses_no_wall),
         cmocka_unit_test(pictures_are_the_same_on_any_threads_and_bands),
         cmocka_unit_test(any_allocation_may_fail),
     };

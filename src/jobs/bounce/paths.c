@@ -28,6 +28,12 @@ typedef struct path {
     double density;    /* of its direction, by solid angle */
 } path;
 
+/* A path at its first surface, which ends there if it is in sight of its cell's anchor. */
+typedef struct reader {
+    path path;
+    gn_float4 irradiance;
+} reader;
+
 typedef struct wave {
     const gn_gatherer *gatherer;
     const gn_gathering *gathering;
@@ -42,6 +48,10 @@ typedef struct wave {
     size_t shadow_count;
     gn_segment shadows[2 * WAVE];
     gn_float4 *shadow_sums[2 * WAVE];
+
+    size_t reader_count;
+    reader readers[WAVE];
+    gn_segment tethers[WAVE];
 } wave;
 
 gn_status gn_gatherer_prepare(const gn_looks *looks, const gn_scene *scene,
@@ -51,6 +61,7 @@ gn_status gn_gatherer_prepare(const gn_looks *looks, const gn_scene *scene,
     GN_TRY(gn_scene_world(scene, &world));
     *gatherer = (gn_gatherer){gn_context_cpu(world->context), world, lighting, .bounces = bounces,
                               .has_emission = gn_model_emits(looks->model)};
+    gatherer->cache = (gn_bounce_cache){gatherer->cpu, .world = world};
     return gn_radiators_find(looks, scene, &gatherer->radiators);
 }
 
@@ -183,26 +194,59 @@ static void leave_vertex(wave *w, path p, gn_draw heading)
     w->paths[w->count++] = p;
 }
 
-/* At a path's first surface: ends the path there if the cache has that light. One that is to fill
- * the cache starts afresh, so that its sum is the irradiance there. */
-static bool ends_in_cache(wave *w, path *p, gn_vec3 point, gn_vec3 normal)
+/* The path has reached its next vertex. */
+static void bounce(wave *w, path p)
 {
-    const gn_gatherer *g = w->gatherer;
-    if (!w->findings && !g->cache.slots)
+    if (++p.depth > SURE_BOUNCES) {
+        float survival = gn_saturate(gn_float4_greatest(p.share));
+        if (next_draw(&w->random).a >= survival)
+            return;
+        p.share /= survival;
+    }
+    sample_lights(w, &p);
+    sample_radiators(w, &p, next_draw(&w->random));
+    if (p.depth < w->gatherer->bounces || w->gatherer->has_emission)
+        leave_vertex(w, p, next_draw(&w->random));
+}
+
+/* At a path's first surface: makes it a reader if the cache has that light. One that is to fill the
+ * cache starts afresh, so that its sum is the irradiance there. The ray last left from `passed`. */
+static bool turns_to_cache(wave *w, path *p, gn_vec3 start, gn_vec3 passed)
+{
+    const gn_bounce_cache *cache = &w->gatherer->cache;
+    if (!w->findings && !cache->slots)
         return false;
-    uint32_t cell = gn_bounce_cell(&g->cache, gn_vec3_sub(p->vertex.position, g->world->origin),
-                                   gn_vec3_sub(point, g->world->origin), normal);
+    gn_vec3 origin = cache->world->origin, end = gn_vec3_sub(p->vertex.position, origin);
+    gn_vec3 spot =
+        gn_vec3_step(end, gn_vec3_sub(passed, p->vertex.position), 0.5 / cache->fineness);
+    uint32_t cell = gn_bounce_cell(cache, gn_vec3_sub(start, origin), end, p->vertex.normal);
     if (w->findings) {
-        w->findings[p->place].cell = cell;
-        gn_float4_store(p->share, w->findings[p->place].share);
+        gn_finding *found = &w->findings[p->place];
+        found->cell = cell;
+        gn_vec3_to_floats(spot, found->spot);
+        gn_float4_store(p->share, found->share);
         p->share = (gn_float4){1, 1, 1};
         return false;
     }
-    gn_float4 irradiance;
-    if (!gn_bounce_cache_read(&g->cache, cell, &irradiance))
+    reader *next = &w->readers[w->reader_count];
+    if (!gn_bounce_cache_read(cache, cell, &next->irradiance))
         return false;
-    w->sums[p->place].bounced += p->share * irradiance;
+    next->path = *p;
+    w->tethers[w->reader_count++] = gn_bounce_cache_tether(cache, cell, spot);
     return true;
+}
+
+static void settle_readers(wave *w)
+{
+    w->gatherer->cpu->dim_segments(w->gatherer->world, w->tethers, w->reader_count);
+    for (size_t i = 0; i < w->reader_count; i++) {
+        const reader *r = &w->readers[i];
+        if (gn_tether_is_clear(&w->tethers[i]))
+            w->sums[r->path.place].bounced += r->path.share * r->irradiance;
+        else
+            bounce(w, r->path);
+    }
+    w->reader_count = 0;
 }
 
 /* The path passes a clear surface or bounces off it, in proportion to the light that does. */
@@ -227,8 +271,7 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
     float matt = p.depth < g->bounces ? gn_float4_greatest(matter.color) : 0;
     if (!(clear + matt > 0))
         return;
-    gn_draw fate = next_draw(&w->random);
-    if (fate.a * (clear + matt) < clear) {
+    if (next_draw(&w->random).a * (clear + matt) < clear) {
         p.share *= matter.passes * ((clear + matt) / clear);
         p.cleared++;
         w->rays[w->count] =
@@ -237,17 +280,10 @@ static void meet_surface(wave *w, path p, gn_ray ray, const gn_hit *hit)
         return;
     }
     p.share *= matter.color * ((clear + matt) / matt);
-    if (p.depth == 0 && ends_in_cache(w, &p, point, normal))
-        return;
-    float survival = ++p.depth > SURE_BOUNCES ? gn_saturate(gn_float4_greatest(p.share)) : 1;
-    if (fate.b >= survival)
-        return;
-    p.share /= survival;
+    gn_vec3 last = p.vertex.position;
     p.vertex = (gn_station){off_surface(g->world, point, normal), normal, normal};
-    sample_lights(w, &p);
-    sample_radiators(w, &p, next_draw(&w->random));
-    if (p.depth < g->bounces || g->has_emission)
-        leave_vertex(w, p, next_draw(&w->random));
+    if (p.depth > 0 || !turns_to_cache(w, &p, last, ray.origin))
+        bounce(w, p);
 }
 
 /* Paths that go on are written back over those that have been read. */
@@ -260,6 +296,7 @@ static void follow_paths(wave *w)
         for (size_t i = 0; i < count; i++)
             if (w->hits[i].mesh != GN_NONE)
                 meet_surface(w, w->paths[i], w->rays[i], &w->hits[i]);
+        settle_readers(w);
     }
 }
 
@@ -304,7 +341,7 @@ void gn_gather_many(const gn_gatherer *gatherer, const gn_gathering *gathering)
     w.gatherer = gatherer;
     w.gathering = gathering;
     w.random = gn_scramble(gathering->seed);
-    w.count = w.shadow_count = 0;
+    w.count = w.shadow_count = w.reader_count = 0;
     for (size_t first = 0, end = gathering->count * gathering->paths; first < end; first += WAVE) {
         size_t count = gn_size_min(end - first, WAVE);
         w.findings = gathering->findings ? gathering->findings + first : NULL;

@@ -172,7 +172,7 @@ static gn_status fill_cache(gn_indirect *self)
     for (size_t pass = 0; status == GN_OK && pass < passes; pass++) {
         status = run_pass(self, plan, "scouting");
         if (status == GN_OK)
-            status = gn_bounce_cache_fill(context, cache, plan.findings, count);
+            status = gn_bounce_cache_fill(cache, plan.findings, count);
         if (status == GN_OK)
             count_scouts(self);
     }
