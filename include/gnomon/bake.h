@@ -6,9 +6,9 @@
  *
  * The front of each triangle is baked: the side of its normals, or else the one from which its
  * corners run anticlockwise. Triangles that plainly face the wrong way are turned over first: those
- * against their neighbours, solids that are inside out, and a ground that faces down. Bodies cast
- * shadows but receive none, and instances that a clip can move do neither. Use a bake on one thread
- * at a time; its results do not depend on the context's threads. Part of libgnomon-tools. */
+ * against their neighbours, and a ground that faces down. A room keeps its inward faces. Bodies
+ * cast shadows but receive none, and instances that a clip can move do neither. Use a bake on one
+ * thread at a time; its results do not depend on the context's threads. Part of libgnomon-tools. */
 #ifndef GNOMON_BAKE_H
 #define GNOMON_BAKE_H
 
@@ -50,13 +50,10 @@ typedef struct gn_bake_options {
     uint32_t bounces, paths; /* of light: see gn_irradiance_options */
     uint32_t texel_samples;  /* anti-aliasing of the texels on a shadow's edge; 1 is none */
 
-    /* The ground in a solid takes the light from outside. That in a room stays dark, at the cost of
-     * a dark rim round its foot. A closed shape that faces outward is taken for a solid unless it
-     * is much of the model; with this, always, and with `has_rooms`, only if it is narrow or low.
-     */
+    /* Nobody looks into a closed shape from behind its faces, however roomy it is. The ground in
+     * it then takes the light from outside, and no dark rim appears round its foot. */
     bool has_solid_shapes;
     bool is_raw; /* each texel keeps its own sample: no anti-aliasing, wall guards or stitching */
-    bool has_rooms;
 } gn_bake_options;
 
 GN_API gn_bake_options gn_bake_options_default(void);

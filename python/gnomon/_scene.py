@@ -532,7 +532,6 @@ class Scene:
         spacing: int | None = None,
         padding: int | None = None,
         solid: bool = False,
-        rooms: bool = False,
         keep_sides: bool = False,
         raw: bool = False,
         progress: Progress = None,
@@ -553,7 +552,6 @@ class Scene:
             "spacing": spacing,
             "padding": padding,
             "has_solid_shapes": solid,
-            "has_rooms": rooms,
             "keeps_sides": keep_sides,
             "is_raw": raw,
         }

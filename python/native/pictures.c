@@ -142,7 +142,6 @@ static const field baking_fields[] = {BAKING(pass, WORDS),
                                       BAKING(texel_samples, WORDS),
                                       BAKING(has_solid_shapes, SWITCH),
                                       BAKING(is_raw, SWITCH),
-                                      BAKING(has_rooms, SWITCH),
                                       {0}};
 
 #define BAKE(member, kind) FIELD(gn_bake, member, kind)

@@ -153,23 +153,12 @@ static void no_shadow_leaks_from_under_a_wall(void **state)
     baked made = bake(&set, sized(128), &options);
     assert_near(ground(made, 0.401, 0.3), 1, 1e-6);
     assert_near(ground(made, -0.001, 0.3), 0, 1e-6);
-    assert_near(ground(made, 2.801, 3.4), 1, 1e-6); /* a crate */
-    assert_near(ground(made, 2.15, 3.88), 1, 1e-6); /* beside the root of its shadow */
-    assert_false(made.bake->has_dark_rims);
-    options.has_rooms = true;
-    assert_ok(gn_bake_run(made.bake, made.scene, &options));
+    assert_near(ground(made, 2.801, 3.4), 0, 1e-6); /* the cube might be a room */
     assert_true(made.bake->has_dark_rims);
-    assert_near(ground(made, 2.801, 3.4), 0, 1e-6);
     options.has_solid_shapes = true;
-    assert_fails(gn_bake_run(made.bake, made.scene, &options), GN_ERROR_ARGUMENT, "not both");
-    release(made);
-
-    studio_add_box(&set, (gn_vec3){-4, -3.9, 0}, (gn_vec3){-0.5, 0, 3}); /* may be a room */
-    made = bake(&set, sized(128), NULL);
-    assert_true(made.bake->has_dark_rims);
-    options.has_rooms = false;
     assert_ok(gn_bake_run(made.bake, made.scene, &options));
     assert_false(made.bake->has_dark_rims);
+    assert_near(ground(made, 2.801, 3.4), 1, 1e-6);
     release(made);
     studio_close(&set);
 }
@@ -389,19 +378,25 @@ static void a_clockwise_ground_is_baked_from_above(void **state)
     studio_close(&set);
 }
 
-/* A crate, a ball and a floor, with each triangle flipped by this chance. */
+static void flip_triangle(test_shape *shape, size_t triangle)
+{
+    turn_inside_out(shape, triangle);
+    turn_inside_out(shape, triangle + 1);
+}
+
+/* A crate with a flipped lid, half of a floor, and a ball with each triangle flipped by chance. */
 static studio jumbled_yard(double chance, test_random *random)
 {
     studio set = studio_open(NULL);
     test_shape shape = {0};
     test_add_box(&shape, (gn_vec3){2, 2, 0}, (gn_vec3){2.5, 2.5, 0.5});
-    test_add_icosphere(&shape, (gn_vec3){-2, 0, 2}, 1.5, 2);
+    turn_inside_out(&shape, 10);
     test_add_plate(&shape, (gn_vec3){0, 0, 0}, 8);
-    for (size_t i = 0; i < shape.triangle_count; i++)
-        if (test_uniform(random, 0, 1) < chance) {
-            turn_inside_out(&shape, i);
-            turn_inside_out(&shape, i + 1);
-        }
+    flip_triangle(&shape, 12);
+    test_add_icosphere(&shape, (gn_vec3){-2, 0, 2}, 1.5, 2);
+    for (size_t i = 14; i < shape.triangle_count; i++)
+        if (test_uniform(random, 0, 1) < chance)
+            flip_triangle(&shape, i);
     studio_add(&set, &shape, NULL, NULL);
     add_light(&set, gn_light_sun((gn_vec3){0, 0, 1}, 0), NULL);
     return set;
@@ -410,17 +405,17 @@ static studio jumbled_yard(double chance, test_random *random)
 static void flipped_triangles_are_baked_on_the_side_that_is_seen(void **state)
 {
     (void)state;
-    static const double chances[] = {0.1, 0.5, 0.9, 1};
+    static const double chances[] = {0.1, 0.4, 0.65};
     static const gn_vec3 tops[] = {{2.1, 2.4},   {2.4, 2.1}, {-2, 0},  {-2.5, 0.3},
                                    {-1.4, -0.4}, {3.5, -3},  {-3, 3.5}};
     test_random random = {11};
     for (size_t trial = 0; trial < GN_COUNT(chances); trial++) {
         studio set = jumbled_yard(chances[trial], &random);
         gn_bake_layout layout = sized(160);
-        for (int keeps = 0; keeps <= (chances[trial] == 1); keeps++) {
+        for (int keeps = 0; keeps <= (trial == 0); keeps++) {
             layout.keeps_sides = keeps;
             baked made = bake(&set, layout, NULL);
-            for (const gn_vec3 *top = tops; top < tops + GN_COUNT(tops); top++)
+            for (const gn_vec3 *top = tops; top < tops + (keeps ? 2 : GN_COUNT(tops)); top++)
                 assert_near(shown_along(made, &made.bake->result,
                                         (gn_ray){{top->x, top->y, 9}, {0, 0, -1}}),
                             !keeps, 1e-3);
@@ -431,19 +426,50 @@ static void flipped_triangles_are_baked_on_the_side_that_is_seen(void **state)
     }
 }
 
-static void a_dome_round_a_lamp_still_faces_inward(void **state)
+/* It is small beside its ground, and either round, square, or without a floor and then joined to
+ * the ground round it or standing on none. */
+static test_shape inward_room(int kind)
+{
+    test_shape room = {0};
+    if (kind == 0)
+        test_add_icosphere(&room, (gn_vec3){0, 0, 0.5}, 1, 1);
+    else
+        test_add_box(&room, (gn_vec3){-1, -1, kind == 1 ? -0.1 : 0}, (gn_vec3){1, 1, 2});
+    turn_inside_out(&room, 0);
+    if (kind < 2) {
+        test_add_plate(&room, (gn_vec3){0, 0, 0}, 30);
+        return room;
+    }
+    memcpy(room.indices + 3 * 8, room.indices + 3 * 10, sizeof(uint32_t[6]));
+    room.triangle_count = 10;
+    static const gn_vec3 feet[] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}, {-1, -1}};
+    for (size_t i = 0; kind == 2 && i < 4; i++) {
+        gn_vec3 far = gn_vec3_scale(feet[i], 9);
+        test_add_triangle(&room, feet[i + 1], feet[i], far);
+        test_add_triangle(&room, feet[i + 1], far, gn_vec3_scale(feet[i + 1], 9));
+    }
+    return room;
+}
+
+static void a_room_keeps_its_inward_faces(void **state)
 {
     (void)state;
-    studio set = studio_open(NULL);
-    test_shape dome = {0};
-    test_add_icosphere(&dome, (gn_vec3){0, 0, 0}, 1, 2);
-    turn_inside_out(&dome, 0);
-    studio_add(&set, &dome, NULL, NULL);
-    add_light(&set, gn_light_point((gn_vec3){0, 0, 0.2}, 0), NULL);
-    baked made = bake(&set, sized(64), NULL);
-    assert_near(ground(made, 0.1, 0.2), 1, 1e-6);
-    release(made);
-    studio_close(&set);
+    for (int trial = 0; trial < 8; trial++) {
+        bool has_lamp = trial % 2;
+        studio set = studio_open(NULL);
+        test_shape room = inward_room(trial / 2);
+        studio_add(&set, &room, NULL, NULL);
+        gn_vec3 middle = {0, 0, 0.7};
+        add_light(&set, has_lamp ? gn_light_point(middle, 0) : gn_light_sun((gn_vec3){1, 0, 1}, 0),
+                  NULL);
+        baked made = bake(&set, sized(96), NULL);
+        static const gn_vec3 ways[] = {{1, 0.1, 0.2}, {0.2, 0.1, 1}};
+        for (size_t i = 0; i < GN_COUNT(ways); i++)
+            assert_near(shown_along(made, &made.bake->result, (gn_ray){middle, ways[i]}), has_lamp,
+                        1e-4);
+        release(made);
+        studio_close(&set);
+    }
 }
 
 static bool cancel_after(void *user, const char *phase, double done)
@@ -509,7 +535,7 @@ int main(void)
         cmocka_unit_test(overlapping_uvs_are_reported),
         cmocka_unit_test(a_clockwise_ground_is_baked_from_above),
         cmocka_unit_test(flipped_triangles_are_baked_on_the_side_that_is_seen),
-        cmocka_unit_test(a_dome_round_a_lamp_still_faces_inward),
+        cmocka_unit_test(a_room_keeps_its_inward_faces),
         cmocka_unit_test(slivers_and_specks_are_covered),
         cmocka_unit_test(each_pass_has_its_closed_form),
         cmocka_unit_test(vertices_get_their_own_light),

@@ -59,7 +59,6 @@ static inline uint32_t gn_texel_step(const gn_coverage *texels, uint32_t texel, 
 /* What is assumed of a place from which faces are seen from behind. */
 typedef enum gn_enclosures {
     GN_SHAPES_MAY_BE_ROOMS,
-    GN_LARGE_SHAPES_MAY_BE_ROOMS,
     GN_SHAPES_ARE_SOLID, /* if they are closed */
     GN_BACKS_ARE_UNSEEN
 } gn_enclosures;

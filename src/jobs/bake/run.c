@@ -211,9 +211,7 @@ static gn_enclosures judge_enclosures(const runner *r)
     if (bake->pass == GN_BAKE_OCCLUSION &&
         bake->lights->distance < 2 * default_reach(&r->baker->sheet))
         return GN_BACKS_ARE_UNSEEN;
-    if (r->options.has_solid_shapes)
-        return GN_SHAPES_ARE_SOLID;
-    return r->options.has_rooms ? GN_SHAPES_MAY_BE_ROOMS : GN_LARGE_SHAPES_MAY_BE_ROOMS;
+    return r->options.has_solid_shapes ? GN_SHAPES_ARE_SOLID : GN_SHAPES_MAY_BE_ROOMS;
 }
 
 static gn_status mend(runner *r, gn_bake_layer *layer)
@@ -391,8 +389,6 @@ static gn_status check_options(gn_context *context, const gn_bake_options *optio
     if (!(options->distance >= 0 && options->distance <= GN_MAX_COORDINATE))
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "a bake's distance must be a finite number, 0 or more");
-    if (options->has_solid_shapes && options->has_rooms)
-        return GN_FAIL(context, GN_ERROR_ARGUMENT, "closed shapes are solid or rooms, not both");
     if (options->texel_samples < 1 || options->texel_samples > GN_MAX_TEXEL_SAMPLES)
         return GN_FAIL(context, GN_ERROR_ARGUMENT, "a texel has 1 to %d samples, not %u",
                        GN_MAX_TEXEL_SAMPLES, options->texel_samples);

@@ -1,7 +1,9 @@
 /* Decides which side of each triangle is seen, where the file's word cannot be right. A patch is
  * the triangles that are joined along edges which only two share. Neighbours in it that face
  * opposite ways cannot both be right, so the larger area wins. A whole patch is then turned over if
- * it is a solid that is inside out, or a ground that faces down. */
+ * it is a solid wound at random that came out inside out, or a ground that faces down.
+ *
+ * Whatever faces inward with one accord may be a room, and keeps its sides. */
 #include "jobs/bake/sheet.h"
 
 #include "model/model.h"
@@ -12,16 +14,14 @@
 
 /* Cosines. */
 #define SAME_PLANE 0.999f
-#define DOUBLED                                                                                    \
-    0.5f /* triangles on the same side of an edge lie on each other, and are no neighbours */
-#define LEVEL 0.98 /* of a ground's mean normal */
+#define DOUBLED 0.5f /* triangles on the same side of an edge lie on each other */
+#define SMOOTH 0.75f /* between neighbours that meet in no crease */
+#define LEVEL 0.98   /* of a ground's mean normal */
+#define UPRIGHT 0.2f /* between a wall's normal and the up axis */
 
 /* Shares of a patch's area. */
-#define JUMBLED 0.25     /* if so much disagrees, the winding says nothing */
-#define LEAST_FLOOR 0.05 /* a room has a flat side of this size */
-
-/* A box that faces inward is a room, unless it has less than this share of the model's area. */
-#define LEAST_ROOM 0.04
+#define JUMBLED 0.25   /* if so much disagrees, the winding says nothing */
+#define MOST_WALL 0.02 /* of a ground */
 
 /* A shell round a hollow with up to so many times its area is the outside of its walls. */
 #define THICKEST_WALLS 4
@@ -40,9 +40,10 @@ typedef enum verdict {
 typedef struct patch {
     uint32_t first, count; /* among the members */
     gn_bounds bounds;      /* from the sheet's origin */
-    double area, turned_area;
+    double area, turned_area, wall_area;
     double rim;     /* the length of its open edges */
     gn_vec3 facing; /* the sum of its normals, each times its area */
+    bool is_torn;   /* neighbours disagree where it is smooth, which nobody means */
 } patch;
 
 typedef struct judge {
@@ -70,6 +71,18 @@ static void reverse(const judge *j, patch *p)
 }
 
 /* Neighbours face the same way if they run along their edge in opposite directions. */
+static bool is_disputed(const judge *j, uint32_t edge)
+{
+    uint32_t mate = j->mates[edge];
+    return mate != GN_NONE && gn_edge_origin(j->sheet, mate) == gn_edge_origin(j->sheet, edge);
+}
+
+/* Between the triangles at an edge, as the file has them. */
+static float cosine_at(const judge *j, uint32_t edge)
+{
+    return gn_float4_dot(j->sheet->facets[edge / 3], j->sheet->facets[j->mates[edge] / 3]);
+}
+
 static void visit(const judge *j, uint32_t triangle, patch *p)
 {
     const gn_sheet *sheet = j->sheet;
@@ -77,15 +90,15 @@ static void visit(const judge *j, uint32_t triangle, patch *p)
     gn_float4 facing = facing_of(j, triangle);
     p->area += facing[3];
     p->turned_area += is_turned ? facing[3] : 0;
+    p->wall_area += fabsf(facing[j->up]) < UPRIGHT ? facing[3] : 0;
     p->facing = gn_vec3_step(p->facing, gn_float4_to_vec3(facing), facing[3]);
     for (uint32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
         gn_float4 corner = gn_sheet_corner(sheet, edge);
         p->bounds = gn_bounds_include(p->bounds, gn_float4_to_vec3(corner));
         uint32_t mate = j->mates[edge];
-        bool disagrees =
-            mate != GN_NONE && gn_edge_origin(sheet, mate) == gn_edge_origin(sheet, edge);
-        if (mate == GN_NONE || (disagrees && gn_float4_dot(sheet->facets[triangle],
-                                                           sheet->facets[mate / 3]) > DOUBLED)) {
+        bool disagrees = is_disputed(j, edge);
+        p->is_torn |= disagrees && cosine_at(j, edge) < -SMOOTH;
+        if (mate == GN_NONE || (disagrees && cosine_at(j, edge) > DOUBLED)) {
             gn_float4 along = gn_sheet_corner(sheet, gn_edge_next(edge)) - corner;
             p->rim += sqrtf(gn_float4_dot(along, along));
         } else if (j->verdicts[mate / 3] == UNSEEN) {
@@ -93,25 +106,6 @@ static void visit(const judge *j, uint32_t triangle, patch *p)
             j->members[p->first + p->count++] = mate / 3;
         }
     }
-}
-
-static gn_status find_patches(judge *j)
-{
-    const gn_sheet *sheet = j->sheet;
-    for (uint32_t seed = 0, done = 0; seed < sheet->triangle_count; seed++) {
-        if (j->verdicts[seed] != UNSEEN || !gn_sheet_has_area(sheet, seed))
-            continue;
-        patch p = {done, 1, .bounds = gn_bounds_empty()};
-        j->members[done] = seed;
-        j->verdicts[seed] = KEPT;
-        for (; done < p.first + p.count; done++)
-            visit(j, j->members[done], &p);
-        if (2 * p.turned_area > p.area)
-            reverse(j, &p);
-        GN_TRY(GN_RESERVE(sheet->context, j->patches, j->patch_count + 1));
-        j->patches[j->patch_count++] = p;
-    }
-    return GN_OK;
 }
 
 /* A scan has small holes, and still counts. */
@@ -122,7 +116,7 @@ static bool is_closed(const patch *p)
 
 static bool is_jumbled(const patch *p)
 {
-    return p->turned_area > JUMBLED * p->area;
+    return p->is_torn && p->turned_area > JUMBLED * p->area;
 }
 
 /* By the sign of the volume that it encloses. */
@@ -136,19 +130,6 @@ static bool faces_inward(const judge *j, const patch *p)
                   gn_float4_dot(facing, gn_sheet_corner(j->sheet, 3 * (size_t)*t) - middle);
     }
     return volume < -1e-3 * p->area * sqrt(p->area); /* a sheet with two sides has none */
-}
-
-/* Whether much of it faces just as its largest triangle does. */
-static bool has_flat_side(const judge *j, const patch *p)
-{
-    const uint32_t *first = j->members + p->first, *end = first + p->count;
-    gn_float4 largest = {0};
-    for (const uint32_t *t = first; t < end; t++)
-        largest = j->sheet->facets[*t][3] > largest[3] ? facing_of(j, *t) : largest;
-    double area = 0;
-    for (const uint32_t *t = first; t < end; t++)
-        area += gn_float4_dot(facing_of(j, *t), largest) > SAME_PLANE ? j->sheet->facets[*t][3] : 0;
-    return area > LEAST_FLOOR * p->area;
 }
 
 static bool holds_point(const judge *j, const patch *p, gn_vec3 point)
@@ -169,6 +150,51 @@ static bool holds_lamp_or_camera(const judge *j, const patch *p)
     return holds;
 }
 
+static patch grow_patch(const judge *j, uint32_t seed, uint32_t first)
+{
+    patch p = {first, 1, .bounds = gn_bounds_empty()};
+    j->members[first] = seed;
+    j->verdicts[seed] = KEPT;
+    for (uint32_t i = first; i < first + p.count; i++)
+        visit(j, j->members[i], &p);
+    return p;
+}
+
+/* Forgets a patch, and parts it at the creases where its triangles disagree. */
+static void break_up(const judge *j, const patch *p)
+{
+    for (const uint32_t *t = j->members + p->first; t < j->members + p->first + p->count; t++) {
+        j->verdicts[*t] = UNSEEN;
+        for (uint32_t edge = 3 * *t; edge < 3 * *t + 3; edge++)
+            if (is_disputed(j, edge) && cosine_at(j, edge) >= -SMOOTH) {
+                j->mates[j->mates[edge]] = GN_NONE;
+                j->mates[edge] = GN_NONE;
+            }
+    }
+}
+
+/* Only in an empty, closed shape do the sides have to agree. Elsewhere a room's inward walls may be
+ * joined to the ground outside, or to a roof. */
+static gn_status find_patches(judge *j)
+{
+    const gn_sheet *sheet = j->sheet;
+    for (uint32_t seed = 0, done = 0; seed < sheet->triangle_count; seed++) {
+        if (j->verdicts[seed] != UNSEEN || !gn_sheet_has_area(sheet, seed))
+            continue;
+        patch p = grow_patch(j, seed, done);
+        if (p.turned_area > 0 && (!is_closed(&p) || holds_lamp_or_camera(j, &p))) {
+            break_up(j, &p);
+            p = grow_patch(j, seed, done);
+        }
+        if (2 * p.turned_area > p.area)
+            reverse(j, &p);
+        GN_TRY(GN_RESERVE(sheet->context, j->patches, j->patch_count + 1));
+        j->patches[j->patch_count++] = p;
+        done += p.count;
+    }
+    return GN_OK;
+}
+
 /* Whether it has furniture, or is the inside of thick walls. Among very many patches, only those
  * that are near it in the file are looked at. */
 static bool is_nested(const judge *j, const patch *p)
@@ -185,10 +211,7 @@ static bool is_nested(const judge *j, const patch *p)
 
 static bool is_inside_out(const judge *j, const patch *p)
 {
-    if (!is_closed(p) || !faces_inward(j, p))
-        return false;
-    bool is_roomy = p->rim > 0 || p->area > LEAST_ROOM * j->sheet->area;
-    return !(is_roomy && !is_jumbled(p) && has_flat_side(j, p)) && !holds_lamp_or_camera(j, p) &&
+    return is_jumbled(p) && is_closed(p) && faces_inward(j, p) && !holds_lamp_or_camera(j, p) &&
            !is_nested(j, p);
 }
 
@@ -200,9 +223,11 @@ static bool faces_down(const judge *j, gn_bounds bounds, double upward)
     return -upward > size.x * gn_vec3_get(size, 3 - j->up) / 2;
 }
 
+/* With walls, what faces down is a ceiling. */
 static bool is_level(const judge *j, const patch *p)
 {
-    return fabs(gn_vec3_get(p->facing, j->up)) > LEVEL * gn_vec3_length(p->facing);
+    return p->wall_area < MOST_WALL * p->area &&
+           fabs(gn_vec3_get(p->facing, j->up)) > LEVEL * gn_vec3_length(p->facing);
 }
 
 static double slack_of(gn_bounds bounds)

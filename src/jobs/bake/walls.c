@@ -2,9 +2,9 @@
  * the darker to the brighter looks for one.
  *
  * If the darker lies inside the wall, nobody sees it, and it takes the light from outside, so no
- * shadow leaks out. Otherwise the brighter gives way, so no light leaks in. A room whose faces
- * point outward looks just like a solid block, and is told from one only by being much of the
- * model. */
+ * shadow leaks out. Otherwise the brighter gives way, so no
+ * light leaks in. A room whose faces point outward looks just like a solid block, so only shapes
+ * that are too narrow or too low to be rooms count as walls. */
 #include "jobs/bake/coverage.h"
 
 #include "base/parallel.h"
@@ -15,7 +15,6 @@
 #define FARTHEST_LINK 3.0f /* texels; neighbours that are further apart are of different charts */
 #define FLATTEST_WALL 0.8f /* the cosine between its normal and the surface's */
 #define LOWEST_ROOM 2.0f   /* texels */
-#define LEAST_ROOM 0.23    /* its width, over the side of a square with the whole sheet's area */
 #define SHADOW_EDGE 0.25f  /* of white: the least step that is worth anti-aliasing */
 
 enum {
@@ -277,31 +276,18 @@ static void darken_outside(guard *g, const suspect *s)
     }
 }
 
-static bool is_in_solid(const gn_sheet *sheet, gn_enclosures enclosures, const suspect *s)
-{
-    if (s->back_way < 0 || s->sees_front || isnan(s->depth + s->height))
-        return false;
-    return enclosures == GN_SHAPES_ARE_SOLID || s->depth < s->height / 2 ||
-           s->height < s->depth / 20 ||
-           (enclosures == GN_LARGE_SHAPES_MAY_BE_ROOMS &&
-            s->depth < LEAST_ROOM * sqrt(sheet->area));
-}
-
-static bool is_buried(const gn_sheet *sheet, gn_enclosures enclosures, const suspect *s)
+static bool is_buried(gn_enclosures enclosures, const suspect *s)
 {
     if (s->back_way < 0 || enclosures == GN_BACKS_ARE_UNSEEN)
         return s->back_way >= 0;
     if (s->shut != s->blocked) /* the light would go on to a dark place beyond another wall */
         return false;
-    return s->height < LOWEST_ROOM * s->texel_length || is_in_solid(sheet, enclosures, s);
-}
-
-/* Where a solid's shadow leaves its foot, light and dark both lie outside it, and both are right.
- */
-static bool is_at_shadows_root(const guard *g, const suspect *s)
-{
-    return is_in_solid(g->sheet, g->mending->enclosures, s) &&
-           s->depth > FARTHEST_LINK * s->texel_length;
+    if (s->height < LOWEST_ROOM * s->texel_length)
+        return true;
+    if (s->sees_front || isnan(s->depth + s->height))
+        return false;
+    return enclosures == GN_SHAPES_ARE_SOLID || s->depth < s->height / 2 ||
+           s->height < s->depth / 20;
 }
 
 static gn_status try_suspects(guard *g)
@@ -312,13 +298,11 @@ static gn_status try_suspects(guard *g)
         if (!s->blocked)
             continue;
         GN_TRY(GN_RESERVE(g->sheet->context, g->changes, g->change_count + 3 * (size_t)GN_WAYS));
-        if (is_buried(g->sheet, g->mending->enclosures, s)) {
+        if (is_buried(g->mending->enclosures, s)) {
             light_from_outside(g, s);
-        } else if (is_at_shadows_root(g, s)) {
-            g->mending->marks[s->texel] |= GN_TEXEL_GUARDED;
         } else {
             darken_outside(g, s);
-            g->rim_count += is_buried(g->sheet, GN_SHAPES_ARE_SOLID, s);
+            g->rim_count += is_buried(GN_SHAPES_ARE_SOLID, s);
         }
     }
     g->suspect_count = 0;
