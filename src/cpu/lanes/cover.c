@@ -16,12 +16,25 @@ typedef struct casters {
     gn_group light_side;        /* normal . (light - corner), or 0 if the plane may cut the light */
     gn_group light_margin; /* how far past the plane a sample must lie, times the normal's length */
     gn_bits members;       /* those that can cast */
-    gn_bits cutting;       /* those whose planes may cut the light */
+    gn_bits cutting;       /* those that may hide a sample's line only beyond the light */
 } casters;
 
 GN_INLINE lanes length_of(lanes3 a)
 {
     return lanes_abs(a.x) + lanes_abs(a.y) + lanes_abs(a.z);
+}
+
+/* Where a triangle comes as far along z as some of a lamp. Rays meet the others short of it. */
+GN_INLINE lane_mask reaches_light(const gn_query *query, gn_axes axes, gn_triangles t)
+{
+    const gn_emitter *emitter = query->emitter;
+    float centre = emitter->centre[axes.z];
+    float depth = fabsf(centre) * GN_FRAME_SLACK + gn_contact_slack(query->world);
+    for (int i = 0; i < 3; i++)
+        depth += fabsf(emitter->axes[i][axes.z]);
+    lanes top = lanes_max3(t.corners[0].z * axes.sign, t.corners[1].z * axes.sign,
+                           t.corners[2].z * axes.sign);
+    return lanes_at_most(lanes_splat(centre * axes.sign - depth), top);
 }
 
 GN_INLINE void prepare_casters(const gn_penumbra *self, const gn_leaf *leaf, casters *c)
@@ -60,7 +73,7 @@ GN_INLINE void prepare_casters(const gn_penumbra *self, const gn_leaf *leaf, cas
             can_cast &= lanes_less(margin, lanes_abs(side) + extent);
             lane_mask cuts = lanes_at_most(lanes_abs(side), extent + margin);
             side = lanes_select(cuts, zero, side);
-            c->cutting |= mask_to_bits(cuts, part);
+            c->cutting |= mask_to_bits(cuts & reaches_light(query, axes, t), part);
             lanes_store(c->light_margin.at + part, margin);
         }
         lanes_store(c->light_side.at + part, side);

@@ -271,6 +271,20 @@ static void fit_cone(gn_penumbra *self, int packet, int lane)
     cones->half_y.at[lane] = (top - bottom) / 2 + GN_FRAME_SLACK;
 }
 
+/* How far along z the live receivers' rays go to a lamp, at most. */
+static float longest_rise(const gn_penumbra *self, gn_axes axes)
+{
+    const gn_emitter *emitter = self->tile->query->emitter;
+    lanes top = light_extent(emitter, axes, lanes3_splat((float[]){0, 0, 1})) +
+                emitter->centre[axes.z] * axes.sign;
+    float longest = 0;
+    GN_EACH_BIT (packet, self->beam.live_packets)
+        GN_EACH_BIT (lane, self->beam.live[packet])
+            longest =
+                fmaxf(longest, top[0] - self->tile->position[packet][axes.z].at[lane] * axes.sign);
+    return longest + fabsf(top[0]) * GN_FRAME_SLACK;
+}
+
 /* Traces the current batch's rays that are on one face, for the live receivers. */
 static void trace_wide_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
 {
@@ -290,6 +304,7 @@ static void trace_wide_face(gn_penumbra *self, gn_tile *tile, gn_axes axes)
         }
     }
     aim = widen_aim(self, aim);
+    aim.reach = tile->query->emitter->is_distant ? 0 : longest_rise(self, axes);
     walk(self, tile, &aim);
 }
 
