@@ -162,14 +162,23 @@ static void make_wide(const bench_options *options, size_t size, awkward_case *s
     ENTITLE(self, "a %zu-degree sun over the dragon", 6 * size);
 }
 
+/* At the larger size it cuts through the atrium's walls. */
+static void make_panel(const bench_options *options, size_t size, awkward_case *self)
+{
+    self->scene = bench_scene_load(options, SPONZA);
+    self->shrink = 6;
+    self->lights[self->light_count++] = bench_scene_panel(&self->scene, 6 * (double)size);
+    ENTITLE(self, "a %zu-degree rect light in Sponza", 6 * size);
+}
+
 const char *const awkward_names[] = {"stadium", "needles", "instances", "large", "lights",
-                                     "horizon", "foliage", "wide",      NULL};
+                                     "horizon", "foliage", "wide",      "panel", NULL};
 
 awkward_case awkward_case_create(const bench_options *options, size_t index, size_t size)
 {
     static void (*const makers[])(const bench_options *, size_t, awkward_case *) = {
-        make_stadium, make_needles, make_instances, make_large,
-        make_lights,  make_horizon, make_foliage,   make_wide};
+        make_stadium, make_needles, make_instances, make_large, make_lights,
+        make_horizon, make_foliage, make_wide,      make_panel};
     awkward_case made = {.shrink = 1};
     makers[index](options, size, &made);
     return made;

@@ -63,8 +63,9 @@ static void compare(const bench_options *options, bench_report *report, const gn
                     double seconds)
 {
     const awkward_case *subject = run->subject;
+    bool is_soft = subject->lights[0].angle > 0 || subject->lights[0].kind == GN_LIGHT_RECT;
     workload work = {.scene = &subject->scene,
-                     .samples = subject->lights[0].angle > 0 ? SOFT_SAMPLES : 1,
+                     .samples = is_soft ? SOFT_SAMPLES : 1,
                      .frame_count = subject->light_count};
     for (size_t i = 0; i < work.frame_count; i++)
         work.frames[i] = (frame){.light = subject->lights[i], .receivers = run->receivers};
