@@ -472,6 +472,29 @@ static void a_room_keeps_its_inward_faces(void **state)
     }
 }
 
+static void no_light_bounces_through_a_thin_wall(void **state)
+{
+    (void)state;
+    studio set = studio_open(NULL);
+    test_shape rooms = {0};
+    test_add_box(&rooms, (gn_vec3){-1, -1, 0}, (gn_vec3){1, 1, 2});
+    turn_inside_out(&rooms, 0);
+    test_add_quad(&rooms, (gn_vec3){0, 0, 1}, (gn_vec3){0, 3, 0}, (gn_vec3){0, 0, 3});
+    studio_add(&set, &rooms, NULL, NULL);
+    add_light(&set, gn_light_point((gn_vec3){0.3, 0, 1.5}, 0), NULL);
+    gn_bake_options options = gn_bake_options_default();
+    options.bounces = 2;
+    options.paths = 4;
+    baked made = bake(&set, sized(64), &options);
+    assert_true(ground(made, 0.5, 0) > 0.1);
+    for (int i = -9; i <= 9; i++) {
+        assert_near(ground(made, -0.001, i / 10.0), 0, 0);
+        assert_near(ground(made, -0.5, i / 10.0), 0, 0);
+    }
+    release(made);
+    studio_close(&set);
+}
+
 static bool cancel_after(void *user, const char *phase, double done)
 {
     (void)phase;
@@ -536,6 +559,7 @@ int main(void)
         cmocka_unit_test(a_clockwise_ground_is_baked_from_above),
         cmocka_unit_test(flipped_triangles_are_baked_on_the_side_that_is_seen),
         cmocka_unit_test(a_room_keeps_its_inward_faces),
+        cmocka_unit_test(no_light_bounces_through_a_thin_wall),
         cmocka_unit_test(slivers_and_specks_are_covered),
         cmocka_unit_test(each_pass_has_its_closed_form),
         cmocka_unit_test(vertices_get_their_own_light),

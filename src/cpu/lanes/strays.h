@@ -78,7 +78,7 @@ void gn_strays_start(gn_strays *self, gn_stray_blocker *block, void *user, const
 #define gn_strays_finish GN_TIERED(gn_strays_finish)
 void gn_strays_finish(gn_strays *self);
 
-/* Has a ray traced, now or later, through all below a link. That must be opaque triangles only. */
+/* Has a ray traced, now or later, through all below a link. Its shape must not be probed. */
 GN_INLINE void gn_strays_add(gn_strays *self, gn_stray_ray ray, const gn_placement *placement,
                              uint32_t link)
 {
