@@ -7,8 +7,11 @@
 
 #include <float.h>
 
-/* Rays stray at a node that is expected to meet fewer of a receiver's samples than this. */
-#define FEW_SAMPLES 24.0f
+/* Rays stray at a node that is expected to meet fewer of a receiver's samples than this, */
+#define FEW_SAMPLES 64.0f
+
+/* and does meet no more of a packet's rays than this. */
+#define MOST_RAYS 100
 
 GN_INLINE void read_box(const gn_branch *branch, float low[3], float high[3])
 {
@@ -69,20 +72,25 @@ static void start_strays(gn_penumbra *self)
     self->has_strays = true;
 }
 
-static void shed_samples(gn_penumbra *self, int packet, const gn_branch *branch)
+/* Makes strays of a packet's rays through a node, unless they turn out to be too many. */
+static bool shed_samples(gn_penumbra *self, int packet, const gn_branch *branch)
 {
-    if (!self->has_strays)
-        start_strays(self);
     gn_bits under = gn_beam_receivers_under(&self->beam, packet, &branch->boxes->keys, branch->box);
     gn_penumbra_need_fans(self, packet, under);
     gn_windows w;
     find_box_windows(self, packet, branch, &w);
     uint64_t samples[GN_GROUP];
     gn_bits lanes_left = 0;
+    int count = 0;
     GN_EACH_BIT (lane, under) {
         samples[lane] = samples_through(self, &w, packet, lane);
         lanes_left |= (gn_bits)(samples[lane] != 0) << lane;
+        count += gn_bits_count(samples[lane]);
     }
+    if (count > MOST_RAYS)
+        return false;
+    if (!self->has_strays)
+        start_strays(self);
     while (lanes_left) {
         int lane = gn_bits_first(lanes_left), sample = gn_bits_first(samples[lane]);
         samples[lane] &= samples[lane] - 1;
@@ -90,6 +98,7 @@ static void shed_samples(gn_penumbra *self, int packet, const gn_branch *branch)
         gn_strays_add(&self->strays, sample_ray(self, packet, lane, sample), branch->placement,
                       branch->link);
     }
+    return true;
 }
 
 /* The packets that lie wholly short of a node, and see it among few samples. */
@@ -118,7 +127,7 @@ gn_bits gn_penumbra_narrow(gn_beam *beam, const gn_branch *branch, gn_bits packe
         return packets;
     gn_bits straying = packets & find_straying(self, branch), kept = 0;
     GN_EACH_BIT (packet, straying)
-        shed_samples(self, packet, branch);
+        kept |= (gn_bits)!shed_samples(self, packet, branch) << packet;
     GN_EACH_BIT (packet, packets & ~straying)
         kept |= (gn_bits)sees_box(self, packet, branch) << packet;
     return kept;
