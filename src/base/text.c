@@ -81,8 +81,9 @@ gn_status gn_name_find(gn_context *context, const char *what, const char *word,
 
     char all[GN_SPEC_SIZE] = "";
     const char *nearest = NULL;
-    /* Any further off, a suggestion would mislead. */
-    size_t least = gn_size_min(strlen(word) / 3 + 2, strlen(word));
+    /* Any further off, a suggestion would mislead. A flag's hyphens are no likeness. */
+    size_t letters = strlen(word + strspn(word, "-"));
+    size_t least = gn_size_min(letters / 5 + 2, letters);
     for (size_t i = 0; names[i]; i++) {
         gn_text_append(all, sizeof all, "%s%s", i ? ", " : "", names[i]);
         size_t distance = edit_distance(word, names[i]);
