@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The farthest caster is this grey, so that only empty texels are white. */
 #define FARTHEST_GREY 0.9
@@ -19,18 +20,28 @@ static gn_status name_map(const char *folder, size_t light, const char *map, cha
     return FAIL(GN_ERROR_FILE, "%s: %s", folder, strerror(ENAMETOOLONG));
 }
 
-gn_status prepare_map_folder(gn_context *context, const arguments *given)
+static gn_status make_folder(const char *folder, bool *is_new)
+{
+    *is_new = mkdir(folder, 0777) == 0;
+    return *is_new || errno == EEXIST ? GN_OK
+                                      : FAIL(GN_ERROR_FILE, "%s: %s", folder, strerror(errno));
+}
+
+gn_status check_map_folder(gn_context *context, const arguments *given)
 {
     const char *folder = given->map_folder;
     if (given->technique.kind != GN_TECHNIQUE_MAP)
         return FAIL(GN_ERROR_ARGUMENT, "--dump-maps needs -t map");
     if (!gn_pass_describe(given->render.pass)->needs_lights)
         return FAIL(GN_ERROR_ARGUMENT, "--dump-maps needs a pass that has shadows");
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return FAIL(GN_ERROR_FILE, "%s: %s", folder, strerror(errno));
     char path[PATH_MAX];
+    bool is_new;
     TRY(name_map(folder, 0, "map0", path));
-    return gn_image_check_path(context, path, NULL);
+    TRY(make_folder(folder, &is_new));
+    gn_status status = gn_image_check_path(context, path, NULL);
+    if (is_new)
+        rmdir(folder);
+    return status;
 }
 
 static gn_status write_map(gn_context *context, const char *path, const float *texels, size_t size)
@@ -81,9 +92,14 @@ static gn_status dump_map(gn_context *context, const gn_shadow *shadow, size_t l
 gn_status dump_maps(gn_context *context, const gn_lighting *lighting, const char *folder)
 {
     enter_phase("write");
+    bool is_new;
+    gn_status status = make_folder(folder, &is_new);
     const gn_shadow *shadow;
-    for (size_t light = 0; (shadow = gn_lighting_shadow(lighting, light)); light++)
-        for (size_t index = 0; index < gn_shadow_map_count(shadow); index++)
-            TRY(dump_map(context, shadow, light, index, folder));
-    return GN_OK;
+    for (size_t light = 0; status == GN_OK && (shadow = gn_lighting_shadow(lighting, light));
+         light++)
+        for (size_t index = 0; status == GN_OK && index < gn_shadow_map_count(shadow); index++)
+            status = dump_map(context, shadow, light, index, folder);
+    if (status != GN_OK && is_new)
+        rmdir(folder); /* which leaves one that holds finished maps */
+    return status;
 }

@@ -4,8 +4,8 @@
 
 #include "cli.h"
 
-/* Fails unless the command line makes maps, and makes the folder for them if it is missing. */
-gn_status prepare_map_folder(gn_context *context, const arguments *given);
+/* Fails unless the command line makes maps, and their folder can be written or made. */
+gn_status check_map_folder(gn_context *context, const arguments *given);
 
 gn_status dump_maps(gn_context *context, const gn_lighting *lighting, const char *folder);
 

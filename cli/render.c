@@ -135,7 +135,7 @@ static gn_status render_to(gn_context *context, arguments *given, const char *pa
     TRY(check_pictures(context, given, path, &is_linear));
 
     if (given->map_folder)
-        TRY(prepare_map_folder(context, given));
+        TRY(check_map_folder(context, given));
 
     gn_render_options options = given->render;
     const gn_pass_info *pass = gn_pass_describe(options.pass);

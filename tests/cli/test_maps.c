@@ -56,6 +56,11 @@ static void maps_are_dumped_as_pictures(void **state)
     assert_run("render yard.obj -t map --dump-maps maps --pass depth" LOW, 2, "has shadows");
     assert_run("render yard.obj -t map --dump-maps yard.obj" SUN LOW, 1, "yard.obj");
     assert_run("render yard.obj -t map:warp=psm --light point:at=0,0,3" LOW, 1, "cube map");
+
+    assert_run("render missing.obj -t map --dump-maps maps -o a.npy", 1, "missing.obj");
+    assert_int_not_equal(access("maps", F_OK), 0);
+    assert_run("render yard.obj -t map:size=50 --dump-maps maps -o a.npy" SUN LOW, 0, "");
+    assert_int_equal(access("maps/light0-map0.png", F_OK), 0);
 }
 
 int main(void)
