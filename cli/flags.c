@@ -15,7 +15,7 @@ enum {
     NAME_SIZE = 64
 };
 
-/* The command never calls setlocale, so strtod takes a decimal point. */
+/* The command never sets LC_NUMERIC, so strtod takes a decimal point. */
 size_t read_numbers(const char *text, char separator, double low, double high, double *numbers,
                     size_t room)
 {

@@ -1,37 +1,28 @@
 /* JSON must be UTF-8, and names and paths need not be: a byte that is not becomes U+FFFD. */
 #include "json.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <wchar.h>
 
-/* The length of the well-formed UTF-8 sequence of two or more bytes at `text`, or 0 (RFC 3629). */
-static int sequence_length(const unsigned char *text)
-{
-    int length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
-    uint32_t code = text[0] & (0x7fu >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    bool is_scalar = code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-    return text[0] >= 0xc2 && text[0] <= 0xf4 && is_scalar ? length : 0;
-}
+#define LAST_CHARACTER 0x10ffff
 
 static void print_string(const char *text)
 {
+    setlocale(LC_CTYPE, "C.UTF-8");
     putchar('"');
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        int length = *c < 0x80 ? 1 : sequence_length(c);
-        if (*c == '"' || *c == '\\')
-            printf("\\%c", *c);
-        else if (*c < ' ' || *c == 0x7f || length == 0)
-            printf("\\u%04x", length ? *c : 0xfffd);
+    while (*text) {
+        wchar_t character;
+        int length = (int)mbrtowc(&character, text, MB_CUR_MAX, &(mbstate_t){0});
+        if (length < 0 || character > LAST_CHARACTER)
+            fputs("\\ufffd", stdout);
+        else if (character < ' ' || character == 0x7f)
+            printf("\\u%04x", (unsigned)character);
         else
-            fwrite(c, 1, (size_t)length, stdout);
-        c += length ? length : 1;
+            printf("%s%.*s", character == '"' || character == '\\' ? "\\" : "", length, text);
+        text += length < 0 ? 1 : length;
     }
     putchar('"');
 }

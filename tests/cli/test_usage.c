@@ -33,6 +33,7 @@ static void bad_usage_exits_with_2_and_writes_nothing(void **state)
         {"rendr yard.obj", "did you mean 'render'?"},
         {"render", "needs a scene"},
         {"render yard.obj --ligth sun", "did you mean '--light'?"},
+        {"render yard.obj --sampels 4", "'--sampels'; choose from"},
         {"render yard.obj --pass=shadwo", "did you mean 'shadow'?"},
         {"render yard.obj --light sun:towrd=1,1,1", "did you mean 'toward'?"},
         {"render yard.obj --light sun:toward=0,0,0", "no direction"},
@@ -112,10 +113,10 @@ static void json_is_valid_whatever_the_names(void **state)
     (void)state;
     const char *name, *spec, *file, *key;
     int triangles;
-    test_write_text("b\xe4\"d\xed\xa0\x80.json",
+    test_write_text("b\xe4\"d\xed\xa0\x80\xf4\x90\x80\x80.json",
                     "{\"gnomon\": 1, \"inputs\": [\"yard.obj\"], \"cameras\": "
                     "{\"a\\\"\\\\\\n\xc3\xa9\": \"eye=1,2,3:target=0,0,0\"}}");
-    json_t *root = run_for_json("info b\xe4\"d\xed\xa0\x80.json --json");
+    json_t *root = run_for_json("info b\xe4\"d\xed\xa0\x80\xf4\x90\x80\x80.json --json");
     assert_int_equal(json_unpack(root, "{s:i, s:[s], s:[{s:s, s:s}]}", "triangles", &triangles,
                                  "files", &file, "cameras", "name", &name, "spec", &spec),
                      0);
