@@ -5,7 +5,6 @@
 #include "formats/gdal/gdal.h"
 #include "formats/io/scan.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,7 +55,7 @@ double gn_height_parse(const char *given, double metres_per_number, double store
     char *comma = strchr(text, ',');
     if (comma && strspn(comma + 1, "0123456789") < 3)
         *comma = '.';
-    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+    for (size_t length = strlen(text); length && strchr(" \t\r\n", text[length - 1]);)
         text[--length] = '\0';
     double number, inches = 0;
     const char *unit = gn_scan_number(text, &number, NULL);
