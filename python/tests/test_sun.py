@@ -30,6 +30,13 @@ def test_the_suns_position():
     assert gnomon.sun_position(when + dt.timedelta(seconds=0.5), **ask).azimuth > sun.azimuth
 
 
+def test_a_geopackage_may_hold_the_raster(dsm, dsm_file, tmp_path):
+    dsm.rio.to_raster(tmp_path / "dsm.gpkg", driver="GPKG")
+    assert_array_equal(gnomon.Scene(tmp_path / "dsm.gpkg").bounds, gnomon.Scene(dsm_file).bounds)
+    hours = gnomon.sun_hours(tmp_path / "dsm.gpkg", DAY)
+    assert_array_equal(hours, gnomon.sun_hours(dsm_file, DAY))
+
+
 def test_files_and_arrays_equal_the_command(command, dsm, dsm_file, tmp_path):
     command("sun", dsm_file, "--when", DAY, "-o", tmp_path / "hours.tif")
     expected = rioxarray.open_rasterio(tmp_path / "hours.tif", masked=True)[0]
