@@ -272,6 +272,17 @@ static void decodes_meshopt(void **state)
 }
 #endif
 
+static gn_status try_draco(const void *packed, size_t size)
+{
+    start();
+    add_view(packed, size, "");
+    strncat(draft.accessors, ",{'count':4},{'normalized':true}", sizeof draft.accessors - 1);
+    return try_glb(ONE_NODE
+                   ",'meshes':[{'primitives':[{'attributes':{'POSITION':0,'COLOR_0':1},"
+                   "'extensions':{'KHR_draco_mesh_compression':{'bufferView':0,'attributes':{"
+                   "'POSITION':0,'COLOR_0':1}}}}]}]");
+}
+
 static void decodes_draco(void **state)
 {
     (void)state;
@@ -283,13 +294,7 @@ static void decodes_draco(void **state)
         0,  0,   0,   0,  64,  0,  0,   0,   0,   0,   0, 0, 0, 0, 0,   0, 0,  0,   0,  0,  0,
         0,  0,   128, 63, 0,   0,  0,   0,   0,   0,   0, 0, 1, 1, 1,   1, 1,  103, 89, 53, 85,
         5,  255, 143, 85, 5,   4,  187, 200, 141, 128, 0, 0, 0, 0, 255, 0, 0,  0};
-    start();
-    add_view(packed, sizeof packed, "");
-    strncat(draft.accessors, ",{'count':4},{'normalized':true}", sizeof draft.accessors - 1);
-    gn_status status =
-        try_glb(ONE_NODE ",'meshes':[{'primitives':[{'attributes':{'POSITION':0,'COLOR_0':1},"
-                         "'extensions':{'KHR_draco_mesh_compression':{'bufferView':0,'attributes':{"
-                         "'POSITION':0,'COLOR_0':1}}}}]}]");
+    gn_status status = try_draco(packed, sizeof packed);
     if (!GN_HAVE_DRACO) {
         assert_fails(status, GN_ERROR_UNSUPPORTED, "libdraco-dev");
         return;
@@ -299,6 +304,11 @@ static void decodes_draco(void **state)
     assert_near(surface_area(loaded()), 9, 1e-6);
     assert_vector(gn_vec3_from_floats(loaded()->meshes->colors + 9), 1, 0.2, 0);
     assert_survives_allocation_failures("a.GLB");
+
+    /* A header alone, which claims 2^28 points and as many faces. */
+    static const char claim[] =
+        "DRACO\2\2\1\1\0\0\0\x80\x80\x80\x80\1\x80\x80\x80\x80\1\0\x80\x80\x80\x80\1";
+    assert_fails(try_draco(claim, sizeof claim), GN_ERROR_LIMIT, "expand to 16.0 GiB");
 }
 
 static void names_the_place_and_the_cause(void **state)

@@ -2,10 +2,40 @@
 #include "formats/gltf/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 static const draco::Mesh &mesh_of(const gn_draco *draco)
 {
     return *reinterpret_cast<const draco::Mesh *>(draco);
+}
+
+/* A mesh's data opens with its counts of faces and points, in either order. Edgebreaker puts a byte
+ * before them, and up to version 2.1 a third count. */
+size_t gn_draco_claimed_count(const uint8_t *bytes, size_t size)
+try {
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char *>(bytes), size);
+    draco::DracoHeader header;
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
+        ((header.flags & METADATA_FLAG_MASK) != 0 &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)))
+        return 0;
+    int version = 10 * header.version_major + header.version_minor;
+    bool is_edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
+    bool has_varints = version >= (is_edgebreaker ? 20 : 22);
+    buffer.Advance(is_edgebreaker ? 1 : 0);
+    size_t sum = 0;
+    for (int left = is_edgebreaker && version < 22 ? 3 : 2; left > 0; left--) {
+        uint32_t count;
+        if (has_varints ? draco::DecodeVarint(&count, &buffer) : buffer.Decode(&count))
+            sum += count;
+    }
+    return sum;
+} catch (...) {
+    return 0;
 }
 
 gn_status gn_draco_decode(const uint8_t *bytes, size_t size, gn_draco **draco)

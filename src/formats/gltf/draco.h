@@ -16,6 +16,10 @@ typedef struct gn_draco_attribute {
     int type; /* glTF's componentType */
 } gn_draco_attribute;
 
+/* The faces plus the points that the header claims, for which decoding allocates before it checks
+ * them; or 0 if there is no header. */
+size_t gn_draco_claimed_count(const uint8_t *bytes, size_t size);
+
 /* Fails with GN_ERROR_FORMAT or GN_ERROR_MEMORY, and reports nothing. */
 gn_status gn_draco_decode(const uint8_t *bytes, size_t size, gn_draco **draco);
 void gn_draco_destroy(gn_draco *draco);

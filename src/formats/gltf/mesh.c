@@ -28,18 +28,22 @@ static gn_json draco_of(gn_json primitive)
 }
 
 #if GN_HAVE_DRACO
+/* About what the decoder holds for each face or point. */
+#define DRACO_WORKING_BYTES 32
+
 static gn_status read_draco(builder *b)
 {
     gn_json packing = draco_of(b->vertices.primitive);
     gn_bytes bytes = {0};
     GN_TRY(gn_gltf_view(b->gltf, packing, &bytes));
+    GN_TRY(gn_allowance_spend(b->gltf->reader, gn_draco_claimed_count(bytes.data, bytes.size),
+                              DRACO_WORKING_BYTES));
     gn_status status = gn_draco_decode(bytes.data, bytes.size, &b->vertices.draco);
     if (status != GN_OK)
         return GN_JSON_FAIL(packing, status, "primitive %zu: its Draco data %s", b->number,
                             status == GN_ERROR_MEMORY ? "does not fit in memory" : "is damaged");
     b->vertices.stored_count = gn_draco_vertex_count(b->vertices.draco);
     b->mesh.triangle_count = gn_draco_triangle_count(b->vertices.draco);
-    GN_TRY(gn_allowance_spend(b->gltf->reader, b->mesh.triangle_count, sizeof(uint32_t[3])));
     GN_TRY(GN_RESERVE(b->gltf->reader->context, b->mesh.indices, 3 * b->mesh.triangle_count));
     gn_draco_indices(b->vertices.draco, b->mesh.indices);
     return GN_OK;

@@ -2,10 +2,9 @@
  * a pixel that is wholly transparent is a hole. */
 #include "formats/geo/georef.h"
 #include "formats/raster/raster.h"
+#include "formats/reader/png_header.h"
 
 #if GN_HAVE_PNG
-#include <png.h>
-
 /* White stands this share of the longer side above black, unless the user gives `zscale`. */
 #define RELIEF_SHARE 0.1
 
@@ -14,35 +13,13 @@
 
 typedef struct png_reader {
     const gn_reader *reader;
-    gn_file file;
-    size_t offset;
+    gn_file file, unread;
+    char fault[GN_CODEC_FAULT_SIZE];
     png_structp png;
     png_infop info;
     uint16_t *pixels; /* a row, or all of an interlaced image, with alpha */
     gn_raster raster;
 } png_reader;
-
-static void escape(png_structp png, const char *cause)
-{
-    const png_reader *self = png_get_error_ptr(png);
-    gn_reader_report(self->reader, GN_ERROR_FORMAT, "%s", cause);
-    png_longjmp(png, 1);
-}
-
-static void ignore(png_structp png, const char *warning)
-{
-    (void)png;
-    (void)warning;
-}
-
-static void read_bytes(png_structp png, png_bytep bytes, size_t count)
-{
-    png_reader *self = png_get_io_ptr(png);
-    if (count > self->file.size - self->offset)
-        png_error(png, "the file is truncated");
-    memcpy(bytes, self->file.bytes + self->offset, count);
-    self->offset += count;
-}
 
 /* Samples were widened to 16 bits, which multiplies them by `widening`. */
 static gn_status convert_row(const png_reader *self, const uint16_t *pixel, size_t row,
@@ -84,8 +61,8 @@ static gn_status read_pixels(png_reader *self, float widening)
 
 static gn_status read_image(png_reader *self)
 {
-    png_set_read_fn(self->png, self, read_bytes);
-    png_read_info(self->png, self->info);
+    self->unread = self->file;
+    gn_png_read_header(self->png, self->info, &self->unread, self->fault);
     size_t columns = png_get_image_width(self->png, self->info);
     size_t rows = png_get_image_height(self->png, self->info);
     if (png_get_rowbytes(self->png, self->info) * rows / MOST_EXPANSION > self->file.size)
@@ -114,7 +91,7 @@ static gn_status read_image(png_reader *self)
 static gn_status catch_errors(png_reader *self)
 {
     if (setjmp(png_jmpbuf(self->png)))
-        return GN_ERROR_FORMAT;
+        return GN_DAMAGED(self->reader, "%s", self->fault);
     return read_image(self);
 }
 
@@ -122,7 +99,7 @@ gn_status gn_png_heights_read(gn_reader *reader)
 {
     png_reader self = {.reader = reader};
     GN_TRY(gn_file_read(reader->context, reader->path, &self.file));
-    self.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &self, escape, ignore);
+    self.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     self.info = png_create_info_struct(self.png);
     gn_status status = self.info ? catch_errors(&self)
                                  : GN_READ_FAIL(reader, GN_ERROR_MEMORY, "libpng has no memory");

@@ -1,13 +1,12 @@
 /* PNG, JPEG and WebP to 8-bit RGBA, told apart by their first bytes and not by their names. */
 #include "formats/reader/texture_codec.h"
 
+#include "formats/reader/png_header.h"
+
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
-#if GN_HAVE_PNG
-#include <png.h>
-#endif
 #if GN_HAVE_JPEG
 #include <jpeglib.h>
 
@@ -26,27 +25,49 @@ static gn_status damaged(char *fault, const char *cause)
 }
 
 #if GN_HAVE_PNG
+static bool run_png(png_structp png, png_infop info, gn_file *unread, gn_texture *texture,
+                    char *fault)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    gn_png_read_header(png, info, unread, fault);
+    texture->width = png_get_image_width(png, info);
+    texture->height = png_get_image_height(png, info);
+    if (!texture->rgba)
+        return true;
+    png_set_expand(png);
+    png_set_scale_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, UINT8_MAX, PNG_FILLER_AFTER);
+    for (int passes = png_set_interlace_handling(png); passes > 0; passes--)
+        for (size_t row = 0; row < texture->height; row++)
+            png_read_row(png, texture->rgba + 4 * row * texture->width, NULL);
+    return true;
+}
+
 static gn_status decode_png(const gn_file *image, gn_texture *texture, char *fault)
 {
-    png_image png = {.version = PNG_IMAGE_VERSION};
-    bool read = png_image_begin_read_from_memory(&png, image->bytes, image->size);
-    texture->width = png.width;
-    texture->height = png.height;
-    png.format = PNG_FORMAT_RGBA;
-    png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-    if (read && texture->rgba)
-        read = png_image_finish_read(&png, NULL, texture->rgba, 0, NULL);
-    png_image_free(&png);
-    return read ? GN_OK : damaged(fault, png.message);
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    gn_file unread = *image;
+    bool read = info && run_png(png, info, &unread, texture, fault);
+    if (!info)
+        damaged(fault, "libpng has no memory");
+    png_destroy_read_struct(&png, &info, NULL);
+    return read ? GN_OK : GN_ERROR_FORMAT;
 }
 #else
 #define decode_png NULL
 #endif
 
 #if GN_HAVE_JPEG
+/* A scan may take a few bytes, and visits the whole image. Encoders write about ten. */
+#define MAX_JPEG_SCANS 100
+
 typedef struct jpeg_reader {
     struct jpeg_decompress_struct jpeg; /* first, so that the handlers find the rest */
     struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
     jmp_buf escape;
 } jpeg_reader;
 
@@ -58,7 +79,14 @@ static void escape_jpeg(j_common_ptr jpeg)
 
 static void escape_jpeg_if_cut_short(j_common_ptr jpeg, int level)
 {
-    if (level < 0 && jpeg->err->msg_code == JWRN_JPEG_EOF)
+    if (level < 0 &&
+        (jpeg->err->msg_code == JWRN_JPEG_EOF || jpeg->err->msg_code == JWRN_HIT_MARKER))
+        escape_jpeg(jpeg);
+}
+
+static void limit_scans(j_common_ptr jpeg)
+{
+    if (((jpeg_reader *)jpeg)->jpeg.input_scan_number > MAX_JPEG_SCANS)
         escape_jpeg(jpeg);
 }
 
@@ -68,6 +96,7 @@ static bool run_jpeg(jpeg_reader *reader, const gn_file *image, gn_texture *text
     if (setjmp(reader->escape))
         return false;
     jpeg_create_decompress(jpeg);
+    jpeg->progress = &reader->progress;
     jpeg_mem_src(jpeg, (const unsigned char *)image->bytes, image->size);
     jpeg_read_header(jpeg, TRUE);
     texture->width = jpeg->image_width;
@@ -86,12 +115,14 @@ static bool run_jpeg(jpeg_reader *reader, const gn_file *image, gn_texture *text
 static gn_status decode_jpeg(const gn_file *image, gn_texture *texture, char *fault)
 {
     _Static_assert(JMSG_LENGTH_MAX <= GN_CODEC_FAULT_SIZE, "room for libjpeg's messages");
-    jpeg_reader reader = {0};
+    jpeg_reader reader = {.progress.progress_monitor = limit_scans};
     reader.jpeg.err = jpeg_std_error(&reader.errors);
     reader.errors.error_exit = escape_jpeg;
     reader.errors.emit_message = escape_jpeg_if_cut_short;
     bool read = run_jpeg(&reader, image, texture);
-    if (!read)
+    if (!read && reader.jpeg.input_scan_number > MAX_JPEG_SCANS)
+        snprintf(fault, GN_CODEC_FAULT_SIZE, "it has over %d scans", MAX_JPEG_SCANS);
+    else if (!read)
         reader.errors.format_message((j_common_ptr)&reader.jpeg, fault);
     jpeg_destroy_decompress(&reader.jpeg);
     return read ? GN_OK : GN_ERROR_FORMAT;
