@@ -255,8 +255,8 @@ static gn_status report_on(gn_context *context, const arguments *given, world *l
     if (given->scene_count)
         TRY(world_load(context, given, false, loaded));
     gn_model *model = loaded->model;
-    bool is_up_guessed = model && model->up == GN_UP_UNKNOWN;
-    if (is_up_guessed)
+    bool is_up_guessed = model && (model->is_up_guessed || model->up == GN_UP_UNKNOWN);
+    if (model && model->up == GN_UP_UNKNOWN)
         TRY(blame_input(gn_stage_guess_up(model, loaded->scene, NULL, &model->up)));
 
     if (given->json)

@@ -22,7 +22,6 @@ enum {
 #define PROGRESS_INTERVAL 0.1
 
 static atomic_int interrupt;
-static bool notes_are_silent;
 static gn_context_options diversion;
 
 static struct {
@@ -110,7 +109,7 @@ static void show_message(void *user, gn_status status, const char *text)
         diversion.on_message(diversion.user, status, text);
         return;
     }
-    if (status == GN_OK ? notes_are_silent : status == GN_ERROR_CANCELLED)
+    if (status == GN_ERROR_CANCELLED)
         return;
     clear_progress();
     fputs(status == GN_OK ? "gnomon: " : "gnomon: error: ", stderr);
@@ -126,11 +125,6 @@ void report(gn_status status, const char *format, ...)
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
     show_message(NULL, status, text);
-}
-
-void silence_notes(bool silent)
-{
-    notes_are_silent = silent;
 }
 
 gn_context_options terminal_context_options(uint32_t threads)

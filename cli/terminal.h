@@ -12,9 +12,6 @@ void report(gn_status status, const char *format, ...) __attribute__((format(pri
 #define NOTE(...) report(GN_OK, __VA_ARGS__)
 #define FAIL(status, ...) (report((status), __VA_ARGS__), (status))
 
-/* While this is on, notes are dropped. */
-void silence_notes(bool silent);
-
 /* Prints text from a file, with '?' for each control character that a terminal might obey. */
 void print_plain(FILE *stream, const char *text);
 

@@ -106,31 +106,6 @@ gn_status world_settle_up(const arguments *given, world *loaded)
     return GN_OK;
 }
 
-/* Further scenes are turned to the first one's up axis as they load, which is y unless known. So
- * the first is looked at alone beforehand, in case it stands on z. */
-static gn_status look_ahead(gn_context *context, const arguments *given, gn_up_axis *up)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s", (int)scene_path_length(given->scenes[0]), given->scenes[0]);
-    if (gn_path_states_up(path))
-        return GN_OK;
-    world first = {0};
-    gn_up_axis guess = GN_UP_UNKNOWN;
-    silence_notes(true);
-    gn_status status = gn_model_load(context, given->scenes, 1,
-                                     &(gn_load_options){.geometry_only = true}, &first.model);
-    silence_notes(false);
-    if (status == GN_OK && first.model->up == GN_UP_UNKNOWN) {
-        status = gn_model_build_scene(first.model, &first.scene);
-        if (status == GN_OK)
-            status = gn_stage_guess_up(first.model, first.scene, NULL, &guess);
-    }
-    world_release(&first);
-    if (guess == GN_UP_Z)
-        note_guess(given, *up = guess);
-    return status;
-}
-
 static gn_status find_camera(gn_context *context, const char *name, world *loaded)
 {
     const gn_model *model = loaded->model;
@@ -199,11 +174,12 @@ gn_status world_load(gn_context *context, const arguments *given, bool geometry_
     enter_phase("load");
     gn_load_options options = {.up = given->up,
                                .geometry_only = geometry_only && !given->uses_bake,
-                               .separates_bake = given->separates_bake || given->uses_bake};
-    if (given->scene_count > 1 && given->up == GN_UP_UNKNOWN)
-        TRY(blame_input(look_ahead(context, given, &options.up)));
+                               .separates_bake = given->separates_bake || given->uses_bake,
+                               .guesses_up = true};
     TRY(blame_input(
         gn_model_load(context, given->scenes, given->scene_count, &options, &loaded->model)));
+    if (loaded->model->is_up_guessed)
+        note_guess(given, loaded->model->up);
 
     if (given->uses_bake)
         TRY(check_bake(given, loaded->model));

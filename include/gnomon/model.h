@@ -131,6 +131,7 @@ typedef struct gn_model {
 
     gn_model_map map;
     struct gn_baked *baked; /* the library's own, if a bake was loaded: see gnomon/bake.h */
+    bool is_up_guessed;     /* by gn_model_load, with `guesses_up` */
 } gn_model;
 
 /* An empty model, to fill from arrays. */
@@ -174,6 +175,10 @@ typedef struct gn_load_options {
     /* If the first file is from gn_bake_write, its materials load as they were before, its lights
      * are those that were baked, and the bake is kept apart for gn_lighting_use_bake. */
     bool separates_bake;
+
+    /* Further inputs are turned to the first one's up axis. If that is unknown, it is guessed from
+     * the first alone, as by gn_stage_guess_up, and not taken to be y. */
+    bool guesses_up;
 } gn_load_options;
 
 /* Loads files into one model, in the coordinates of the first. An input is a path, which may be
@@ -181,10 +186,6 @@ typedef struct gn_load_options {
  * `options` may be NULL. */
 GN_API gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t count,
                                const gn_load_options *options, gn_model **model);
-
-/* Whether every file with this path's extension has a known up axis. If the first of several inputs
- * may not, load it alone beforehand to guess its axis, since the others are turned to that. */
-GN_API bool gn_path_states_up(const char *path);
 
 /* The keys of a placement, for help texts. */
 GN_API const gn_option_table *gn_placement_options(void);

@@ -73,9 +73,6 @@ class Scene:
         parts = tuple(each for part in parts for each in (part if type(part) is list else [part]))
         files = [os.fsdecode(part) for part in parts if isinstance(part, str | bytes | os.PathLike)]
         shapes = [part for part in parts if not isinstance(part, str | bytes | os.PathLike)]
-        if len(files) > 1 and up is None:  # the others are turned to the first's axis as they load
-            is_stated = _native.states_up(os.fsencode(files[0].partition(":")[0]))
-            up = None if is_stated else Scene(files[0], threads=threads, progress=progress).up
         recipe = Recipe(
             files=tuple(file and os.path.join(os.getcwd(), file) for file in files),
             parts=tuple(part for shape in shapes for part in parts_of(shape)),

@@ -67,7 +67,7 @@ FUNCTION(load)
     PyObject *given, *progress;
     if (!PyArg_ParseTuple(args, "O&OO", handle_from, &context, &given, &progress))
         return NULL;
-    loading job = {0};
+    loading job = {.options.guesses_up = true};
     handle *made = handle_create(context);
     if (!made || !record_read(given, loading_fields, &job, made->kept))
         return handle_finish(made, false);
@@ -253,12 +253,6 @@ FUNCTION(move)
     return is_moved ? Py_NewRef(Py_None) : NULL;
 }
 
-FUNCTION(states_up)
-{
-    const char *path;
-    return PyArg_ParseTuple(args, "y", &path) ? PyBool_FromLong(gn_path_states_up(path)) : NULL;
-}
-
 FUNCTION(guess_up)
 {
     handle *world;
@@ -340,20 +334,8 @@ FUNCTION(copy_out)
                                        model->instance_count));
 }
 
-PyMethodDef model_functions[] = {ENTRY(load),
-                                 ENTRY(add_mesh),
-                                 ENTRY(add_material),
-                                 ENTRY(add_texture),
-                                 ENTRY(add_instance),
-                                 ENTRY(add_camera),
-                                 ENTRY(add_light),
-                                 ENTRY(add_body),
-                                 ENTRY(set_frame),
-                                 ENTRY(build),
-                                 ENTRY(pose),
-                                 ENTRY(move),
-                                 ENTRY(states_up),
-                                 ENTRY(guess_up),
-                                 ENTRY(describe),
-                                 ENTRY(copy_out),
-                                 {0}};
+PyMethodDef model_functions[] = {
+    ENTRY(load),         ENTRY(add_mesh),   ENTRY(add_material), ENTRY(add_texture),
+    ENTRY(add_instance), ENTRY(add_camera), ENTRY(add_light),    ENTRY(add_body),
+    ENTRY(set_frame),    ENTRY(build),      ENTRY(pose),         ENTRY(move),
+    ENTRY(guess_up),     ENTRY(describe),   ENTRY(copy_out),     {0}};

@@ -47,6 +47,19 @@ static void keeps_the_first_inputs_coordinates(void **state)
     assert_vector(placed(1, (gn_vec3){0, 1, 0}), 0, 0, 1);
 }
 
+static void guesses_the_first_inputs_up_axis_if_asked(void **state)
+{
+    (void)state;
+    const gn_load_options guess = {.guesses_up = true};
+    test_write_text("floor.obj", "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nf 1 2 3 4\n");
+    test_write_text("a.obj", WEDGE);
+    assert_ok(try_load_all((const char *[]){"floor.obj", "a.obj:up=y"}, 2, &guess));
+    assert_true(loaded()->up == GN_UP_Z && loaded()->is_up_guessed);
+    assert_vector(placed(1, (gn_vec3){0, 1, 0}), 0, 0, 1);
+    assert_ok(try_load_all((const char *[]){"floor.obj:up=y", "a.obj"}, 2, &guess));
+    assert_true(loaded()->up == GN_UP_Y && !loaded()->is_up_guessed);
+}
+
 static void takes_any_path(void **state)
 {
     (void)state;
@@ -275,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(places_an_input),
         cmocka_unit_test(keeps_the_first_inputs_coordinates),
+        cmocka_unit_test(guesses_the_first_inputs_up_axis_if_asked),
         cmocka_unit_test(takes_any_path),
         cmocka_unit_test(finds_files_as_windows_does),
         cmocka_unit_test(refuses_what_is_no_file),

@@ -4,6 +4,8 @@
 
 #include "formats/reader/allowance.h"
 
+#include <gnomon/stage.h>
+
 #include <string.h>
 
 enum {
@@ -46,6 +48,29 @@ void gn_input_list_anchor(const gn_reader *reader, const gn_input_list *list)
         reader->georef->anchor_unit = unit > 0 ? unit : 1;
 }
 
+/* A model of one part, in its file's coordinates. It owns nothing. */
+static gn_model show_alone(const gn_model *model, const gn_model *part)
+{
+    gn_model shown = *model;
+    shown.instances = part->instances;
+    shown.instance_count = part->instance_count;
+    shown.lights = part->lights;
+    shown.light_count = part->light_count;
+    return shown;
+}
+
+gn_status gn_input_list_guess_up(const gn_reader *reader, gn_input_list *list)
+{
+    if (frame_of(list->placed).up)
+        return GN_OK;
+    gn_model first = show_alone(reader->model, list->placed->part);
+    gn_scene *scene;
+    GN_TRY(gn_model_build_scene(&first, &scene));
+    gn_status status = gn_stage_guess_up(&first, scene, NULL, &list->guess);
+    gn_scene_destroy(scene);
+    return status;
+}
+
 /* A reader for messages about one input. */
 static gn_reader enter(const arrangement *a, size_t index)
 {
@@ -69,10 +94,13 @@ static gn_status reserve(const gn_reader *reader, const gn_input_list *list)
             reader, GN_ERROR_LIMIT,
             "the inputs make %zu instances and %zu lights; the limits are %u and %d", instances,
             lights, GN_MAX_INSTANCES, MAX_LIGHTS);
-    for (const gn_placed_input *input = list->placed; input < list->placed + list->count; input++)
+    for (const gn_placed_input *input = list->placed; input < list->placed + list->count; input++) {
+        gn_reader named = *reader;
+        named.path = reader->path ? reader->path : input->name;
         if (input->part)
-            GN_TRY(gn_allowance_spend(reader, 1,
+            GN_TRY(gn_allowance_spend(&named, 1,
                                       gn_model_placed_size(input->part, !input->is_repeat)));
+    }
     return GN_RESERVE(reader->context, reader->model->instances, instances);
 }
 
@@ -108,13 +136,16 @@ static void choose_model_frame(arrangement *a)
     frame->up = frame->up ? frame->up : first.up;
     if (frame->metres_per_unit == 0)
         frame->metres_per_unit = first.metres_per_unit;
+    if (list->guess == GN_UP_Z) /* y is also the guess without a clue, which others may yet give */
+        frame->up = GN_UP_Z;
     for (size_t i = 0; i < list->count && !frame->up; i++)
         if (frame_of(&list->placed[i]).up || list->placed[i].placement.rotate != 0) {
             frame->up = GN_UP_Y;
-            gn_reader_report(a->reader, GN_OK,
-                             "%s does not state its up axis, so y is assumed; "
-                             "if it is z, add :up=z to it",
-                             list->placed->name);
+            if (!list->guess)
+                gn_reader_report(a->reader, GN_OK,
+                                 "%s does not state its up axis, so y is assumed; "
+                                 "if it is z, add :up=z to it",
+                                 list->placed->name);
         }
     a->is_map = list->count && list->placed->is_mapped && frame->up == GN_UP_Z &&
                 frame->metres_per_unit == a->reader->georef->metres_per_unit;
@@ -185,9 +216,7 @@ static gn_bounds bounds_from(const gn_model *model, size_t first_instance)
 static gn_status stand_on_ground(const arrangement *a, const gn_reader *reader,
                                  gn_placed_input *input)
 {
-    gn_model shown = *reader->model;
-    shown.instances = input->part->instances;
-    shown.instance_count = input->part->instance_count;
+    gn_model shown = show_alone(reader->model, input->part);
     gn_transform placed = gn_transform_compose(&a->to_stack, &input->transform);
     float ground;
     GN_TRY(ground_at(reader, gn_transform_point(&placed, gn_bounds_centre(gn_model_bounds(&shown))),
@@ -292,6 +321,7 @@ gn_status gn_input_list_place(gn_reader *reader, gn_input_list *list)
             list->site->first_proposed_instance = reader->model->instance_count;
     }
     reader->model->up = list->frame.up;
+    reader->model->is_up_guessed = list->guess && list->frame.up;
     reader->model->metres_per_unit = list->frame.metres_per_unit;
     if (a.is_map)
         reader->model->map = gn_georef_describe(reader->georef);

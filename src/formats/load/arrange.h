@@ -19,6 +19,7 @@ typedef struct gn_input_list {
     size_t count, opened; /* a site's arrays count too, and come first */
     size_t number;        /* among the lists of the load, from 1 */
     gn_frame frame;
+    gn_up_axis guess;    /* at the first input's up axis, if one was made */
     gn_site_parts *site; /* or NULL */
     gn_placed_input *placed;
 } gn_input_list;
@@ -28,6 +29,9 @@ void gn_input_list_enter(const gn_reader *reader, const gn_input_list *list, siz
 
 /* If a site's first input is open and has no coordinate system, ties later ones to its place. */
 void gn_input_list_anchor(const gn_reader *reader, const gn_input_list *list);
+
+/* Makes the guess if the first input, which is the only one open, has no up axis. */
+gn_status gn_input_list_guess_up(const gn_reader *reader, gn_input_list *list);
 
 gn_status gn_input_list_place(gn_reader *reader, gn_input_list *list);
 

@@ -76,6 +76,7 @@ typedef struct gn_loader {
     gn_file_identity open_files[MAX_NESTING + 1];
     size_t nesting;
     gn_allowance allowance;
+    bool guesses_up;
 } gn_loader;
 
 bool gn_path_is_gltf(const char *path)
@@ -89,13 +90,6 @@ static const format *format_of(const char *path)
     while (found->extensions && !gn_path_has_extension(path, found->extensions))
         found++;
     return found;
-}
-
-bool gn_path_states_up(const char *path)
-{
-    gn_status (*read)(gn_reader *) = format_of(path)->read;
-    return gn_path_is_gltf(path) || read == gn_gdal_read || read == gn_footprints_read ||
-           read == gn_png_heights_read || read == gn_las_read || read == gn_vox_read;
 }
 
 static gn_status read_part(gn_reader *reader, gn_model **part)
@@ -279,11 +273,14 @@ static gn_status load_list(gn_reader *reader, gn_input_list *list)
     list->number = ++reader->loader->list_count;
     list->placed = gn_allocate_zeroed(reader->context, list->count, sizeof *list->placed);
     gn_status status = list->placed ? GN_OK : GN_ERROR_MEMORY;
+    bool guesses_up = reader->loader->guesses_up && !reader->loader->nesting && list->count > 1;
     for (int round = 0; round < 2; round++)
         for (size_t i = 0; status == GN_OK && i < list->count; i++) {
             status = open_input(reader, list, i, round);
             if (status == GN_OK && i == 0 && list->site)
                 gn_input_list_anchor(reader, list);
+            if (status == GN_OK && i == 0 && round == 0 && guesses_up)
+                status = gn_input_list_guess_up(reader, list);
         }
     if (status == GN_OK)
         status = gn_input_list_place(reader, list);
@@ -333,7 +330,7 @@ gn_status gn_model_load(gn_context *context, const char *const *inputs, size_t c
         return GN_FAIL(context, GN_ERROR_ARGUMENT,
                        "gn_model_load: `inputs` is NULL, or `up` is no axis");
     GN_TRY(gn_model_create(context, model));
-    gn_loader loader = {0};
+    gn_loader loader = {.guesses_up = chosen.guesses_up};
     gn_georef georef = {0};
     gn_reader reader = {context,
                         *model,
