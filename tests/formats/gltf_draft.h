@@ -18,7 +18,7 @@ enum {
 
 /* The file in the making. */
 typedef struct gltf_draft {
-    uint8_t bytes[1024];
+    uint8_t bytes[16384];
     size_t size, view_count;
     char views[2048], accessors[2048];
 } gltf_draft;

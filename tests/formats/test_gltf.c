@@ -309,6 +309,14 @@ static void decodes_draco(void **state)
     static const char claim[] =
         "DRACO\2\2\1\1\0\0\0\x80\x80\x80\x80\1\x80\x80\x80\x80\1\0\x80\x80\x80\x80\1";
     assert_fails(try_draco(claim, sizeof claim), GN_ERROR_LIMIT, "expand to 16.0 GiB");
+
+    /* 1000 faces, 3000 points and 512 attributes, each of 255 doubles. */
+    static char wide[10000] = "DRACO\2\2\1\0\0\0\xE8\7\xB8\x17\1";
+    char *attributes = wide + 16 + sizeof(uint16_t[3000]);
+    memcpy(attributes, (uint8_t[]){1, 0x80, 4}, 3);
+    for (size_t i = 0; i < 512; i++)
+        memcpy(attributes + 3 + 5 * i, (uint8_t[]){4, 10, 255}, 3);
+    assert_fails(try_draco(wide, sizeof wide), GN_ERROR_LIMIT, "expand to 2.9 GiB");
 }
 
 static void names_the_place_and_the_cause(void **state)

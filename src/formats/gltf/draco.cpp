@@ -1,8 +1,9 @@
-/* A gn_draco is a draco::Mesh. */
+/* A gn_draco is a draco::Mesh. Draco allocates what its data claims before it checks that, so the
+ * caller is asked first: for the faces and points, and then for the attributes. */
 #include "formats/gltf/draco.h"
 
-#include <draco/compression/decode.h>
-#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
+#include <draco/compression/mesh/mesh_sequential_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
@@ -11,19 +12,22 @@ static const draco::Mesh &mesh_of(const gn_draco *draco)
     return *reinterpret_cast<const draco::Mesh *>(draco);
 }
 
+namespace
+{
+
+/* About what the decoder holds for each face or point. */
+const size_t working_bytes = 32;
+
+int version_of(const draco::DracoHeader &header)
+{
+    return 10 * header.version_major + header.version_minor;
+}
+
 /* A mesh's data opens with its counts of faces and points, in either order. Edgebreaker puts a byte
- * before them, and up to version 2.1 a third count. */
-size_t gn_draco_claimed_count(const uint8_t *bytes, size_t size)
-try {
-    draco::DecoderBuffer buffer;
-    buffer.Init(reinterpret_cast<const char *>(bytes), size);
-    draco::DracoHeader header;
-    draco::GeometryMetadata metadata;
-    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
-        ((header.flags & METADATA_FLAG_MASK) != 0 &&
-         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)))
-        return 0;
-    int version = 10 * header.version_major + header.version_minor;
+ * before them, and up to version 2.1 a third count. Gives their sum. */
+size_t claimed_count(const draco::DracoHeader &header, draco::DecoderBuffer &buffer)
+{
+    int version = version_of(header);
     bool is_edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
     bool has_varints = version >= (is_edgebreaker ? 20 : 22);
     buffer.Advance(is_edgebreaker ? 1 : 0);
@@ -34,19 +38,56 @@ try {
             sum += count;
     }
     return sum;
-} catch (...) {
-    return 0;
 }
 
-gn_status gn_draco_decode(const uint8_t *bytes, size_t size, gn_draco **draco)
+template <class Decoder> struct asking_decoder : Decoder {
+    gn_draco_budget budget = {};
+    gn_status answer = GN_OK;
+
+    bool DecodeAllAttributes() override
+    {
+        const draco::PointCloud &points = *this->point_cloud();
+        size_t point_size = 0;
+        for (int i = 0; i < points.num_attributes(); i++)
+            point_size += static_cast<size_t>(points.attribute(i)->byte_stride());
+        answer = budget.spend(budget.user, points.num_points(), point_size);
+        return answer == GN_OK && Decoder::DecodeAllAttributes();
+    }
+};
+
+template <class Decoder>
+gn_status decode_with(draco::DecoderBuffer &buffer, gn_draco_budget budget, gn_draco **draco)
+{
+    auto mesh = std::make_unique<draco::Mesh>();
+    asking_decoder<Decoder> decoder;
+    decoder.budget = budget;
+    if (!decoder.Decode(draco::DecoderOptions(), &buffer, mesh.get()).ok())
+        return decoder.answer == GN_OK ? GN_ERROR_FORMAT : decoder.answer;
+    *draco = reinterpret_cast<gn_draco *>(mesh.release());
+    return GN_OK;
+}
+
+} // namespace
+
+gn_status gn_draco_decode(const uint8_t *bytes, size_t size, gn_draco_budget budget,
+                          gn_draco **draco)
 try {
     draco::DecoderBuffer buffer;
     buffer.Init(reinterpret_cast<const char *>(bytes), size);
-    auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
-    if (!decoded.ok())
+    draco::DecoderBuffer ahead = buffer;
+    draco::DracoHeader header;
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&ahead, &header).ok() ||
+        header.encoder_method > draco::MESH_EDGEBREAKER_ENCODING ||
+        (version_of(header) >= 13 && (header.flags & METADATA_FLAG_MASK) != 0 &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&ahead, &metadata)))
         return GN_ERROR_FORMAT;
-    *draco = reinterpret_cast<gn_draco *>(std::move(decoded).value().release());
-    return GN_OK;
+    gn_status status = budget.spend(budget.user, claimed_count(header, ahead), working_bytes);
+    if (status != GN_OK)
+        return status;
+    return header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING
+               ? decode_with<draco::MeshEdgebreakerDecoder>(buffer, budget, draco)
+               : decode_with<draco::MeshSequentialDecoder>(buffer, budget, draco);
 } catch (const std::bad_alloc &) {
     return GN_ERROR_MEMORY;
 } catch (...) {

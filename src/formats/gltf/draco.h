@@ -16,12 +16,15 @@ typedef struct gn_draco_attribute {
     int type; /* glTF's componentType */
 } gn_draco_attribute;
 
-/* The faces plus the points that the header claims, for which decoding allocates before it checks
- * them; or 0 if there is no header. */
-size_t gn_draco_claimed_count(const uint8_t *bytes, size_t size);
+/* Is asked before `count` items of `size` bytes are allocated, and may give GN_ERROR_LIMIT. */
+typedef struct gn_draco_budget {
+    gn_status (*spend)(void *user, size_t count, size_t size);
+    void *user;
+} gn_draco_budget;
 
-/* Fails with GN_ERROR_FORMAT or GN_ERROR_MEMORY, and reports nothing. */
-gn_status gn_draco_decode(const uint8_t *bytes, size_t size, gn_draco **draco);
+/* Fails as the budget does, or with GN_ERROR_FORMAT or GN_ERROR_MEMORY, and reports nothing. */
+gn_status gn_draco_decode(const uint8_t *bytes, size_t size, gn_draco_budget budget,
+                          gn_draco **draco);
 void gn_draco_destroy(gn_draco *draco);
 
 size_t gn_draco_vertex_count(const gn_draco *draco);

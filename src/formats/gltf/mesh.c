@@ -28,17 +28,20 @@ static gn_json draco_of(gn_json primitive)
 }
 
 #if GN_HAVE_DRACO
-/* About what the decoder holds for each face or point. */
-#define DRACO_WORKING_BYTES 32
+static gn_status spend(void *reader, size_t count, size_t size)
+{
+    return gn_allowance_spend(reader, count, size);
+}
 
 static gn_status read_draco(builder *b)
 {
     gn_json packing = draco_of(b->vertices.primitive);
     gn_bytes bytes = {0};
     GN_TRY(gn_gltf_view(b->gltf, packing, &bytes));
-    GN_TRY(gn_allowance_spend(b->gltf->reader, gn_draco_claimed_count(bytes.data, bytes.size),
-                              DRACO_WORKING_BYTES));
-    gn_status status = gn_draco_decode(bytes.data, bytes.size, &b->vertices.draco);
+    gn_draco_budget budget = {spend, b->gltf->reader};
+    gn_status status = gn_draco_decode(bytes.data, bytes.size, budget, &b->vertices.draco);
+    if (status == GN_ERROR_LIMIT)
+        return status;
     if (status != GN_OK)
         return GN_JSON_FAIL(packing, status, "primitive %zu: its Draco data %s", b->number,
                             status == GN_ERROR_MEMORY ? "does not fit in memory" : "is damaged");
