@@ -204,6 +204,17 @@ static void degrees_become_metres_or_are_refused(void **state)
     assert_bounds(load("dem.asc:cell=90"), 45, 45, 300, 135, 135, 330);
 }
 
+static void an_ascii_grid_and_its_system_may_have_byte_order_marks(void **state)
+{
+    (void)state;
+    static const char grid[] = "\xEF\xBB\xBFncols 2\r\nnrows 2\r\nxllcorner 500000\r\n"
+                               "yllcorner 9000\r\ncellsize 2\r\n1 2\r\n3 4\r\n";
+    assert_bounds(load(test_write_text("marked.asc", grid)), 500001, 9001, 1, 500003, 9003, 4);
+    test_write_text("marked.prj", "\xEF\xBB\xBFProjection UTM\r\nZone 32\r\nDatum WGS84\r\n");
+    assert_near(load("marked.asc")->metres_per_unit, 1, 0);
+    assert_near(load(test_write_text("marked.asc", grid + 3))->metres_per_unit, 1, 0);
+}
+
 static void damaged_and_indirect_rasters_are_refused(void **state)
 {
     (void)state;
@@ -242,6 +253,7 @@ int main(void)
 #if GN_HAVE_GDAL
         cmocka_unit_test(a_geotiff_stands_in_its_own_coordinates),
         cmocka_unit_test(degrees_become_metres_or_are_refused),
+        cmocka_unit_test(an_ascii_grid_and_its_system_may_have_byte_order_marks),
         cmocka_unit_test(damaged_and_indirect_rasters_are_refused),
 #else
         cmocka_unit_test(a_build_without_gdal_says_what_to_install),

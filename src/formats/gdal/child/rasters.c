@@ -1,4 +1,5 @@
 /* Reads windows of a raster's first band, and writes GeoTIFF files. */
+#include "base/text.h"
 #include "formats/gdal/child/serve.h"
 #include "formats/geo/height_text.h"
 
@@ -40,10 +41,48 @@ static gn_status check_sources(gn_gdal_server *server, GDALDatasetH dataset)
     return status;
 }
 
+/* The bytes of a UTF-8 byte-order mark at the start of a file: 3 or 0. */
+static int mark_length(const char *path)
+{
+    char start[4] = "";
+    FILE *file = gn_file_fault(path) ? NULL : fopen(path, "rb");
+    if (!file)
+        return 0;
+    gn_file head = {start, fread(start, 1, 3, file)};
+    fclose(file);
+    return (int)(gn_file_text(&head) - start);
+}
+
+/* GDAL takes an ASCII grid with a byte-order mark for no raster, and passes over such a .prj file.
+ * Gives `path`, or else `copy`, which then names the two in memory, without their marks. */
+static const char *without_marks(const gn_gdal_calls *gdal, const char *path, char copy[PATH_MAX])
+{
+    if (!gn_path_has_extension(path, "asc"))
+        return path;
+    char system[PATH_MAX];
+    int stem = (int)(gn_path_extension(path) - path);
+    snprintf(system, sizeof system, "%.*sprj", stem, path);
+    if (!gn_file_exists(system))
+        snprintf(system, sizeof system, "%.*sPRJ", stem, path);
+    if (!mark_length(path) && !mark_length(system))
+        return path;
+    const char *const files[] = {system, path};
+    for (size_t i = 0; i < GN_COUNT(files); i++) {
+        char rest[PATH_MAX];
+        gn_text_format(rest, sizeof rest, "/vsisubfile/%d,%s", mark_length(files[i]), files[i]);
+        gn_text_format(copy, PATH_MAX, "/vsimem/%s", files[i]);
+        if (!gn_file_fault(files[i]))
+            gdal->CPLCopyFile(copy, rest);
+    }
+    return copy;
+}
+
 gn_status gn_server_open_raster(gn_gdal_server *server)
 {
     const gn_gdal_calls *gdal = server->gdal;
-    GDALDatasetH dataset = gn_server_open(server, server->data, GDAL_OF_RASTER);
+    char copy[PATH_MAX];
+    GDALDatasetH dataset =
+        gn_server_open(server, without_marks(gdal, server->data, copy), GDAL_OF_RASTER);
     GDALRasterBandH band = dataset ? gdal->GDALGetRasterBand(dataset, 1) : NULL;
     if (!band)
         return gn_server_blame(server, GN_ERROR_FORMAT, "it cannot be opened as a raster");

@@ -13,7 +13,7 @@
 
 /* clang-format off */
 #define GN_GDAL_FUNCTIONS(EACH)                                                                    \
-    EACH(CPLErrorReset) EACH(CPLGetLastErrorMsg) EACH(CPLGetLastErrorType)                         \
+    EACH(CPLCopyFile) EACH(CPLErrorReset) EACH(CPLGetLastErrorMsg) EACH(CPLGetLastErrorType)       \
     EACH(CPLSetConfigOption) EACH(CPLSetErrorHandler) EACH(CSLDestroy) EACH(GDALAllRegister)       \
     EACH(GDALClose) EACH(GDALCreate) EACH(GDALDatasetGetLayer) EACH(GDALDatasetGetLayerCount)      \
     EACH(GDALDeregisterDriver) EACH(GDALFlushRasterCache) EACH(GDALGetBlockSize)                   \
