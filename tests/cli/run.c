@@ -17,8 +17,8 @@ pid_t gnomon_start(const char *line, int output, int errors)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-    signal(SIGINT,
-           SIG_DFL); /* a shell's background jobs ignore it, and the child would inherit that */
+    /* A shell's background jobs ignore this signal, and the child would inherit that. */
+    signal(SIGINT, SIG_DFL);
     pid_t child;
     assert_int_equal(posix_spawn(&child, words[0], &actions, NULL, words, environ), 0);
     posix_spawn_file_actions_destroy(&actions);

@@ -246,21 +246,19 @@ static void what_says_too_little_is_refused_with_its_flag(void **state)
         {"sun yard.obj --measure intervals" PLACE DAY, "--points"},
         {"sun yard.obj --require 2h" PLACE NOON, "needs a period"},
         {"sun yard.obj --receivers cells" PLACE DAY, "--receivers ground"},
-        {"sun yard.obj --receivers walls -o a.tif" PLACE DAY, GN_HAVE_GDAL ? "holds a grid" : ""},
-        {"sun yard.obj --spacing 0.001" PLACE DAY, "larger --spacing"},
         {"sun yard.obj -o study.pdf" PLACE DAY, ".html"},
         {"sun yard.obj --points p.csv -o p.csv" PLACE DAY, "is an input"},
-        {"sun yard.obj --points p.gpkg" PLACE DAY, "ogr2ogr"},
         {"sun yard.obj cells=flat" PLACE DAY, "dsm.tif:cells=flat"},
         {"sun yard.obj --epw a.epw" PLACE DAY, "--weather"},
         {"sun -o a.png" PLACE DAY, "needs an input"},
     };
     test_write_text("p.csv", "0,0\n");
-    for (size_t i = 0; i < GN_COUNT(refusals); i++) {
-        outcome result = gnomon(refusals[i][0]);
-        check_outcome(result, result.status ? result.status : 2, refusals[i][1], __FILE__,
-                      __LINE__);
-    }
+    for (size_t i = 0; i < GN_COUNT(refusals); i++)
+        assert_run(refusals[i][0], 2, refusals[i][1]);
+    assert_run("sun yard.obj --spacing 0.001" PLACE DAY, 1, "larger --spacing");
+    assert_run("sun yard.obj --points p.gpkg" PLACE DAY, 1, "ogr2ogr");
+    if (GN_HAVE_GDAL)
+        assert_run("sun yard.obj --receivers walls -o a.tif" PLACE DAY, 2, "holds a grid");
     assert_int_equal(test_sandbox_count(), 2);
 }
 

@@ -262,15 +262,24 @@ static void emission_and_its_texture_come_back(void **state)
                         ((uint8_t[]){9, 8, 7}), 3);
 }
 
+static void writing_a_bake_survives_allocation_failures(void **state)
+{
+    (void)state;
+    write_source();
+    size_t request = 1;
+    gn_status status;
+    while ((status = bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_COLOR, request)) ==
+           GN_ERROR_MEMORY)
+        request++;
+    assert_ok(status);
+    assert_true(request > 10);
+}
+
 /* Only the highest copy is in the sun. */
 static void each_instance_gets_its_own_vertex_colours(void **state)
 {
     (void)state;
     write_source();
-    gn_status status = GN_ERROR_MEMORY;
-    for (size_t request = 1; status == GN_ERROR_MEMORY; request++)
-        status = bake_source(GN_BAKE_INTO_AUTO, GN_BAKE_SLOT_COLOR, request);
-    assert_ok(status);
     assert_ok(bake_source(GN_BAKE_INTO_VERTICES, GN_BAKE_SLOT_AUTO, 0));
     const gn_model *read = load("baked.glb");
     for (size_t i = 0; i < read->instance_count; i++) {
@@ -291,6 +300,7 @@ int main(void)
         cmocka_unit_test(a_plain_material_shows_the_bake_as_its_color),
         cmocka_unit_test(a_new_document_says_that_it_has_no_animation),
         cmocka_unit_test(emission_and_its_texture_come_back),
+        cmocka_unit_test(writing_a_bake_survives_allocation_failures),
         cmocka_unit_test(each_instance_gets_its_own_vertex_colours),
     };
     return cmocka_run_group_tests(tests, models_set_up, models_tear_down);
