@@ -40,8 +40,24 @@ size_t claimed_count(const draco::DracoHeader &header, draco::DecoderBuffer &buf
     return sum;
 }
 
-template <class Decoder> struct asking_decoder : Decoder {
-    gn_draco_budget budget = {};
+template <class Decoder> class asking_decoder : Decoder
+{
+  public:
+    explicit asking_decoder(gn_draco_budget given) : budget(given)
+    {
+    }
+
+    gn_status decode(draco::DecoderBuffer &buffer, gn_draco **draco)
+    {
+        auto mesh = std::make_unique<draco::Mesh>();
+        if (!Decoder::Decode(draco::DecoderOptions(), &buffer, mesh.get()).ok())
+            return answer == GN_OK ? GN_ERROR_FORMAT : answer;
+        *draco = reinterpret_cast<gn_draco *>(mesh.release());
+        return GN_OK;
+    }
+
+  private:
+    gn_draco_budget budget;
     gn_status answer = GN_OK;
 
     bool DecodeAllAttributes() override
@@ -54,18 +70,6 @@ template <class Decoder> struct asking_decoder : Decoder {
         return answer == GN_OK && Decoder::DecodeAllAttributes();
     }
 };
-
-template <class Decoder>
-gn_status decode_with(draco::DecoderBuffer &buffer, gn_draco_budget budget, gn_draco **draco)
-{
-    auto mesh = std::make_unique<draco::Mesh>();
-    asking_decoder<Decoder> decoder;
-    decoder.budget = budget;
-    if (!decoder.Decode(draco::DecoderOptions(), &buffer, mesh.get()).ok())
-        return decoder.answer == GN_OK ? GN_ERROR_FORMAT : decoder.answer;
-    *draco = reinterpret_cast<gn_draco *>(mesh.release());
-    return GN_OK;
-}
 
 } // namespace
 
@@ -86,8 +90,8 @@ try {
     if (status != GN_OK)
         return status;
     return header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING
-               ? decode_with<draco::MeshEdgebreakerDecoder>(buffer, budget, draco)
-               : decode_with<draco::MeshSequentialDecoder>(buffer, budget, draco);
+               ? asking_decoder<draco::MeshEdgebreakerDecoder>(budget).decode(buffer, draco)
+               : asking_decoder<draco::MeshSequentialDecoder>(budget).decode(buffer, draco);
 } catch (const std::bad_alloc &) {
     return GN_ERROR_MEMORY;
 } catch (...) {
