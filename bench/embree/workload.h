@@ -41,6 +41,21 @@ static inline void workload_query(const gn_scene *scene, const gn_light *light,
     bench_query(scene, light, &technique, receivers, visibility);
 }
 
+/* Gnomon's side of a workload whose scene stays as it is. */
+typedef struct workload_run {
+    gn_scene *scene;
+    const workload *work;
+    float *visibility; /* of each frame in turn */
+} workload_run;
+
+static inline void workload_run_frame(void *data, size_t index)
+{
+    const workload_run *run = data;
+    const frame *current = &run->work->frames[index];
+    workload_query(run->scene, &current->light, &current->receivers,
+                   run->visibility + index * workload_receiver_count(run->work));
+}
+
 /* The least agreement of any frame. Each array holds the results of all frames in turn. */
 static inline double workload_agreement(const workload *work, const float *ours,
                                         const float *theirs, double within)

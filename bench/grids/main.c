@@ -4,6 +4,8 @@
 #include "embree/peer.h"
 #include "embree/triangulate.h"
 
+#include <gnomon/solar.h>
+
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -62,23 +64,8 @@ static void subject_free(subject *self)
 
 static gn_vec3 toward(double azimuth, double elevation)
 {
-    double level = cos(gn_radians(elevation));
-    return (gn_vec3){level * sin(gn_radians(azimuth)), level * cos(gn_radians(azimuth)),
-                     sin(gn_radians(elevation))};
-}
-
-typedef struct gnomon_run {
-    const gn_scene *scene;
-    const workload *work;
-    float *visibility;
-} gnomon_run;
-
-static void run_frame(void *data, size_t index)
-{
-    const gnomon_run *run = data;
-    const frame *current = &run->work->frames[index];
-    workload_query(run->scene, &current->light, &current->receivers,
-                   run->visibility + index * workload_receiver_count(run->work));
+    return gn_sun_direction((gn_sun_position){.azimuth = azimuth, .elevation = elevation}, 0,
+                            false);
 }
 
 /* A view from the south-west that the subject fills, and suns from the west to the south-east. */
@@ -101,7 +88,7 @@ static const char *mark(bool is_met)
     return is_met ? "" : " (below target)";
 }
 
-static bool compare(const bench_options *options, const subject *self, const gnomon_run *run,
+static bool compare(const bench_options *options, const subject *self, const workload_run *run,
                     double seconds)
 {
     size_t count = workload_receiver_count(run->work);
@@ -126,9 +113,10 @@ static bool time_subject(const bench_options *options, size_t index, uint32_t th
     snprintf(path, sizeof path, "%s/%s", options->data, subjects[index].input);
     subject self = subject_load(options, path, threads);
     workload work = workload_create(&self.triangles, index);
-    gnomon_run run = {self.scene, &work,
-                      bench_allocate(FRAMES * workload_receiver_count(&work), sizeof(float))};
-    double seconds = bench_time(&(bench_task){NULL, run_frame, &run, FRAMES}, options->seconds);
+    workload_run run = {self.scene, &work,
+                        bench_allocate(FRAMES * workload_receiver_count(&work), sizeof(float))};
+    double seconds =
+        bench_time(&(bench_task){NULL, workload_run_frame, &run, FRAMES}, options->seconds);
     printf("%-10s %7zu triangles  %-6s x%-2u Gnomon %6.2f ms %5.2f MB", work_names[index],
            self.triangles.triangle_count, gn_simd_name(gn_context_simd(self.context)), threads,
            1e3 * seconds, (double)self.bytes / 1e6);

@@ -144,25 +144,12 @@ static gn_scene *build(gn_context *context, const subject *s, bool are_separate)
     return scene;
 }
 
-typedef struct gnomon_run {
-    gn_scene *scene;
-    const workload *work;
-    float *visibility;
-} gnomon_run;
-
-static void run_frame(void *data, size_t index)
-{
-    const gnomon_run *run = data;
-    const frame *current = &run->work->frames[index];
-    workload_query(run->scene, &current->light, &current->receivers,
-                   run->visibility + index * workload_receiver_count(run->work));
-}
-
-static double time_gnomon(gn_context *context, const subject *s, bool are_separate, gnomon_run *run,
-                          double seconds)
+static double time_gnomon(gn_context *context, const subject *s, bool are_separate,
+                          workload_run *run, double seconds)
 {
     run->scene = build(context, s, are_separate);
-    double spent = bench_time(&(bench_task){NULL, run_frame, run, run->work->frame_count}, seconds);
+    double spent =
+        bench_time(&(bench_task){NULL, workload_run_frame, run, run->work->frame_count}, seconds);
     gn_scene_destroy(run->scene);
     return spent;
 }
@@ -190,7 +177,7 @@ static embree_timing time_embree(gn_context *context, const subject *s, enum RTC
 }
 
 static void compare(bench_report *report, const bench_options *options, gn_context *context,
-                    const subject *s, const gnomon_run *run, double ours)
+                    const subject *s, const workload_run *run, double ours)
 {
     static const struct {
         const char *name;
@@ -237,7 +224,7 @@ static void time_work(bench_report *report, const bench_options *options, const 
     for (size_t i = 0; i < work.frame_count; i++)
         work.frames[i] =
             (frame){bench_scene_sun(&s->floor, i, is_soft ? SOFT_ANGLE : 0), view, NULL};
-    gnomon_run run = {
+    workload_run run = {
         .work = &work,
         .visibility = bench_allocate(work.frame_count * view.width * view.height, sizeof(float))};
     double cloud = s->normals ? time_gnomon(context, s, false, &run, options->seconds) : 0;
