@@ -68,8 +68,9 @@ static gn_status check_value(gn_context *context, const gn_option_table *table,
             max++;
     for (int i = 0; i < number_count(option) && !is_auto(option, v); i++)
         if (!(v.numbers[i] >= min && v.numbers[i] <= max))
-            return GN_FAIL(context, GN_ERROR_ARGUMENT, "%s: '%s' must be from %.10g to %.10g, not %.10g",
-                           table->name, option->key, min, max, v.numbers[i]);
+            return GN_FAIL(context, GN_ERROR_ARGUMENT,
+                           "%s: '%s' must be from %.10g to %.10g, not %.10g", table->name,
+                           option->key, min, max, v.numbers[i]);
     return GN_OK;
 }
 

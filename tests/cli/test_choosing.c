@@ -77,7 +77,7 @@ static void bad_usage_is_named(void **state)
     assert_run("compare", 2, "needs a scene");
     assert_run("compare yard.obj -o report.pdf", 2, "must end in .html or .png");
     assert_run("compare yard.obj -o nowhere/report.html", 1, "nowhere/report.html");
-    assert_run("compare yard.obj --size 60000x60000 -o report.html", 1, "limit of 67108864 pixels");
+    assert_run("compare yard.obj --size 60000x60000 --json", 1, "limit of 67108864 pixels");
     assert_run("advise --need sotf", 2, "did you mean 'soft'");
     assert_run("advise --budget 16fps", 2, "such as 16ms");
     assert_run("advise --budget -1ms", 2, "above 0");

@@ -98,7 +98,9 @@ static void empty(gn_strays *self)
 
 void gn_strays_finish(gn_strays *self)
 {
-    uint16_t busy[GN_MAX_STRAYS];
+    if (self->stray_end == 1)
+        return;
+    uint16_t busy[GN_MAX_STRAYS] = {0};
     size_t count = 0;
     for (uint32_t index = 1; index < self->stray_end; index++) {
         self->index_of[self->strays[index].ray.number] = 0;
