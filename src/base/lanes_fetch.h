@@ -59,12 +59,9 @@ GN_INLINE lanes lanes_fetch_quads(const float *array, const uint32_t *at)
 #endif
 }
 
-/* The float at each index, and the three after it. */
-GN_INLINE lanes4 lanes4_fetch(const float *array, lane_indices indices)
+/* From the quads of lanes 0, 4, 8...; 1, 5, 9...; and so on, to their four members. */
+GN_INLINE lanes4 lanes4_transpose(lanes a, lanes b, lanes c, lanes d)
 {
-    lanes a = lanes_fetch_quads(array, indices.at), b = lanes_fetch_quads(array, indices.at + 1);
-    lanes c = lanes_fetch_quads(array, indices.at + 2);
-    lanes d = lanes_fetch_quads(array, indices.at + 3);
     lanes ab_low = __builtin_shufflevector(a, b, GN_EACH_QUAD(0, 4, 1, 5));
     lanes ab_high = __builtin_shufflevector(a, b, GN_EACH_QUAD(2, 6, 3, 7));
     lanes cd_low = __builtin_shufflevector(c, d, GN_EACH_QUAD(0, 4, 1, 5));
@@ -73,6 +70,34 @@ GN_INLINE lanes4 lanes4_fetch(const float *array, lane_indices indices)
                     __builtin_shufflevector(ab_low, cd_low, GN_EACH_QUAD(2, 3, 6, 7)),
                     __builtin_shufflevector(ab_high, cd_high, GN_EACH_QUAD(0, 1, 4, 5)),
                     __builtin_shufflevector(ab_high, cd_high, GN_EACH_QUAD(2, 3, 6, 7))};
+}
+
+/* The float at each index, and the three after it. */
+GN_INLINE lanes4 lanes4_fetch(const float *array, lane_indices indices)
+{
+    return lanes4_transpose(
+        lanes_fetch_quads(array, indices.at), lanes_fetch_quads(array, indices.at + 1),
+        lanes_fetch_quads(array, indices.at + 2), lanes_fetch_quads(array, indices.at + 3));
+}
+
+/* The same from four rows. A few indices at a time serve all four, so that the rows and those
+ * indices fit the registers. */
+GN_INLINE void lanes4_fetch_rows(const float *array, ptrdiff_t row_length, lane_indices indices,
+                                 lanes4 fetched[4])
+{
+    const float *rows[4];
+    lanes quads[4][4];
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; row++) {
+        rows[row] = array + row * row_length;
+        __asm__("" : "+r"(rows[row])); /* or each lane would get an address of its own */
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < 16; i++)
+        quads[i % 4][i / 4] = lanes_fetch_quads(rows[i % 4], indices.at + i / 4);
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; row++)
+        fetched[row] = lanes4_transpose(quads[row][0], quads[row][1], quads[row][2], quads[row][3]);
 }
 
 #endif

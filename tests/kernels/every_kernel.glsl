@@ -18,8 +18,10 @@ float every_kernel(gn_map_frame frame, gn_filtering filtering, gn_texel_array de
     sum += gn_filter_nearest(frame, depths, point) +
            gn_filter_pcf(depths, at, point, filtering.width) +
            gn_filter_poisson(frame, filtering, depths, point, noise);
-    sum += float(gn_map_may_be_creased(filtering, depths, at, point) &&
-                 gn_map_is_behind_crease(filtering, depths, at, point));
+    gn_texel_square square = gn_square_at(depths, at.corner);
+    sum += gn_filter_square(square, at, point);
+    sum += float(gn_map_may_be_creased(filtering, square, at, point) &&
+                 gn_map_is_behind_crease(filtering, square, at, point));
 
     float t = gn_map_distance(frame, point.x, point.y, point.z);
     sum += gn_filter_variance(layers, at, t) + gn_filter_exponential(layers, at, t) +

@@ -189,6 +189,46 @@ static void no_light_passes_under_a_wall_of_no_thickness(void **state)
     test_shape_free(&shape);
 }
 
+/* An offset along the normal, though too small to move anything, has every receiver filtered. */
+static void check_against_filtering_all(const gn_scene *scene, gn_light light, gn_view view,
+                                        const test_probes *probes, const char *keys)
+{
+    float *values[2];
+    for (int i = 0; i < 2; i++) {
+        gn_shadow *shadow = map_create(scene, light, "size=192:%s:normal=%g", keys, i * 1e-20);
+        map_focus_on_view(shadow, view);
+        values[i] = map_query(shadow, probes);
+        gn_shadow_destroy(shadow);
+    }
+    assert_memory_equal(values[0], values[1], test_probe_count(probes) * sizeof(float));
+    free(values[0]);
+    free(values[1]);
+}
+
+static void a_tile_that_is_settled_at_once_gets_what_its_filter_would_give(void **state)
+{
+    test_shape shape = {0};
+    test_add_plate(&shape, nowhere, 14);
+    test_add_plate(&shape, (gn_vec3){-2, 1, 2}, 3);
+    test_add_quad(&shape, (gn_vec3){2, 1, 0.5}, (gn_vec3){0.5, 2, 0}, (gn_vec3){0, 0, 1});
+    test_add_box(&shape, (gn_vec3){-1, -2, 0}, (gn_vec3){0, -1, 0.15});
+    test_add_icosphere(&shape, (gn_vec3){1, -2, -0.5}, 1, 2);
+    gn_scene *scene = test_scene_build(*state, &shape);
+    gn_view view = map_view((gn_vec3){1, -7, 5}, nowhere, 45);
+    const gn_light lights[] = {gn_light_sun((gn_vec3){-1, 0.3, 0.9}, 2), sun_at(12, 20),
+                               gn_light_point((gn_vec3){-1, 2, 4}, 0.1)};
+    const char *const keys[] = {"filter=nearest", "filter=pcf", "filter=pcf:width=6",
+                                "filter=poisson:samples=4", "filter=contact:samples=8"};
+    test_probes probes = map_truth(scene, lights[1], view);
+    for (size_t i = 0; i < GN_COUNT(lights) * GN_COUNT(keys); i++)
+        check_against_filtering_all(scene, lights[i / GN_COUNT(keys)], view, &probes,
+                                    keys[i % GN_COUNT(keys)]);
+    check_against_filtering_all(scene, lights[0], view, &probes, "cascades=1:warp=psm");
+    test_probes_free(&probes);
+    gn_scene_destroy(scene);
+    test_shape_free(&shape);
+}
+
 /* The noise is a fifth of the spacing, and several texels. */
 static void a_noisy_cloud_does_not_speckle(void **state)
 {
@@ -224,6 +264,7 @@ int main(void)
         test_with_context(a_large_bias_lifts_the_shadow_off_by_its_length),
         test_with_context(a_surface_that_the_light_grazes_stays_in_shadow),
         test_with_context(no_light_passes_under_a_wall_of_no_thickness),
+        test_with_context(a_tile_that_is_settled_at_once_gets_what_its_filter_would_give),
         test_with_context(a_noisy_cloud_does_not_speckle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,9 +79,10 @@ float filter_map(int map, gn_map_point point, receiver r)
 #else
     float lit = filter_depths(map, frame, settings, depths, point, r);
     gn_footprint at = gn_footprint_at(frame, depths, point, 3);
+    gn_texel_square square = gn_square_at(depths, at.corner);
     bool is_in_doubt = settings.follows_plane && lit > 0.0 && !is_bare(r) &&
-                       gn_map_may_be_creased(settings, depths, at, point) &&
-                       gn_map_is_behind_crease(settings, depths, at, point);
+                       gn_map_may_be_creased(settings, square, at, point) &&
+                       gn_map_is_behind_crease(settings, square, at, point);
     return is_in_doubt ? -HUGE : lit;
 #endif
 }

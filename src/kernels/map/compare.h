@@ -48,39 +48,64 @@ GN_KERNEL lanes gn_footprint_rise(int index, int width, lanes fraction, lanes be
     return lanes_max(before * (fraction - start), after * (start - fraction));
 }
 
-GN_KERNEL lanes gn_filter_pcf(gn_texel_array depths, gn_footprint footprint, gn_map_point point,
-                              int width)
+/* Four columns of a footprint. */
+GN_STRUCT(gn_pcf_strip)
+{
+    lanes4 surface; /* the receiver's nearness in each */
+    lanes4 lit;     /* the weights of the rows in which it is lit, summed */
+};
+
+GN_KERNEL gn_pcf_strip gn_pcf_strip_at(gn_footprint at, gn_map_point point, int column, int width)
+{
+    gn_pcf_strip strip;
+    strip.surface.x = point.z + gn_footprint_rise(column, width, at.x, point.left, point.right);
+    strip.surface.y = point.z + gn_footprint_rise(column + 1, width, at.x, point.left, point.right);
+    strip.surface.z = point.z + gn_footprint_rise(column + 2, width, at.x, point.left, point.right);
+    strip.surface.w = point.z + gn_footprint_rise(column + 3, width, at.x, point.left, point.right);
+    strip.lit.x = strip.lit.y = strip.lit.z = strip.lit.w = lanes_splat(0.0f);
+    return strip;
+}
+
+GN_KERNEL gn_pcf_strip gn_pcf_add_row(gn_pcf_strip strip, lanes4 texels, gn_footprint at,
+                                      gn_map_point point, int row, int width)
+{
+    lanes rise = gn_footprint_rise(row, width, at.y, point.up, point.down);
+    lanes weight = gn_footprint_weight(row, width, at.y);
+    lanes4 surface = strip.surface;
+    strip.lit.x = lanes_add_if(lanes_at_most(texels.x, surface.x + rise), strip.lit.x, weight);
+    strip.lit.y = lanes_add_if(lanes_at_most(texels.y, surface.y + rise), strip.lit.y, weight);
+    strip.lit.z = lanes_add_if(lanes_at_most(texels.z, surface.z + rise), strip.lit.z, weight);
+    strip.lit.w = lanes_add_if(lanes_at_most(texels.w, surface.w + rise), strip.lit.w, weight);
+    return strip;
+}
+
+GN_KERNEL lanes gn_pcf_strip_sum(gn_pcf_strip strip, gn_footprint at, int column, int width)
+{
+    return strip.lit.x * gn_footprint_weight(column, width, at.x) +
+           strip.lit.y * gn_footprint_weight(column + 1, width, at.x) +
+           strip.lit.z * gn_footprint_weight(column + 2, width, at.x) +
+           strip.lit.w * gn_footprint_weight(column + 3, width, at.x);
+}
+
+/* Rounded up, so that full light comes to 1. */
+GN_KERNEL lanes gn_pcf_mean(lanes lit, int width)
+{
+    return lanes_min(lit * (1.0000002f / float_from_int(width * width)), lanes_splat(1.0f));
+}
+
+GN_KERNEL lanes gn_filter_pcf(gn_texel_array depths, gn_footprint at, gn_map_point point, int width)
 {
     lanes lit = lanes_splat(0.0f);
     for (int column = 0; column <= width; column += 4) {
-        lanes4 surface;
-        surface.x =
-            point.z + gn_footprint_rise(column, width, footprint.x, point.left, point.right);
-        surface.y =
-            point.z + gn_footprint_rise(column + 1, width, footprint.x, point.left, point.right);
-        surface.z =
-            point.z + gn_footprint_rise(column + 2, width, footprint.x, point.left, point.right);
-        surface.w =
-            point.z + gn_footprint_rise(column + 3, width, footprint.x, point.left, point.right);
-        lanes4 sum;
-        sum.x = sum.y = sum.z = sum.w = lanes_splat(0.0f);
+        gn_pcf_strip strip = gn_pcf_strip_at(at, point, column, width);
         GN_UNROLL
         for (int row = 0; row <= width; row++) {
-            lanes4 texels = gn_texels(depths, 0, footprint.corner, column, row);
-            lanes rise = gn_footprint_rise(row, width, footprint.y, point.up, point.down);
-            lanes weight = gn_footprint_weight(row, width, footprint.y);
-            sum.x = lanes_add_if(lanes_at_most(texels.x, surface.x + rise), sum.x, weight);
-            sum.y = lanes_add_if(lanes_at_most(texels.y, surface.y + rise), sum.y, weight);
-            sum.z = lanes_add_if(lanes_at_most(texels.z, surface.z + rise), sum.z, weight);
-            sum.w = lanes_add_if(lanes_at_most(texels.w, surface.w + rise), sum.w, weight);
+            lanes4 texels = gn_texels(depths, 0, at.corner, column, row);
+            strip = gn_pcf_add_row(strip, texels, at, point, row, width);
         }
-        lit += sum.x * gn_footprint_weight(column, width, footprint.x) +
-               sum.y * gn_footprint_weight(column + 1, width, footprint.x) +
-               sum.z * gn_footprint_weight(column + 2, width, footprint.x) +
-               sum.w * gn_footprint_weight(column + 3, width, footprint.x);
+        lit += gn_pcf_strip_sum(strip, at, column, width);
     }
-    /* Rounded up, so that full light comes to 1. */
-    return lanes_min(lit * (1.0000002f / float_from_int(width * width)), lanes_splat(1.0f));
+    return gn_pcf_mean(lit, width);
 }
 
 /* One texel, at an offset from the receiver. */

@@ -3,15 +3,21 @@
  * But the wall's texels lie on a plane, and only on the dark side does that pass over the receiver.
  * The texels cannot prove it, so such a receiver is traced.
  *
- * Receivers have normals and the automatic bias, and `at` is their footprint for a width of 3. */
+ * Receivers have normals and the automatic bias, `at` is their footprint for a width of 3, and
+ * `square` holds its texels. */
 #ifndef GN_KERNELS_MAP_CREASE_H
 #define GN_KERNELS_MAP_CREASE_H
 
-#include "kernels/map/compare.h"
+#include "kernels/map/square.h"
 
 /* In sides of a texel, over a texel: how fast a wall may part from the receiver's surface. */
 #define GN_GENTLEST_WALL 0.6f
 #define GN_STEEPEST_WALL 24.0f
+
+/* In sides of a texel: how far the gentlest wall is from that surface at a corner of the footprint,
+ * and how far from the receiver any of its texels may be. */
+#define GN_LEAST_WALL_GAP (2.0f * GN_GENTLEST_WALL)
+#define GN_CREASE_REACH 2.125f
 
 /* The receiver's surface, with no bias, at the first texel of its footprint. */
 GN_STRUCT(gn_true_plane)
@@ -35,10 +41,9 @@ GN_KERNEL gn_true_plane gn_true_plane_at(gn_filtering filtering, gn_footprint at
 }
 
 /* By how much each texel in a row of the footprint is nearer than the plane. */
-GN_KERNEL lanes4 gn_gaps_of_row(gn_texel_array depths, gn_footprint at, gn_true_plane plane,
-                                int row)
+GN_KERNEL lanes4 gn_gaps_of_row(lanes4 texels, gn_true_plane plane, int row)
 {
-    lanes4 gaps = gn_texels(depths, 0, at.corner, 0, row);
+    lanes4 gaps = texels;
     lanes first = plane.corner + float_from_int(row) * plane.down;
     gaps.x -= first;
     gaps.y -= first + plane.across;
@@ -48,16 +53,16 @@ GN_KERNEL lanes4 gn_gaps_of_row(gn_texel_array depths, gn_footprint at, gn_true_
 }
 
 /* A quick test, of whether a corner of the footprint is as near as a wall's could be. */
-GN_KERNEL lane_mask gn_map_may_be_creased(gn_filtering filtering, gn_texel_array depths,
+GN_KERNEL lane_mask gn_map_may_be_creased(gn_filtering filtering, gn_texel_square square,
                                           gn_footprint at, gn_map_point point)
 {
     gn_true_plane plane = gn_true_plane_at(filtering, at, point);
-    lanes4 top = gn_texels(depths, 0, at.corner, 0, 0), low = gn_texels(depths, 0, at.corner, 0, 3);
+    lanes4 top = square.a, low = square.d;
     lanes fall = 3.0f * plane.down;
     lanes widest = lanes_max(lanes_max(top.x, low.x - fall),
                              lanes_max(top.w, low.w - fall) - 3.0f * plane.across) -
                    plane.corner;
-    return mask_and(lanes_less(2.0f * GN_GENTLEST_WALL * plane.unit, widest),
+    return mask_and(lanes_less(GN_LEAST_WALL_GAP * plane.unit, widest),
                     lanes_less(widest, (2.0f + filtering.reach) * GN_STEEPEST_WALL * plane.unit));
 }
 
@@ -75,12 +80,12 @@ GN_KERNEL lanes gn_wall_overhead(lanes inner, lanes across, lanes down, lanes ou
 }
 
 /* On the dark side, the quarter of the footprint that is farthest from the crease is all wall. */
-GN_KERNEL lane_mask gn_map_is_behind_crease(gn_filtering filtering, gn_texel_array depths,
+GN_KERNEL lane_mask gn_map_is_behind_crease(gn_filtering filtering, gn_texel_square square,
                                             gn_footprint at, gn_map_point point)
 {
     gn_true_plane plane = gn_true_plane_at(filtering, at, point);
-    lanes4 a = gn_gaps_of_row(depths, at, plane, 0), b = gn_gaps_of_row(depths, at, plane, 1);
-    lanes4 c = gn_gaps_of_row(depths, at, plane, 2), d = gn_gaps_of_row(depths, at, plane, 3);
+    lanes4 a = gn_gaps_of_row(square.a, plane, 0), b = gn_gaps_of_row(square.b, plane, 1);
+    lanes4 c = gn_gaps_of_row(square.c, plane, 2), d = gn_gaps_of_row(square.d, plane, 3);
     lanes right = 1.0f - at.x, below = 1.0f - at.y;
     float reach = filtering.reach;
     lanes upper = lanes_max(gn_wall_overhead(b.y, b.x, a.y, a.x, at.x, at.y, plane, reach),

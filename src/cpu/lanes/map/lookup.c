@@ -1,6 +1,8 @@
 /* Runs the shadow map kernels over a query's receivers. A tile goes through one map at a time, and
  * is placed in it wholly before any of it is filtered: short loops let the processor overlap their
- * turns, and the texels are on their way by the time they are needed. */
+ * turns, and the texels are on their way by the time they are needed. A tile that is far from the
+ * edge of any shadow is settled before all that, by vicinity.h. */
+#include "cpu/lanes/map/vicinity.h"
 #include "cpu/lanes/operations.h"
 #include "cpu/lanes/tile.h"
 #include "kernels/map/contact.h"
@@ -18,12 +20,14 @@ typedef struct vector_state {
     lanes sum, total; /* of share x V, and of the shares; the total is negative if in doubt */
     lanes share;      /* of the current map */
     gn_map_point point;
-    gn_footprint footprint; /* for the filters that have one */
+    gn_footprint footprint; /* for the filters that have one, and then for the test for creases */
+    lane_mask is_suspect;   /* of being behind a crease */
 } vector_state;
 
 /* A thread's scratch: this, then the tracer's. */
 typedef struct lookup_scratch {
     _Alignas(64) vector_state vectors[VECTORS];
+    ptrdiff_t trails[GN_MAX_MAPS]; /* see gn_judge_vicinity */
     bool has_traced;
 } lookup_scratch;
 
@@ -124,25 +128,71 @@ GN_INLINE lanes take_share(gn_map_frame frame, lanes3 position, lanes left, bool
     return lanes_or_zero(is_held, share);
 }
 
-/* Darkens the receivers that face away, and gives the vectors that have others. */
-GN_INLINE uint64_t start_vectors(gn_tile *tile, vector_state *vectors)
+/* Darkens the receivers that face away, and leaves the others wanted. */
+GN_INLINE void drop_turned_away(gn_tile *tile)
 {
     const gn_emitter emitter = *tile->query->emitter;
+    gn_bits packets = 0;
+    GN_EACH_BIT (packet, tile->packets) {
+        gn_bits facing = 0;
+        GN_EACH_PART (part) {
+            lanes3 normal = lanes3_load(tile->normal[packet], part);
+            lanes3 toward = gn_toward_light(&emitter, lanes3_load(tile->position[packet], part));
+            facing |= mask_to_bits(gn_map_is_facing(normal, toward), part);
+        }
+        gn_tile_darken(tile, packet, tile->wanted[packet] & ~facing);
+        tile->wanted[packet] &= facing;
+        packets |= (gn_bits)(tile->wanted[packet] != 0) << packet;
+    }
+    tile->packets = packets;
+}
+
+GN_INLINE bool takes_any_share(const gn_drawn_map *map, const gn_tile *tile)
+{
+    GN_EACH_BIT (packet, tile->packets)
+        GN_EACH_PART (part) {
+            gn_map_point point;
+            lanes left = lanes_or_zero(mask_from_bits(tile->wanted[packet], part), lanes_splat(1));
+            lanes3 position = lanes3_load(tile->position[packet], part);
+            if (mask_any(is_positive(take_share(map->frame, position, left, false, &point))))
+                return true;
+        }
+    return false;
+}
+
+/* Sets V if the first map that the tile meets shows it to be all lit or all dark. Otherwise gives
+ * false, and the index of that map. */
+static bool settle_tile(const gn_map_lookup *lookup, gn_tile *tile, lookup_scratch *scratch,
+                        size_t *first)
+{
+    size_t i = 0;
+    while (i + 1 < lookup->map_count && !takes_any_share(lookup->maps[i], tile))
+        i++;
+    *first = i;
+    gn_vicinity vicinity = gn_judge_vicinity(lookup, lookup->maps[i], tile, &scratch->trails[i]);
+    GN_EACH_BIT (packet, vicinity == GN_VICINITY_DARK ? tile->packets : 0)
+        gn_tile_darken(tile, packet, tile->wanted[packet]);
+    return vicinity != GN_VICINITY_UNSURE;
+}
+
+GN_INLINE bool may_settle(const gn_map_lookup *lookup, gn_map_filter filter)
+{
+    return !gn_filter_is_prefiltered(filter) && lookup->map_count &&
+           lookup->filtering.follows_plane && lookup->filtering.normal_offset == 0;
+}
+
+/* Gives the vectors that have a wanted receiver. */
+GN_INLINE uint64_t start_vectors(const gn_tile *tile, vector_state *restrict vectors)
+{
     uint64_t open = 0;
     GN_EACH_BIT (packet, tile->packets)
         GN_EACH_PART (part) {
             int vector = packet * VECTORS_A_PACKET + part / GN_LANES;
-            lanes3 normal = lanes3_load(tile->normal[packet], part);
-            lanes3 toward = gn_toward_light(&emitter, lanes3_load(tile->position[packet], part));
-            lane_mask wanted = mask_from_bits(tile->wanted[packet], part);
-            lane_mask facing = wanted & gn_map_is_facing(normal, toward);
-            float *values = tile->visibility[packet].at + part;
             lanes zero = {0};
-            lanes_store(values,
-                        lanes_select(mask_without(wanted, facing), zero, lanes_load(values)));
-            vectors[vector].left = lanes_or_zero(facing, zero + 1);
+            vectors[vector].left =
+                lanes_or_zero(mask_from_bits(tile->wanted[packet], part), zero + 1);
             vectors[vector].sum = vectors[vector].total = zero;
-            open |= (uint64_t)mask_any(facing) << vector;
+            open |= (uint64_t)part_has_any(tile->wanted[packet], part) << vector;
         }
     return open;
 }
@@ -191,55 +241,85 @@ GN_INLINE uint64_t place_vectors(const gn_map_lookup *lookup, const gn_drawn_map
     return placed;
 }
 
-/* Marks those of the `suspects` that are behind a crease as in doubt. */
-static __attribute__((noinline)) void doubt_creases(const gn_map_lookup *lookup,
-                                                    const gn_drawn_map *map, const gn_tile *tile,
-                                                    int vector, vector_state *state,
-                                                    gn_bits suspects)
+GN_INLINE void add_to_sum(vector_state *state, lanes value)
 {
-    gn_footprint at = gn_footprint_at(map->frame, map->depths, state->point, 3);
-    lanes3 normal = lanes3_load(tile->normal[packet_of(vector)], part_of(vector));
-    lane_mask is_in_doubt =
-        mask_without(mask_from_bits(suspects, 0), is_bare(normal)) &
-        gn_map_is_behind_crease(lookup->filtering, map->depths, at, state->point);
-    state->total = lanes_select(is_in_doubt, lanes_splat(-2), state->total);
+    state->sum = lanes_add_if(is_positive(state->share), state->sum, state->share * value);
+    state->total += state->share;
+    state->left -= state->share;
 }
 
-GN_INLINE gn_bits suspect_creases(const gn_map_lookup *lookup, const gn_drawn_map *map,
-                                  gn_footprint at, gn_map_point point)
+/* Marks the suspects of the `suspected` vectors as in doubt, if they are behind a crease. */
+static void doubt_creases(const gn_map_lookup *lookup, const gn_drawn_map *map, const gn_tile *tile,
+                          vector_state *restrict vectors, uint64_t suspected)
 {
-    return mask_to_bits(gn_map_may_be_creased(lookup->filtering, map->depths, at, point), 0);
+    GN_EACH_BIT (vector, suspected) {
+        vector_state *state = &vectors[vector];
+        gn_texel_square square = gn_square_at(map->depths, state->footprint.corner);
+        lanes3 normal = lanes3_load(tile->normal[packet_of(vector)], part_of(vector));
+        lane_mask is_in_doubt =
+            mask_without(state->is_suspect, is_bare(normal)) &
+            gn_map_is_behind_crease(lookup->filtering, square, state->footprint, state->point);
+        state->total = lanes_select(is_in_doubt, lanes_splat(-2), state->total);
+    }
 }
 
-/* Gives the vectors that have no share left. */
+/* Gives the vectors in which a lit receiver may be behind a crease. */
+GN_INLINE uint64_t filter_squares(const gn_map_lookup *lookup, const gn_drawn_map *map,
+                                  vector_state *restrict vectors, uint64_t placed)
+{
+    const gn_filtering filtering = lookup->filtering;
+    const gn_texel_array depths = map->depths;
+    uint64_t suspected = 0;
+    GN_EACH_BIT (vector, placed) {
+        vector_state *state = &vectors[vector];
+        gn_texel_square square = gn_square_at(depths, state->footprint.corner);
+        lane_mask may_be_creased =
+            gn_map_may_be_creased(filtering, square, state->footprint, state->point);
+        lanes value = gn_filter_square(square, state->footprint, state->point);
+        state->is_suspect = may_be_creased & is_positive(lanes_min(state->share, value));
+        suspected |= (uint64_t)mask_any(state->is_suspect) << vector;
+        add_to_sum(state, value);
+    }
+    return suspected;
+}
+
+/* The same, for any filter. */
 GN_INLINE uint64_t filter_vectors(const gn_map_lookup *lookup, const gn_drawn_map *map,
                                   const gn_tile *tile, vector_state *restrict vectors,
                                   uint64_t placed, gn_map_filter filter, int width)
 {
-    /* If the filter reads the texels that the test for creases does, the test is quicker first. */
-    const bool shares_texels = filter == GN_FILTER_PCF && width == 3;
-    uint64_t done = 0;
+    if (filter == GN_FILTER_PCF && width == 3)
+        return filter_squares(lookup, map, vectors, placed);
+    uint64_t lit = 0, suspected = 0;
     GN_EACH_BIT (vector, placed) {
         vector_state *state = &vectors[vector];
         lanes noise = {0};
         if (filter == GN_FILTER_POISSON || filter == GN_FILTER_CONTACT)
             noise = make_noise(tile, packet_of(vector), part_of(vector));
-        lane_mask has_share = is_positive(state->share);
-        gn_bits suspects =
-            shares_texels ? suspect_creases(lookup, map, state->footprint, state->point) : 0;
         lanes value = filter_map(lookup, map, state, noise, filter, width);
-        gn_bits lit = mask_to_bits(has_share & is_positive(value), 0);
-        if (lit && !shares_texels && !gn_filter_is_prefiltered(filter))
-            suspects = suspect_creases(lookup, map,
-                                       gn_footprint_at(map->frame, map->depths, state->point, 3),
-                                       state->point);
-        state->sum = lanes_add_if(has_share, state->sum, state->share * value);
-        state->total += state->share;
-        if ((suspects & lit) && lookup->filtering.follows_plane)
-            doubt_creases(lookup, map, tile, vector, state, suspects & lit);
-        state->left -= state->share;
-        done |= (uint64_t)!mask_any(is_positive(state->left)) << vector;
+        add_to_sum(state, value);
+        if (gn_filter_is_prefiltered(filter))
+            continue;
+        state->is_suspect = is_positive(state->share) & is_positive(value);
+        state->footprint = gn_footprint_at(map->frame, map->depths, state->point, 3);
+        lit |= (uint64_t)mask_any(state->is_suspect) << vector;
     }
+    GN_EACH_BIT (vector, lookup->filtering.follows_plane ? lit : 0) {
+        vector_state *state = &vectors[vector];
+        state->is_suspect &= gn_map_may_be_creased(
+            lookup->filtering, gn_square_at(map->depths, state->footprint.corner), state->footprint,
+            state->point);
+        suspected |= (uint64_t)mask_any(state->is_suspect) << vector;
+    }
+    return suspected;
+}
+
+/* Those of the `placed` vectors that have no share left. */
+GN_INLINE uint64_t used_up(const vector_state *vectors, uint64_t placed)
+{
+    uint64_t done = 0;
+    GN_EACH_BIT (vector, placed)
+        done |= (uint64_t)!mask_any(is_positive(vectors[vector].left)) << vector;
     return done;
 }
 
@@ -266,19 +346,35 @@ GN_INLINE gn_tile_kernel tracer_of(const gn_map_lookup *lookup)
     return lookup->samples ? gn_soft_kernel(lookup->samples) : gn_hard_kernel();
 }
 
+GN_INLINE void filter_tile(const gn_map_lookup *lookup, size_t first, gn_tile *tile,
+                           vector_state *vectors, gn_map_filter filter, int width)
+{
+    uint64_t started = start_vectors(tile, vectors), open = started;
+    for (size_t i = first; i < lookup->map_count && open; i++) {
+        const gn_drawn_map *map = lookup->maps[i];
+        uint64_t placed = place_vectors(lookup, map, tile, vectors, open, filter, width);
+        uint64_t suspected = filter_vectors(lookup, map, tile, vectors, placed, filter, width);
+        if (suspected && lookup->filtering.follows_plane)
+            doubt_creases(lookup, map, tile, vectors, suspected);
+        if (i + 1 < lookup->map_count)
+            open &= ~used_up(vectors, placed);
+    }
+    finish_vectors(tile, vectors, started);
+}
+
 GN_INLINE void look_up_tile(const gn_map_lookup *lookup, gn_tile *tile, lookup_scratch *scratch,
                             gn_map_filter filter, int width)
 {
-    uint64_t started = start_vectors(tile, scratch->vectors), open = started;
-    for (size_t i = 0; i < lookup->map_count && open; i++) {
-        const gn_drawn_map *map = lookup->maps[i];
-        uint64_t placed = place_vectors(lookup, map, tile, scratch->vectors, open, filter, width);
-        open &= ~filter_vectors(lookup, map, tile, scratch->vectors, placed, filter, width);
-    }
-    finish_vectors(tile, scratch->vectors, started);
-
-    if (tile->starts_run)
+    if (tile->starts_run) {
         scratch->has_traced = false;
+        memset(scratch->trails, 0, sizeof scratch->trails);
+    }
+    drop_turned_away(tile);
+    size_t first = 0;
+    if (!tile->packets ||
+        (may_settle(lookup, filter) && settle_tile(lookup, tile, scratch, &first)))
+        return;
+    filter_tile(lookup, first, tile, scratch->vectors, filter, width);
     if (!tile->packets)
         return;
     tile->starts_run = !scratch->has_traced;
