@@ -78,7 +78,7 @@ static void bad_input_exits_with_1(void **state)
     test_write_text("nan.obj", "v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n");
     test_write_text("range.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\n");
     assert_run("render missing.obj -o a.npy", 1, "missing.obj");
-    assert_run("render yard.obj a.npy -o b.npy", 1, "put -o before it");
+    assert_run("compare yard.obj a.html", 1, "put -o before it");
     assert_run("render nan.obj -o a.npy", 1, "nan.obj");
     assert_run("info range.obj", 1, "range.obj");
     assert_run("render missing.obj -o no/a.npy", 1, "folder does not exist");
