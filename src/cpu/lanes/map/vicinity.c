@@ -19,9 +19,10 @@ typedef struct plane {
 /* Bounds over the receivers, lane by lane. */
 typedef struct extent {
     lanes left, top, right, bottom, farthest;
-    lanes ceiling; /* a texel under one that is less than this above the plane changes nothing */
-    lanes floor;   /* and one that is nearer than this shades it */
-    lanes tilt, slope; /* by how much a texel those two worsen, away from a receiver */
+    lanes ceiling; /* the height above the plane below which a texel does not affect a receiver */
+    lanes floor;   /* the nearness above which a texel shades it */
+    lanes tilt;    /* how far the ceiling drops with each texel away from the receiver */
+    lanes slope;   /* and how far the floor rises */
 } extent;
 
 /* Where in the map they all lie. */
