@@ -212,11 +212,12 @@ static void a_tile_that_is_settled_at_once_gets_what_its_filter_would_give(void 
     test_add_plate(&shape, (gn_vec3){-2, 1, 2}, 3);
     test_add_quad(&shape, (gn_vec3){2, 1, 0.5}, (gn_vec3){0.5, 2, 0}, (gn_vec3){0, 0, 1});
     test_add_box(&shape, (gn_vec3){-1, -2, 0}, (gn_vec3){0, -1, 0.15});
+    test_add_quad(&shape, (gn_vec3){-2.5, -2, 0}, (gn_vec3){0.3, 2, 0}, (gn_vec3){0, 0, 0.12});
     test_add_icosphere(&shape, (gn_vec3){1, -2, -0.5}, 1, 2);
     gn_scene *scene = test_scene_build(*state, &shape);
     gn_view view = map_view((gn_vec3){1, -7, 5}, nowhere, 45);
-    const gn_light lights[] = {gn_light_sun((gn_vec3){-1, 0.3, 0.9}, 2), sun_at(12, 20),
-                               gn_light_point((gn_vec3){-1, 2, 4}, 0.1)};
+    const gn_light lights[] = {gn_light_sun((gn_vec3){-1, 0.3, 0.9}, 16), sun_at(12, 20),
+                               gn_light_point((gn_vec3){-1, 2, 4}, 0.4)};
     const char *const keys[] = {"filter=nearest", "filter=pcf", "filter=pcf:width=6",
                                 "filter=poisson:samples=4", "filter=contact:samples=8"};
     test_probes probes = map_truth(scene, lights[1], view);
