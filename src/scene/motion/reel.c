@@ -1,12 +1,36 @@
 #include "scene/motion/reel.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
+
+enum {
+    NODES_A_SLICE = 512
+};
+
+typedef struct blending {
+    const gn_node *from, *to;
+    gn_tree tree;
+    float share;
+} blending;
 
 static void blend_groups(gn_group from[3], const gn_group to[3], float share)
 {
     for (int axis = 0; axis < 3; axis++)
         for (int i = 0; i < GN_GROUP; i++)
             from[axis].at[i] += (to[axis].at[i] - from[axis].at[i]) * share;
+}
+
+static void blend_nodes(void *data, size_t slice, void *scratch)
+{
+    (void)scratch;
+    const blending *job = data;
+    size_t end = gn_size_min((slice + 1) * NODES_A_SLICE, job->tree.node_count);
+    for (size_t i = slice * NODES_A_SLICE; i < end; i++) {
+        gn_node node = job->from[i];
+        blend_groups(node.centre, job->to[i].centre, job->share);
+        blend_groups(node.extent, job->to[i].extent, job->share);
+        job->tree.nodes[i] = node;
+    }
 }
 
 /* Points that move in straight lines stay within boxes whose sides do. */
@@ -24,15 +48,12 @@ static gn_status blend_shapes(gn_reel *reel, const gn_shape *from, const gn_shap
     shape->share = share;
     shape->box = (gn_box){from->box.low + (to->box.low - from->box.low) * share,
                           from->box.high + (to->box.high - from->box.high) * share};
-    shape->tree.nodes =
-        gn_duplicate(context, from->tree.nodes, from->tree.node_count, sizeof(gn_node));
+    shape->tree.nodes = gn_allocate(context, from->tree.node_count, sizeof(gn_node));
     if (!shape->tree.nodes)
         return GN_ERROR_MEMORY;
-    for (uint32_t i = 0; i < shape->tree.node_count; i++) {
-        blend_groups(shape->tree.nodes[i].centre, to->tree.nodes[i].centre, share);
-        blend_groups(shape->tree.nodes[i].extent, to->tree.nodes[i].extent, share);
-    }
-    return GN_OK;
+    blending job = {from->tree.nodes, to->tree.nodes, shape->tree, share};
+    size_t slices = gn_divide_up(shape->tree.node_count, NODES_A_SLICE);
+    return gn_parallel_for(context, &(gn_loop){.body = blend_nodes, .data = &job, .count = slices});
 }
 
 static gn_status shape_at(gn_reel *reel, const gn_moving_mesh *mesh, double time, gn_shape **shape)
