@@ -21,6 +21,7 @@ packages_of() {
         # A software driver, a virtual screen and a browser.
         echo libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 libopengl0 xclip xdotool xvfb
         echo chromium chromium-driver python3-selenium
+        echo netbase # on a bare root it writes /etc/hosts, without which Selenium finds no localhost
         ;;
     package) echo dpkg-dev file ;;
     minimal) echo clang cmake libcmocka-dev ninja-build pkgconf ;;
